@@ -1,0 +1,1 @@
+//! The daemon, the agent tools and the installers for each host.

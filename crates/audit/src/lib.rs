@@ -1,0 +1,1 @@
+//! Receipts: a signed log of what left for the model.

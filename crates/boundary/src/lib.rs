@@ -1,0 +1,1 @@
+//! Gives secrets to commands and keeps them from coming back.

@@ -1,0 +1,1 @@
+//! Keys, grants, sealed records and Merkle logs, without I/O.

@@ -1,0 +1,1 @@
+//! Finds secrets in streams of bytes and replaces them with placeholders.

@@ -1,0 +1,1 @@
+//! The home on disk and its keystores.

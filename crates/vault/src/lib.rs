@@ -1,0 +1,1 @@
+//! Named secrets, their history and their projects.
