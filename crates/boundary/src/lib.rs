@@ -1,1 +1,10 @@
 //! Gives secrets to commands and keeps them from coming back.
+//!
+//! A [`Launch`] is a program or a [`Script`] with the values that it needs. [`run`] and
+//! [`run_captured`] start it with those values in its environment and its output behind a [`Relay`].
+
+mod run;
+mod shell;
+
+pub use run::{Captured, Channel, Launch, Relay, RunError, fits_environment, run, run_captured};
+pub use shell::{Program, Script, ShellError};

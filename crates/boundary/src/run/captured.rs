@@ -1,0 +1,101 @@
+//! Runs a command for a caller that wants its output as a value.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+use std::{panic, thread};
+
+use rustix::event::{PollFd, PollFlags};
+use rustix::process::Signal;
+
+use super::child::Child;
+use super::tap::{Tap, wait_for};
+use super::{Channel, Launch, Relay, RunError};
+
+/// How a command ended, and what the relay let through.
+#[derive(Debug)]
+pub struct Captured {
+    /// Its status, or 128 + N after signal N.
+    pub exit: i32,
+    /// Standard output.
+    pub stdout: Vec<u8>,
+    /// Standard error.
+    pub stderr: Vec<u8>,
+    /// It was killed at the time limit.
+    pub timed_out: bool,
+    /// A stream was longer than the limit.
+    pub truncated: bool,
+}
+
+/// Runs a command with no input and no terminal, and leaves nothing of its process group running.
+///
+/// Each stream is cut to `output_limit` bytes after the relay, so a cut never exposes half a secret.
+pub fn run_captured(
+    launch: Launch,
+    relay: &dyn Relay,
+    time_limit: Duration,
+    output_limit: usize,
+) -> Result<Captured, RunError> {
+    let (stdout, child_stdout) = io::pipe()?;
+    let (stderr, child_stderr) = io::pipe()?;
+    let (ended, running) = io::pipe()?;
+    let mut prepared = launch.prepare()?;
+    prepared.command.stdin(Stdio::null()).stdout(child_stdout).stderr(child_stderr);
+    let child = Child::spawn(prepared, None, Vec::new())?;
+
+    let collect = |channel, source| {
+        let mut kept = Kept { bytes: Vec::new(), limit: output_limit, truncated: false };
+        let outcome = relay.relay(channel, &mut Tap::new(source, ended.as_fd()), &mut kept);
+        outcome.map(|()| kept).inspect_err(|_| child.signal(Signal::KILL))
+    };
+    let (in_time, streams) = thread::scope(|scope| {
+        scope.spawn(|| child.announce_end(running));
+        let streams = [
+            scope.spawn(|| collect(Channel::Stdout, stdout)),
+            scope.spawn(|| collect(Channel::Stderr, stderr)),
+        ];
+        let deadline = Instant::now().checked_add(time_limit);
+        let in_time = wait_for(&mut [PollFd::new(&ended, PollFlags::IN)], deadline);
+        if !matches!(in_time, Ok(true)) {
+            child.signal(Signal::KILL);
+        }
+        (
+            in_time,
+            streams.map(|stream| stream.join().unwrap_or_else(|cause| panic::resume_unwind(cause))),
+        )
+    });
+    child.signal(Signal::KILL);
+    let exit = child.status()?;
+
+    let [stdout, stderr] = streams.map(|stream| stream.map_err(RunError::Relay));
+    let (stdout, stderr) = (stdout?, stderr?);
+    let truncated = stdout.truncated || stderr.truncated;
+    Ok(Captured {
+        exit,
+        stdout: stdout.bytes,
+        stderr: stderr.bytes,
+        timed_out: !in_time?,
+        truncated,
+    })
+}
+
+/// The start of a stream.
+struct Kept {
+    bytes: Vec<u8>,
+    limit: usize,
+    truncated: bool,
+}
+
+impl Write for Kept {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let room = bytes.len().min(self.limit - self.bytes.len());
+        self.bytes.extend_from_slice(&bytes[..room]);
+        self.truncated |= room < bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

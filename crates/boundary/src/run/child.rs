@@ -1,0 +1,67 @@
+//! A running command and its process group.
+
+use std::ffi::c_int;
+use std::io::{self, ErrorKind, PipeWriter};
+use std::os::fd::OwnedFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{self, Command};
+
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use super::launch::Prepared;
+use super::secret_file::SecretFile;
+use super::{RunError, os};
+
+/// It is reaped only by [`Child::status`], so until then its id cannot pass to another process.
+pub(super) struct Child {
+    process: process::Child,
+    _files: Vec<SecretFile>,
+}
+
+impl Child {
+    pub(super) fn spawn(
+        Prepared { mut command, files }: Prepared,
+        terminal: Option<OwnedFd>,
+        ignored: Vec<c_int>,
+    ) -> Result<Self, RunError> {
+        os::isolate(&mut command, terminal, ignored);
+        let process = command.spawn().map_err(|cause| refusal(&command, cause))?;
+        Ok(Self { process, _files: files })
+    }
+
+    /// Its process id, which is also that of its group.
+    pub(super) fn id(&self) -> Pid {
+        Pid::from_child(&self.process)
+    }
+
+    pub(super) fn signal(&self, signal: Signal) {
+        // This fails only when none of the group is left to receive it.
+        _ = kill_process_group(self.id(), signal);
+    }
+
+    /// Blocks until it has ended, then closes `running` to tell whoever polls the other end.
+    pub(super) fn announce_end(&self, running: PipeWriter) {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        _ = retry_on_intr(|| waitid(WaitId::Pid(self.id()), options));
+        drop(running);
+    }
+
+    /// Its exit status as a shell gives it.
+    pub(super) fn status(mut self) -> io::Result<i32> {
+        let status = self.process.wait()?;
+        Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
+    }
+}
+
+fn refusal(command: &Command, cause: io::Error) -> RunError {
+    let program = command.get_program().display().to_string();
+    let largest = command.get_envs().max_by_key(|(_, value)| value.map(|value| value.len()));
+    match (cause.kind(), largest) {
+        (ErrorKind::NotFound, _) => RunError::NotFound(program),
+        (ErrorKind::ArgumentListTooLong, Some((name, _))) => {
+            RunError::EnvironmentFull(name.display().to_string())
+        }
+        _ => RunError::NotExecutable { program, cause },
+    }
+}

@@ -1,0 +1,224 @@
+//! What to start, and with which values.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+use std::process::Command;
+
+use rustix::fs::Access;
+use tacita_scrub::{Form, Placeholder};
+use zeroize::Zeroizing;
+
+use super::RunError;
+use super::secret_file::SecretFile;
+use crate::shell::{self, Program, Script};
+
+/// Linux's limit on `NAME=value` with its closing NUL.
+const MAX_VARIABLE: usize = 128 * 1024;
+
+/// A command and the values that it will receive.
+pub struct Launch {
+    target: Target,
+    placeholders: Vec<Placeholder>,
+    folder: Option<PathBuf>,
+    /// `None` removes an inherited variable.
+    variables: BTreeMap<OsString, Option<Zeroizing<Vec<u8>>>>,
+    values: BTreeMap<Placeholder, Zeroizing<Vec<u8>>>,
+}
+
+enum Target {
+    Program(Vec<OsString>),
+    Shell(Script),
+}
+
+/// A command that lacks only its streams.
+pub(super) struct Prepared {
+    pub(super) command: Command,
+    /// To be kept until the child has ended.
+    pub(super) files: Vec<SecretFile>,
+}
+
+impl Launch {
+    /// A program and its arguments.
+    ///
+    /// Every user can read arguments, so no value goes there: `{{SECRET:NAME|file}}` becomes a path,
+    /// and any other placeholder stays text.
+    pub fn program(arguments: Vec<OsString>) -> Self {
+        let found =
+            arguments.iter().flat_map(|argument| Placeholder::find_all(argument.as_bytes()));
+        let files = found.map(|(_, found)| found).filter(|found| found.form() == Form::File);
+        let placeholders = shell::distinct(files);
+        Self::new(Target::Program(arguments), placeholders)
+    }
+
+    /// A script for bash, or for `sh` where there is no bash.
+    pub fn shell(script: Script) -> Self {
+        let placeholders = script.placeholders().to_vec();
+        Self::new(Target::Shell(script), placeholders)
+    }
+
+    fn new(target: Target, placeholders: Vec<Placeholder>) -> Self {
+        Self {
+            target,
+            placeholders,
+            folder: None,
+            variables: BTreeMap::new(),
+            values: BTreeMap::new(),
+        }
+    }
+
+    /// The placeholders that must be [`resolved`](Self::resolved) before it can start.
+    pub fn placeholders(&self) -> &[Placeholder] {
+        &self.placeholders
+    }
+
+    /// Every program that it can start.
+    pub fn programs(&self) -> Vec<Program> {
+        match &self.target {
+            Target::Shell(script) => script.programs(),
+            Target::Program(arguments) => {
+                shell::programs_of(arguments.iter().map(|word| word.to_string_lossy().into_owned()))
+            }
+        }
+    }
+
+    /// Sets the working folder.
+    #[must_use]
+    pub fn folder(mut self, folder: PathBuf) -> Self {
+        self.folder = Some(folder);
+        self
+    }
+
+    /// Adds a variable to the inherited environment.
+    #[must_use]
+    pub fn variable(mut self, name: impl Into<OsString>, value: impl AsRef<[u8]>) -> Self {
+        self.variables.insert(name.into(), Some(value.as_ref().to_vec().into()));
+        self
+    }
+
+    /// Withholds an inherited variable.
+    #[must_use]
+    pub fn without_variable(mut self, name: impl Into<OsString>) -> Self {
+        self.variables.insert(name.into(), None);
+        self
+    }
+
+    /// Gives a placeholder its value, already in the placeholder's form. A file takes the plain one.
+    #[must_use]
+    pub fn resolved(mut self, placeholder: &Placeholder, value: impl AsRef<[u8]>) -> Self {
+        self.values.insert(placeholder.clone(), value.as_ref().to_vec().into());
+        self
+    }
+
+    pub(super) fn prepare(mut self) -> Result<Prepared, RunError> {
+        let mut files = Vec::new();
+        for placeholder in &self.placeholders {
+            let unresolved = || RunError::Unresolved(placeholder.clone());
+            let value = self.values.get_mut(placeholder).ok_or_else(unresolved)?;
+            if placeholder.form() == Form::File {
+                let failed =
+                    |cause| RunError::NoSecretFile { placeholder: placeholder.clone(), cause };
+                let file = SecretFile::new(value).map_err(failed)?;
+                *value = file.path().as_os_str().as_bytes().to_vec().into();
+                files.push(file);
+            }
+        }
+        let mut command = match &self.target {
+            Target::Program(arguments) => self.program_command(arguments)?,
+            Target::Shell(script) => self.shell_command(script)?,
+        };
+        for (name, value) in &self.variables {
+            match value {
+                Some(value) => set(&mut command, name, value, || name.display().to_string())?,
+                None => _ = command.env_remove(name),
+            }
+        }
+        if let Some(folder) = self.folder {
+            if !folder.is_dir() {
+                return Err(RunError::NoFolder(folder));
+            }
+            command.current_dir(folder);
+        }
+        Ok(Prepared { command, files })
+    }
+
+    fn program_command(&self, arguments: &[OsString]) -> Result<Command, RunError> {
+        let mut arguments = arguments.iter().map(|argument| self.with_paths(argument.as_bytes()));
+        let mut command = Command::new(arguments.next().ok_or(RunError::NoCommand)?);
+        command.args(arguments);
+        Ok(command)
+    }
+
+    fn with_paths(&self, argument: &[u8]) -> OsString {
+        let mut replaced = Vec::new();
+        let mut copied = 0;
+        for (span, placeholder) in Placeholder::find_all(argument) {
+            if let (Form::File, Some(path)) = (placeholder.form(), self.values.get(&placeholder)) {
+                replaced.extend_from_slice(&argument[copied..span.start]);
+                replaced.extend_from_slice(path);
+                copied = span.end;
+            }
+        }
+        replaced.extend_from_slice(&argument[copied..]);
+        OsString::from_vec(replaced)
+    }
+
+    fn shell_command(&self, script: &Script) -> Result<Command, RunError> {
+        let mut command = shell();
+        command.args(["-c", "--", script.rewritten()]);
+        for (index, placeholder) in self.placeholders.iter().enumerate() {
+            let name = shell::variable(index);
+            set(&mut command, name.as_ref(), &self.values[placeholder], || {
+                placeholder.to_string()
+            })?;
+        }
+        Ok(command)
+    }
+}
+
+/// Whether an environment variable can carry `value`. One that cannot makes a launch fail.
+pub fn fits_environment(name: &str, value: &[u8]) -> bool {
+    obstacle(name.as_ref(), value).is_none()
+}
+
+fn obstacle(name: &OsStr, value: &[u8]) -> Option<fn(String) -> RunError> {
+    if value.contains(&0) {
+        Some(RunError::HoldsNul)
+    } else if name.len() + value.len() + "=\0".len() > MAX_VARIABLE {
+        Some(RunError::TooLarge)
+    } else {
+        None
+    }
+}
+
+fn set(
+    command: &mut Command,
+    name: &OsStr,
+    value: &[u8],
+    label: impl Fn() -> String,
+) -> Result<(), RunError> {
+    if let Some(error) = obstacle(name, value) {
+        return Err(error(label()));
+    }
+    command.env(name, OsStr::from_bytes(value));
+    Ok(())
+}
+
+/// Relative folders in `PATH` are passed over: the working folder must not supply the shell.
+fn shell() -> Command {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders =
+        env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(["/bin".into()]);
+    let mut candidates = folders.map(|folder| folder.join("bash"));
+    match candidates.find(|bash| rustix::fs::access(bash, Access::EXEC_OK).is_ok()) {
+        Some(bash) => {
+            let mut command = Command::new(bash);
+            // Bash reads ~/.bashrc when its input is a socket.
+            command.arg("--norc");
+            command
+        }
+        None => Command::new("/bin/sh"),
+    }
+}

@@ -1,0 +1,46 @@
+//! Starts a command with secrets in its environment, and passes all it prints through a [`Relay`].
+//!
+//! The child always leads a session of its own. No signal reaches it except through this process,
+//! so each arrives once, and it has no way to the real terminal that goes round the relay.
+
+mod attached;
+mod captured;
+mod child;
+mod error;
+mod launch;
+mod os;
+mod secret_file;
+mod signals;
+mod tap;
+mod terminal;
+
+use std::io::{self, Read, Write};
+
+pub use attached::run;
+pub use captured::{Captured, run_captured};
+pub use error::RunError;
+pub use launch::{Launch, fits_environment};
+
+/// One stream of a child's output.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Channel {
+    /// Standard output. It carries standard error too when both go to one place.
+    Stdout,
+    /// Standard error.
+    Stderr,
+    /// Whatever the child writes to its terminal.
+    Terminal,
+}
+
+/// What stands between a child's output and its reader.
+pub trait Relay: Sync {
+    /// Copies `from` to `to`, scrubbed, and returns at the end of `from`.
+    ///
+    /// Each channel gets a thread of its own. An error stops the child.
+    fn relay(
+        &self,
+        channel: Channel,
+        from: &mut (dyn Read + Send),
+        to: &mut dyn Write,
+    ) -> io::Result<()>;
+}

@@ -1,0 +1,87 @@
+//! The reading end of a child's output.
+
+use std::io::{self, Read};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+/// How long processes that outlive the child may go on writing.
+const GRACE: Duration = Duration::from_secs(1);
+/// The most that a pipe can hold. A slow reader still gets that much once the grace is over.
+const BACKLOG: usize = 1024 * 1024;
+
+/// Reads until every writer has closed, the destination has, or the child is well over.
+pub(super) struct Tap<'a> {
+    source: OwnedFd,
+    /// Becomes readable when the child has ended.
+    ended: BorrowedFd<'a>,
+    destination: Option<BorrowedFd<'a>>,
+    grace_ends: Option<Instant>,
+    backlog: usize,
+}
+
+impl<'a> Tap<'a> {
+    pub(super) fn new(source: impl Into<OwnedFd>, ended: BorrowedFd<'a>) -> Self {
+        Self { source: source.into(), ended, destination: None, grace_ends: None, backlog: BACKLOG }
+    }
+
+    /// Ends as soon as `destination` has no reader, so that the child's next write fails as well.
+    pub(super) fn until_closed(self, destination: BorrowedFd<'a>) -> Self {
+        Self { destination: Some(destination), ..self }
+    }
+
+    /// Waits for something to read. False means that nothing more will be.
+    fn wait(&mut self) -> io::Result<bool> {
+        loop {
+            let mut watched = vec![PollFd::new(&self.source, PollFlags::IN)];
+            watched.extend(
+                self.destination.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::empty())),
+            );
+            if self.grace_ends.is_none() {
+                watched.push(PollFd::from_borrowed_fd(self.ended, PollFlags::IN));
+            }
+            wait_for(&mut watched, self.grace_ends)?;
+
+            let mut ready = watched.iter().map(|fd| !fd.revents().is_empty());
+            let readable = ready.next() == Some(true);
+            if self.destination.is_some() && ready.next() == Some(true) {
+                return Ok(false);
+            }
+            match ready.next() {
+                Some(true) => self.grace_ends = Some(Instant::now() + GRACE),
+                _ => return Ok(readable),
+            }
+        }
+    }
+}
+
+impl Read for Tap<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.backlog > 0 && self.wait()? {
+            match rustix::io::read(self.source.as_fd(), &mut *buffer) {
+                Ok(count) => {
+                    if self.grace_ends.is_some_and(|end| end < Instant::now()) {
+                        self.backlog = self.backlog.saturating_sub(count);
+                    }
+                    return Ok(count);
+                }
+                Err(Errno::INTR | Errno::AGAIN) => {}
+                // This is how a pseudo-terminal says that it is closed.
+                Err(Errno::IO) => break,
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(0)
+    }
+}
+
+/// Polls through interruptions. Returns false if `deadline` came first.
+pub(super) fn wait_for(watched: &mut [PollFd<'_>], deadline: Option<Instant>) -> io::Result<bool> {
+    let ready = rustix::io::retry_on_intr(|| {
+        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        poll(watched, left.and_then(|left| Timespec::try_from(left).ok()).as_ref())
+    })?;
+    Ok(ready > 0)
+}
