@@ -1,0 +1,53 @@
+//! The hash that a receipt keeps in place of content.
+
+use ring::digest::{Context, SHA256};
+use serde::{Deserialize, Serialize};
+
+/// Identifies some bytes that left the scrubber.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Output {
+    /// Their SHA-256, as `sha256sum` gives it.
+    #[serde(with = "hex")]
+    pub sha256: [u8; 32],
+    /// Their length.
+    pub bytes: u64,
+}
+
+impl Output {
+    /// The output that is exactly `bytes`.
+    pub fn of(bytes: &[u8]) -> Self {
+        let mut hasher = OutputHasher::default();
+        hasher.update(bytes);
+        hasher.finish()
+    }
+}
+
+/// Hashes an output as it streams.
+///
+/// Every scrubbed byte passes through here, so it uses `ring`, whose SHA-256 is vectorised on
+/// processors that lack SHA instructions.
+#[derive(Clone)]
+pub struct OutputHasher {
+    context: Context,
+    bytes: u64,
+}
+
+impl Default for OutputHasher {
+    fn default() -> Self {
+        Self { context: Context::new(&SHA256), bytes: 0 }
+    }
+}
+
+impl OutputHasher {
+    /// Takes the next piece.
+    pub fn update(&mut self, bytes: &[u8]) {
+        self.context.update(bytes);
+        self.bytes += bytes.len() as u64;
+    }
+
+    /// The output that the pieces make together.
+    pub fn finish(self) -> Output {
+        let sha256 = self.context.finish().as_ref().try_into().expect("SHA-256 gives 32 bytes");
+        Output { sha256, bytes: self.bytes }
+    }
+}

@@ -1,0 +1,60 @@
+//! The Merkle tree of RFC 6962, kept as just enough to extend it and to give its root.
+
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Version};
+
+type Hash = [u8; 32];
+
+/// The right edge of a tree: the root of one perfect subtree for each bit set in its size.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Frontier {
+    size: u64,
+    /// Largest subtree first.
+    peaks: Vec<Hash>,
+}
+
+impl Frontier {
+    /// Reads what [`peaks`](Self::peaks) gave for a tree of `size` leaves.
+    pub fn from_peaks(size: u64, bytes: &[u8]) -> Result<Self, Error> {
+        match bytes.as_chunks() {
+            (peaks, []) if peaks.len() == size.count_ones() as usize => {
+                Ok(Self { size, peaks: peaks.to_vec() })
+            }
+            _ => Err(Error::Malformed("log's frontier")),
+        }
+    }
+
+    /// The subtrees' roots, largest first.
+    pub fn peaks(&self) -> &[u8] {
+        self.peaks.as_flattened()
+    }
+
+    /// The number of leaves.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Adds a leaf.
+    pub fn push(&mut self, leaf: Version) {
+        // As in binary addition, each trailing one carries: two equal subtrees become one.
+        let kept = self.peaks.len() - self.size.trailing_ones() as usize;
+        let merged = self.peaks.drain(kept..).rfold(*leaf.as_bytes(), join);
+        self.peaks.push(merged);
+        self.size += 1;
+    }
+
+    /// The tree's root hash.
+    pub fn root(&self) -> [u8; 32] {
+        self.peaks.iter().rev().copied().reduce(join).unwrap_or_else(|| Sha256::digest([]).into())
+    }
+}
+
+pub(crate) fn leaf_hash(entry: &[u8]) -> Hash {
+    Sha256::new_with_prefix([0]).chain_update(entry).finalize().into()
+}
+
+/// The right child comes first, because trees are folded from the right.
+fn join(right: Hash, left: Hash) -> Hash {
+    Sha256::new_with_prefix([1]).chain_update(left).chain_update(right).finalize().into()
+}

@@ -1,0 +1,97 @@
+//! XChaCha20-Poly1305, made key-committing.
+//!
+//! Poly1305 alone lets one ciphertext open under two keys. So the key and a random nonce are
+//! hashed into a cipher key and a commitment, and the commitment is compared before opening.
+
+use chacha20poly1305::{AeadInOut, KeyInit, XChaCha20Poly1305};
+use zeroize::Zeroizing;
+
+use crate::secret::Secret;
+use crate::{Error, wire};
+
+/// The largest header or body of a record, in bytes.
+pub const MAX_PART: usize = 32 << 20;
+
+const NONCE: usize = 24;
+const TAG: usize = 16;
+const LENGTH: usize = 4;
+const LARGEST_PADDING_STEP: usize = 64 << 10;
+
+/// Seals `plaintext` as `version ‖ nonce ‖ commitment ‖ ciphertext ‖ tag`.
+pub(crate) fn seal(key: &Secret, context: &[u8], plaintext: &[u8]) -> Result<Vec<u8>, Error> {
+    let nonce = wire::random::<NONCE>()?;
+    let (cipher, commitment) = expand(key, &nonce);
+    // Sized once, so that growing cannot leave plaintext behind.
+    let mut sealed = Vec::with_capacity(1 + NONCE + blake3::OUT_LEN + plaintext.len() + TAG);
+    sealed.push(wire::FORMAT_VERSION);
+    sealed.extend_from_slice(&nonce);
+    sealed.extend_from_slice(commitment.as_bytes());
+    let start = sealed.len();
+    sealed.extend_from_slice(plaintext);
+    let tag = cipher
+        .encrypt_inout_detached(
+            &nonce.into(),
+            &wire::versioned(context),
+            (&mut sealed[start..]).into(),
+        )
+        .expect("a part is far below the cipher's limit of 256 GiB");
+    sealed.extend_from_slice(&tag);
+    Ok(sealed)
+}
+
+pub(crate) fn open(
+    what: &'static str,
+    key: &Secret,
+    context: &[u8],
+    sealed: &[u8],
+) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let rest = wire::content(what, sealed)?;
+    let (nonce, rest) = rest.split_first_chunk::<NONCE>().ok_or(Error::Malformed(what))?;
+    let (commitment, rest) = rest.split_first_chunk().ok_or(Error::Malformed(what))?;
+    let (ciphertext, tag) = rest.split_last_chunk::<TAG>().ok_or(Error::Malformed(what))?;
+    let (cipher, expected) = expand(key, nonce);
+    if expected != blake3::Hash::from_bytes(*commitment) {
+        return Err(Error::Altered(what));
+    }
+    let mut plaintext = Zeroizing::new(ciphertext.to_vec());
+    let buffer = plaintext.as_mut_slice().into();
+    cipher
+        .decrypt_inout_detached(nonce.into(), &wire::versioned(context), buffer, tag.into())
+        .map_err(|_| Error::Altered(what))?;
+    Ok(plaintext)
+}
+
+fn expand(key: &Secret, nonce: &[u8; NONCE]) -> (XChaCha20Poly1305, blake3::Hash) {
+    let cipher_key = key.derive("tacita v1 seal cipher key", nonce);
+    let commitment = key.derive("tacita v1 seal commitment", nonce);
+    (XChaCha20Poly1305::new(cipher_key.expose().into()), (*commitment.expose()).into())
+}
+
+/// Joins `pieces` behind their total length, and fills up with zeros to at least `minimum` bytes:
+/// to a power of two, and past 64 KiB to a multiple of that.
+pub(crate) fn pad(
+    what: &'static str,
+    minimum: usize,
+    pieces: &[&[u8]],
+) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let length: usize = pieces.iter().map(|piece| piece.len()).sum();
+    if length > MAX_PART {
+        return Err(Error::TooLarge(what));
+    }
+    let size = match LENGTH + length {
+        small @ ..=LARGEST_PADDING_STEP => small.next_power_of_two().max(minimum),
+        large => large.next_multiple_of(LARGEST_PADDING_STEP),
+    };
+    let mut padded = Zeroizing::new(Vec::with_capacity(size));
+    padded.extend_from_slice(&(length as u32).to_be_bytes());
+    for piece in pieces {
+        padded.extend_from_slice(piece);
+    }
+    padded.resize(size, 0);
+    Ok(padded)
+}
+
+pub(crate) fn unpad<'a>(what: &'static str, padded: &'a [u8]) -> Result<&'a [u8], Error> {
+    let (length, rest) = padded.split_first_chunk().ok_or(Error::Malformed(what))?;
+    rest.get(..u32::from_be_bytes(*length) as usize).ok_or(Error::Malformed(what))
+}

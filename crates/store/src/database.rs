@@ -1,0 +1,150 @@
+//! The SQLite file: its tables, its settings, and transactions that fail cleanly.
+//!
+//! Nothing in it is trusted. Only ciphertext, signed records and MACs go in.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags};
+use tacita_core::FORMAT_VERSION;
+
+use crate::error::Result;
+use crate::{Home, Site, StoreError, home};
+
+const PAGE: u64 = 4096;
+const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+
+const SCHEMA: [&str; 8] = [
+    "CREATE TABLE control (sequence INTEGER PRIMARY KEY, record BLOB NOT NULL) STRICT",
+    "CREATE TABLE logs (id BLOB PRIMARY KEY, space BLOB NOT NULL, author BLOB NOT NULL) \
+     STRICT, WITHOUT ROWID",
+    "CREATE TABLE manifest (mac BLOB NOT NULL) STRICT",
+    "CREATE TABLE tips (log BLOB PRIMARY KEY, size INTEGER NOT NULL, peaks BLOB NOT NULL, \
+     signed INTEGER NOT NULL, mac BLOB NOT NULL) STRICT, WITHOUT ROWID",
+    "CREATE TABLE heads (log BLOB PRIMARY KEY, note TEXT NOT NULL) STRICT",
+    "CREATE TABLE records (log BLOB NOT NULL, position INTEGER NOT NULL, tag BLOB, \
+     epoch BLOB NOT NULL, commitment BLOB NOT NULL, header BLOB NOT NULL, body BLOB NOT NULL) STRICT",
+    "CREATE UNIQUE INDEX records_by_position ON records (log, position)",
+    "CREATE INDEX records_by_tag ON records (log, tag, position) WHERE tag IS NOT NULL",
+];
+
+/// One connection to a home's database.
+pub(crate) struct Database {
+    connection: Connection,
+    home: Home,
+    inode: u64,
+}
+
+/// Fills an empty file. It turns to WAL only afterwards, so that the one file holds everything.
+pub(crate) fn create(home: &Home, fill: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
+    let mut connection = connect(home)?;
+    connection.pragma_update(None, "page_size", PAGE)?;
+    let transaction = connection.transaction()?;
+    transaction.execute_batch(&SCHEMA.join(";"))?;
+    transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
+    fill(&transaction)?;
+    transaction.commit()?;
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    connection.close().map_err(|(_, error)| error.into())
+}
+
+impl Database {
+    pub(crate) fn open(home: &Home) -> Result<Self> {
+        // SQLite takes an empty file for a new database, and fills a cut page with zeros. Only a
+        // checkpoint cut short leaves such a page, and then the WAL still has it.
+        let has_wal =
+            || fs::metadata(home.database_companion("-wal")).is_ok_and(|wal| wal.len() > 0);
+        let file = home::regular_file(&home.database_path(), Site::Database)?;
+        if file.len() < PAGE || (file.len() % PAGE != 0 && !has_wal()) {
+            return Err(StoreError::damaged(
+                Site::Database,
+                "the file does not end on a whole page",
+            ));
+        }
+        let connection = connect(home)?;
+        check_schema(&connection)?;
+        Ok(Self { connection, home: home.clone(), inode: file.ino() })
+    }
+
+    /// Runs `read` on one snapshot. Writers go on meanwhile.
+    pub(crate) fn read<T, E: From<StoreError>>(
+        &self,
+        read: impl FnOnce(&Connection) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let snapshot = self.connection.unchecked_transaction().map_err(StoreError::from)?;
+        read(&snapshot)
+    }
+
+    /// Runs `write` as the only writer. Its changes are durable if this succeeds, and gone if not.
+    pub(crate) fn write<T>(&mut self, write: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        // A file that was deleted or replaced still takes writes, and loses them.
+        if home::regular_file(&self.home.database_path(), Site::Database)?.ino() != self.inode {
+            return Err(StoreError::damaged(Site::Database, "the file was replaced while in use"));
+        }
+        let transaction =
+            self.connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+        let value = write(&transaction)?;
+        transaction.commit().inspect_err(|_| self.overwrite_failed_commit())?;
+        Ok(value)
+    }
+
+    /// Copies the WAL into the main file, as far as readers allow.
+    pub(crate) fn checkpoint(&self) -> Result<()> {
+        Ok(self.connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?)
+    }
+
+    /// After a failed fsync the transaction's frames are still in the WAL, and recovery from a
+    /// crash would commit them. A write that changes nothing takes their place, even if its own
+    /// fsync fails too.
+    fn overwrite_failed_commit(&self) {
+        let _ = self.connection.pragma_update(None, "user_version", FORMAT_VERSION);
+    }
+}
+
+/// Has SQLite check its pages and indexes.
+pub(crate) fn check_integrity(db: &Connection) -> Result<()> {
+    match db.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))? {
+        report if report == "ok" => Ok(()),
+        report => Err(StoreError::damaged(Site::Database, report.replace('\n', " "))),
+    }
+}
+
+fn connect(home: &Home) -> Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(home.database_path(), flags)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF;
+         PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY;
+         PRAGMA journal_size_limit = 8388608",
+    )?;
+    Ok(connection)
+}
+
+fn check_schema(db: &Connection) -> Result<()> {
+    let version: i64 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if let Ok(version) = u8::try_from(version)
+        && version > FORMAT_VERSION
+    {
+        return Err(StoreError::Newer(tacita_core::Error::NewerVersion {
+            what: "database",
+            version,
+        }));
+    }
+    // Tables named `sqlite_…` are SQLite's own, such as the statistics that ANALYZE leaves.
+    let mut found: Vec<String> = db
+        .prepare("SELECT sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*'")?
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    let mut expected = SCHEMA;
+    found.sort_unstable();
+    expected.sort_unstable();
+    if version != i64::from(FORMAT_VERSION) || found != expected {
+        return Err(StoreError::damaged(Site::Database, "its tables were altered"));
+    }
+    Ok(())
+}

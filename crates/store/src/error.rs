@@ -1,0 +1,232 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use rusqlite::ErrorCode;
+use tacita_core::{LogId, SpaceId};
+
+pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+/// What a caller can do about an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Stored or exported data does not verify.
+    Damaged,
+    /// The request or its input is wrong.
+    Invalid,
+    /// There is no home yet.
+    NoHome,
+    /// The keys cannot be unlocked.
+    Locked,
+    /// The machine failed the request. Nothing changed, and it may work later.
+    Unavailable,
+}
+
+/// The part of a home that is damaged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    /// The key file.
+    KeyFile,
+    /// The database as a whole.
+    Database,
+    /// A log's tip or head.
+    Log(LogId),
+    /// The record at this position of a log.
+    Record(LogId, u64),
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::KeyFile => f.write_str("the key file"),
+            Self::Database => f.write_str("the database"),
+            Self::Log(log) => write!(f, "log {log}"),
+            Self::Record(log, position) => write!(f, "log {log} at position {position}"),
+        }
+    }
+}
+
+/// Why the store did not do what was asked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreError {
+    /// Neither `TACITA_HOME` nor a data folder is known.
+    #[error("this user has no data folder to keep a home in")]
+    NoDataFolder,
+    /// `init` has not been run.
+    #[error("there is no Tacita home at {}", .0.display())]
+    NoHome(PathBuf),
+    /// `init` has been run before.
+    #[error("{} is already a Tacita home", .0.display())]
+    AlreadyInitialised(PathBuf),
+    /// The folder for a new home holds something else.
+    #[error("{} is not an empty folder", .0.display())]
+    NotEmpty(PathBuf),
+    /// A device's or a space's name is unusable.
+    #[error("a {what}'s name must be 1 to {limit} bytes long, without control characters")]
+    BadName {
+        /// What was being named.
+        what: &'static str,
+        /// The longest name, in bytes.
+        limit: usize,
+    },
+    /// A new home was given an empty passphrase.
+    #[error("the passphrase is empty")]
+    EmptyPassphrase,
+    /// The home has a passphrase, and none was given.
+    #[error("the home is locked with a passphrase")]
+    PassphraseNeeded,
+    /// The passphrase does not open the key file.
+    #[error("the passphrase is wrong")]
+    WrongPassphrase,
+    /// The keychain is absent, locked or slow.
+    #[error("the OS keychain could not be used: {0}")]
+    Keychain(String),
+    /// The keychain answers, but not with this home's key.
+    #[error("the OS keychain does not hold this home's key")]
+    NotInKeychain,
+    /// This device has no log in that space.
+    #[error("this device does not write to a space {0}")]
+    UnknownSpace(SpaceId),
+    /// Something in the home was changed or lost.
+    #[error("{site} is damaged: {cause}")]
+    Damaged {
+        /// Where.
+        site: Site,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// A later release wrote to the home.
+    #[error(transparent)]
+    Newer(tacita_core::Error),
+    /// A new object could not be sealed or signed.
+    #[error(transparent)]
+    Refused(#[from] tacita_core::Error),
+    /// The disk has no room.
+    #[error("the disk is full")]
+    DiskFull,
+    /// The database could not be read, written, synced or locked.
+    #[error("the database could not be used: {0}")]
+    Database(String),
+    /// A file or folder could not be used.
+    #[error("could not {action} {}: {source}", path.display())]
+    Io {
+        /// What was tried.
+        action: &'static str,
+        /// On which path.
+        path: PathBuf,
+        /// The system's answer.
+        source: io::Error,
+    },
+}
+
+impl StoreError {
+    /// What a caller can do about it.
+    pub fn class(&self) -> Class {
+        match self {
+            Self::Damaged { .. } => Class::Damaged,
+            Self::NoHome(_) => Class::NoHome,
+            Self::PassphraseNeeded
+            | Self::WrongPassphrase
+            | Self::Keychain(_)
+            | Self::NotInKeychain => Class::Locked,
+            Self::Refused(tacita_core::Error::NoRandomness)
+            | Self::DiskFull
+            | Self::Database(_)
+            | Self::Io { .. } => Class::Unavailable,
+            Self::NoDataFolder
+            | Self::AlreadyInitialised(_)
+            | Self::NotEmpty(_)
+            | Self::BadName { .. }
+            | Self::EmptyPassphrase
+            | Self::UnknownSpace(_)
+            | Self::Newer(_)
+            | Self::Refused(_) => Class::Invalid,
+        }
+    }
+
+    /// The line printed under the message.
+    pub fn next_step(&self) -> String {
+        match self {
+            Self::NoDataFolder => "Set TACITA_HOME to the folder that should hold it.",
+            Self::NoHome(_) => "Run `tacita init`, or set TACITA_HOME to an existing home.",
+            Self::AlreadyInitialised(_) => {
+                "`tacita status` describes it. For a second home, set TACITA_HOME to a new folder."
+            }
+            Self::NotEmpty(_) => "Set TACITA_HOME to a new or empty folder.",
+            Self::BadName { .. } => "Choose another name.",
+            Self::EmptyPassphrase => "Choose a passphrase of several words, or another keystore.",
+            Self::PassphraseNeeded => {
+                "Run `tacita daemon start` in a terminal, or name a file that holds the passphrase \
+                 in TACITA_UNLOCK_FILE."
+            }
+            Self::WrongPassphrase => "Give the passphrase that was chosen at `tacita init`.",
+            Self::Keychain(_) => {
+                "Unlock the keychain in a desktop session and try again. A new home can use \
+                 `--keystore passphrase` instead."
+            }
+            Self::NotInKeychain => "Open the home as the user, and on the machine, that made it.",
+            Self::UnknownSpace(_) => "Restart the daemon and try again.",
+            Self::Damaged { .. } => {
+                "Stop the daemon and put back a backup of the whole home, or move the home aside \
+                 and run `tacita init`."
+            }
+            Self::Newer(_) => "Install a newer Tacita.",
+            Self::Refused(_) => "Nothing was stored. Remove the cause and try again.",
+            Self::DiskFull => "Nothing was stored. Free some space and try again.",
+            Self::Database(_) => {
+                "Nothing was stored. Check the disk, its free space and the home's permissions, \
+                 then try again."
+            }
+            Self::Io { .. } => "Check the path, its permissions and the disk, then try again.",
+        }
+        .to_owned()
+    }
+
+    pub(crate) fn damaged(site: Site, cause: impl ToString) -> Self {
+        Self::Damaged { site, cause: cause.to_string() }
+    }
+
+    /// For bytes that passed a MAC or checksum: what is unknown in them is new, not damaged.
+    pub(crate) fn unreadable(site: Site, error: tacita_core::Error) -> Self {
+        use tacita_core::Error::{NewerVersion, Unknown};
+        match error {
+            NewerVersion { .. } | Unknown(_) => Self::Newer(error),
+            _ => Self::damaged(site, error),
+        }
+    }
+
+    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| match source.kind() {
+            io::ErrorKind::StorageFull => Self::DiskFull,
+            _ => Self::Io { action, path: path.to_owned(), source },
+        }
+    }
+
+    /// Narrows damage that SQLite reported to the place that was being read.
+    pub(crate) fn at(self, site: Site) -> Self {
+        match self {
+            Self::Damaged { site: Site::Database, cause } => Self::Damaged { site, cause },
+            other => other,
+        }
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    /// The statements are fixed, so whatever is not the machine's fault is the file's.
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => Self::DiskFull,
+            Some(
+                ErrorCode::SystemIoFailure
+                | ErrorCode::CannotOpen
+                | ErrorCode::PermissionDenied
+                | ErrorCode::ReadOnly
+                | ErrorCode::DatabaseBusy
+                | ErrorCode::DatabaseLocked
+                | ErrorCode::FileLockingProtocolFailed
+                | ErrorCode::OutOfMemory,
+            ) => Self::Database(error.to_string()),
+            _ => Self::damaged(Site::Database, error),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Writing a file so that a crash leaves all of it or none of it.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+/// Creates `path` with mode 0600. Fails with `AlreadyExists` if anything has that name.
+pub fn write_new_private(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let draft = draft_beside(&path, bytes.as_ref())?;
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(&path)?;
+    sync_parent(&path)
+}
+
+/// Replaces the content of `path`, or of the file that it links to, keeping its owner and mode.
+/// A file that does not exist yet is created with mode 0600.
+pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let path = match fs::canonicalize(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            return write_new_private(path, bytes);
+        }
+        resolved => resolved?,
+    };
+    let old = fs::metadata(&path)?;
+    if !old.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+    }
+    let draft = draft_beside(&path, bytes.as_ref())?;
+    fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
+    draft.as_file().set_permissions(old.permissions())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    sync_parent(&path)
+}
+
+/// Makes the name of `path` durable.
+pub(crate) fn sync_parent(path: &Path) -> io::Result<()> {
+    File::open(parent(path))?.sync_all()
+}
+
+fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut draft = tempfile::Builder::new().prefix(".tacita-").tempfile_in(parent(path))?;
+    draft.as_file_mut().write_all(bytes)?;
+    Ok(draft)
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}

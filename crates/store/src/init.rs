@@ -1,0 +1,120 @@
+//! Making a home, so that a kill at any point leaves either none or a whole one.
+//!
+//! The key file is written first, under a pending name, and renamed last. A database beside a
+//! pending key file is therefore debris, and one beside no key file is somebody's data.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use tacita_core::{Authority, DeviceSeed, Guard, Identity, KeyFile, OwnerSeed, WrappingKey};
+
+use crate::device::Device;
+use crate::error::Result;
+use crate::{Home, NewKeystore, StoreError, catalog, database, files, home, keychain};
+
+pub(crate) fn create_home(
+    home: &Home,
+    keystore: &NewKeystore,
+    name: &str,
+) -> Result<(KeyFile, Device)> {
+    let folder = claim_folder(home)?;
+    let owner = OwnerSeed::random()?;
+    let identity = Identity {
+        seed: DeviceSeed::random()?,
+        owner: owner.keys().public().fingerprint(),
+        name: name.to_owned(),
+    };
+    let device = Device::new(&identity);
+    let (guard, key) = keystore.prepare(device.fingerprint())?;
+    let key_file = KeyFile::seal(guard, &key, &identity, &owner)?;
+    if let Err(error) = write_home(home, &folder, &key_file, &key, &owner, &device) {
+        // What this cannot remove, the next `init` will.
+        let _ = remove_debris(home);
+        return Err(error);
+    }
+    Ok((key_file, device))
+}
+
+/// Returns the folder, empty and locked against another `init` for as long as it is held.
+fn claim_folder(home: &Home) -> Result<File> {
+    let path = home.path();
+    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_dir()) {
+        return Err(StoreError::NotEmpty(path.to_owned()));
+    }
+    let folder = (DirBuilder::new().recursive(true).mode(0o700).create(path))
+        .and_then(|()| File::open(path))
+        .and_then(|folder| folder.lock().map(|()| folder))
+        .map_err(StoreError::io("create", path))?;
+    if home.is_initialised() {
+        return Err(StoreError::AlreadyInitialised(path.to_owned()));
+    }
+    let debris = debris(home);
+    for entry in fs::read_dir(path).map_err(StoreError::io("list", path))? {
+        let entry = entry.map_err(StoreError::io("list", path))?;
+        let is_the_daemons = entry.file_name().as_encoded_bytes().starts_with(b"daemon.");
+        if !is_the_daemons && !debris.contains(&entry.path()) {
+            return Err(StoreError::NotEmpty(path.to_owned()));
+        }
+    }
+    remove_debris(home)?;
+    (folder.set_permissions(Permissions::from_mode(0o700)))
+        .and_then(|()| files::sync_parent(&fs::canonicalize(path)?))
+        .map_err(StoreError::io("create", path))?;
+    Ok(folder)
+}
+
+fn write_home(
+    home: &Home,
+    folder: &File,
+    key_file: &KeyFile,
+    key: &WrappingKey,
+    owner: &OwnerSeed,
+    device: &Device,
+) -> Result<()> {
+    let (pending, key_path) = (home.pending_key_path(), home.key_path());
+    let sync_folder = || folder.sync_all().map_err(StoreError::io("sync", home.path()));
+    write_private(&pending, &key_file.to_bytes())?;
+    sync_folder()?;
+    if let Guard::Keychain(account) = key_file.guard() {
+        keychain::store(account, key)?;
+    }
+    // SQLite would choose a wider mode. Its other files take this one's.
+    write_private(&home.database_path(), &[])?;
+    let founding = Authority::found(owner, device.keys.public())?;
+    database::create(home, |db| catalog::create(db, device, &founding))?;
+    sync_folder()?;
+    fs::rename(&pending, &key_path).map_err(StoreError::io("create", &key_path))?;
+    sync_folder().inspect_err(|_| drop(fs::rename(&key_path, &pending)))
+}
+
+fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    (OpenOptions::new().write(true).create_new(true).mode(0o600).open(path))
+        .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()))
+        .map_err(StoreError::io("write", path))
+}
+
+/// What an unfinished `init` can leave, in the order in which it is safe to remove.
+fn debris(home: &Home) -> [PathBuf; 5] {
+    let [journal, wal, shm] = ["-journal", "-wal", "-shm"].map(|end| home.database_companion(end));
+    [journal, wal, shm, home.database_path(), home.pending_key_path()]
+}
+
+fn remove_debris(home: &Home) -> Result<()> {
+    if home.is_initialised() {
+        return Ok(());
+    }
+    if let Ok(key_file) = home::read_key_file(&home.pending_key_path())
+        && let Guard::Keychain(account) = key_file.guard()
+    {
+        // An entry that stays behind opens nothing.
+        let _ = keychain::remove(account);
+    }
+    debris(home).iter().try_for_each(|path| match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(StoreError::io("remove", path)(error))
+        }
+        _ => Ok(()),
+    })
+}
