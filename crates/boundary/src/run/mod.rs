@@ -20,6 +20,7 @@ pub use attached::run;
 pub use captured::{Captured, run_captured};
 pub use error::RunError;
 pub use launch::{Launch, fits_environment};
+pub(crate) use tap::wait_for;
 
 /// One stream of a child's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -78,7 +78,7 @@ impl Read for Tap<'_> {
 }
 
 /// Polls through interruptions. Returns false if `deadline` came first.
-pub(super) fn wait_for(watched: &mut [PollFd<'_>], deadline: Option<Instant>) -> io::Result<bool> {
+pub(crate) fn wait_for(watched: &mut [PollFd<'_>], deadline: Option<Instant>) -> io::Result<bool> {
     let ready = rustix::io::retry_on_intr(|| {
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         poll(watched, left.and_then(|left| Timespec::try_from(left).ok()).as_ref())

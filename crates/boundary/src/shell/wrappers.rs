@@ -120,6 +120,11 @@ impl<'a> Invocation<'a> {
         self.program.text().rsplit('/').next().unwrap_or_default().to_owned()
     }
 
+    /// Whether its arguments are only a command, which is listed after it.
+    pub(crate) fn is_wrapper(&self) -> bool {
+        self.name() != "find" && matches!(self.starts(), Starts::Commands(_) | Starts::Script(_))
+    }
+
     pub(super) fn starts(&self) -> Starts<'a> {
         let first = self.arguments.first().map(Word::text).unwrap_or_default();
         match self.name().as_str() {
@@ -131,6 +136,7 @@ impl<'a> Invocation<'a> {
                 Some(option) => script_at(self.arguments, option + 1),
                 None => Starts::Unknown,
             },
+            "tacita" => self.tacita_run(),
             "find" if self.completed_later => Starts::Unknown,
             "find" => self.find_actions(),
             name if SHELLS.contains(&name) => self.shell_script(),
@@ -164,6 +170,22 @@ impl<'a> Invocation<'a> {
             true => script_at(self.arguments, index),
             false if from_input || index >= self.arguments.len() => Starts::Input,
             false => Starts::Unknown,
+        }
+    }
+
+    fn tacita_run(&self) -> Starts<'a> {
+        let position = |wanted: &[&str]| {
+            self.arguments.iter().position(|word| wanted.contains(&word.text().as_str()))
+        };
+        match (position(&["run"]), position(&["--", "--shell"])) {
+            (None, _) => Starts::Nothing,
+            (Some(_), Some(option)) if self.arguments[option].text() == "--shell" => {
+                script_at(self.arguments, option + 1)
+            }
+            (Some(_), Some(end)) if let [program, arguments @ ..] = &self.arguments[end + 1..] => {
+                Starts::Commands(vec![Invocation { program, arguments, ..*self }])
+            }
+            (Some(_), _) => Starts::Unknown,
         }
     }
 

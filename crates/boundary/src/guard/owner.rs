@@ -1,0 +1,42 @@
+//! The `tacita` commands that would show a value or loosen what protects it.
+
+use super::Refusal;
+
+const OWNER_ONLY: &[&str] = &[
+    "captured allow",
+    "captured drop",
+    "config set",
+    "config unset",
+    "daemon stop",
+    "hermes uninstall",
+    "project link",
+    "project unlink",
+    "secret export",
+    "secret reveal",
+    "secret rm",
+    "secret unmask",
+];
+
+/// Judges the arguments of `tacita`.
+pub(super) fn check(arguments: &[String]) -> Result<(), Refusal> {
+    let mut words = Vec::new();
+    let mut options = Vec::new();
+    let mut arguments =
+        arguments.iter().map(String::as_str).take_while(|&argument| argument != "--");
+    while let Some(argument) = arguments.next() {
+        if matches!(argument, "--agent" | "--project") {
+            arguments.next();
+        }
+        if argument.starts_with('-') { &mut options } else { &mut words }.push(argument);
+    }
+    let command = words[..words.len().min(2)].join(" ");
+    if options.contains(&"--help") || options.contains(&"-h") {
+        Ok(())
+    } else if OWNER_ONLY.contains(&command.as_str()) {
+        Err(Refusal::owner_only(&command))
+    } else if words.first() == Some(&"run") && options.contains(&"--yes") {
+        Err(Refusal::owner_only("run --yes"))
+    } else {
+        Ok(())
+    }
+}
