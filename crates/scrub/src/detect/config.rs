@@ -1,7 +1,11 @@
 //! What a user can change about detection.
 
+use std::fmt;
+use std::num::ParseIntError;
+use std::str::FromStr;
+
 /// The settings of a [`Detector`](super::Detector).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct DetectorConfig {
     /// The threshold of the generic rule, which knows a value only by its name. `None` turns it off.
     pub generic: Option<Threshold>,
@@ -9,11 +13,28 @@ pub struct DetectorConfig {
     pub rules: Vec<CustomRule>,
     /// Regular expressions. A value that one of them matches whole is never reported.
     pub allow: Vec<String>,
+    /// Values that are never reported, as [`Hit::value`](super::Hit::value) gives them.
+    pub allow_values: Vec<Vec<u8>>,
 }
 
 impl Default for DetectorConfig {
     fn default() -> Self {
-        Self { generic: Some(Threshold::default()), rules: Vec::new(), allow: Vec::new() }
+        Self {
+            generic: Some(Threshold::default()),
+            rules: Vec::new(),
+            allow: Vec::new(),
+            allow_values: Vec::new(),
+        }
+    }
+}
+
+/// Leaves out the allowances, which may be secrets after all.
+impl fmt::Debug for DetectorConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DetectorConfig")
+            .field("generic", &self.generic)
+            .field("rules", &self.rules)
+            .finish_non_exhaustive()
     }
 }
 
@@ -24,6 +45,20 @@ pub struct Threshold(pub u8);
 impl Default for Threshold {
     fn default() -> Self {
         Self(20)
+    }
+}
+
+impl FromStr for Threshold {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+impl fmt::Display for Threshold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A user's rules and allowances.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use regex_automata::meta::Regex;
@@ -15,15 +16,19 @@ const LONGEST_LINE: usize = 16 * 1024;
 /// How far those stretches overlap, and so the longest match that none of them can cut.
 const OVERLAP: usize = 2048;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Custom {
     rules: Vec<(Arc<str>, Regex)>,
     allowances: Vec<Regex>,
+    allowed_values: HashSet<Vec<u8>>,
 }
 
 impl Custom {
     pub(super) fn compile(config: &DetectorConfig) -> Result<Self, RuleError> {
-        let mut custom = Self::default();
+        let mut custom = Self {
+            allowed_values: config.allow_values.iter().cloned().collect(),
+            ..Self::default()
+        };
         for rule in &config.rules {
             if !is_kind(&rule.kind) {
                 return Err(RuleError::Kind(rule.kind.clone()));
@@ -44,7 +49,8 @@ impl Custom {
     }
 
     pub(super) fn allows(&self, value: &[u8]) -> bool {
-        self.allowances.iter().any(|allowance| allowance.is_match(value))
+        self.allowed_values.contains(value)
+            || self.allowances.iter().any(|allowance| allowance.is_match(value))
     }
 
     fn examine_line(&self, probe: &mut Probe<'_>, start: usize) -> usize {

@@ -109,17 +109,16 @@ fn continues_wrapped(probe: &Probe<'_>, start: usize) -> bool {
 }
 
 /// The lines of the base64 at `start`, without padding.
-fn lines(probe: &mut Probe<'_>, mut start: usize) -> Vec<Range<usize>> {
+fn lines(probe: &Probe<'_>, mut start: usize) -> Vec<Range<usize>> {
     let mut lines = Vec::new();
     loop {
         let end = probe.run(start, &ANY_BASE64, AHEAD);
         lines.push(start..end);
         match probe.line_break(end) {
             Some(next) if WRAPS.contains(&(end - start)) => start = probe.skip_spaces(next),
-            _ => break probe.skip(end, b"=", 2),
-        };
+            _ => return lines,
+        }
     }
-    lines
 }
 
 /// The position of the character with this `index` in the joined `lines`.

@@ -15,14 +15,24 @@ mod config;
 mod custom;
 mod encoded;
 mod escape;
+mod keypair;
+mod kubernetes;
 mod language;
+mod literal;
+mod lookalike;
 mod marks;
+mod name;
+mod named;
+mod password;
+mod positions;
 mod probe;
 mod rules;
 mod runs;
 mod search;
+mod seed;
 mod shape;
 mod tokens;
+mod verdict;
 mod view;
 
 use std::fmt;
@@ -37,7 +47,7 @@ pub use self::search::Search;
 use crate::Form;
 
 /// Recognises secrets by their shape, their name or their position. Cheap to clone.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Detector {
     generic: Option<Threshold>,
     custom: Arc<Custom>,
@@ -77,6 +87,12 @@ impl Detector {
 impl Default for Detector {
     fn default() -> Self {
         Self { generic: Some(Threshold::default()), custom: Arc::default() }
+    }
+}
+
+impl fmt::Debug for Detector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Detector").field("generic", &self.generic).finish_non_exhaustive()
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::probe::{BEHIND, Candidate, Flow, Pass};
 use super::view::View;
-use super::{Detector, Hit, custom, marks, runs};
+use super::{Detector, Hit, custom, keypair, marks, runs, seed};
 use crate::Form;
 
 /// Input is taken in pieces that stay in the processor's cache while each finder walks them.
@@ -15,7 +15,7 @@ const PIECE: usize = 64 * 1024;
 type Finder = fn(&mut Pass<'_>, usize) -> usize;
 
 /// Of two candidates with the same span, the earlier finder's is kept.
-const FINDERS: [Finder; 3] = [custom::find, runs::find, marks::find];
+const FINDERS: [Finder; 5] = [custom::find, runs::find, seed::find, keypair::find, marks::find];
 
 /// A search through one input that arrives in pieces, in bounded memory.
 ///

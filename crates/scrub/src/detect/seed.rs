@@ -1,0 +1,196 @@
+//! BIP-39 seed phrases.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use bip39::{Language, Mnemonic};
+use zeroize::Zeroizing;
+
+use super::alphabet::{Alphabet, DIGITS, LETTERS};
+use super::language::contains;
+use super::probe::{Candidate, Grip, Pass, Probe};
+use crate::Form;
+
+const LENGTHS: [usize; 5] = [24, 21, 18, 15, 12];
+const FEWEST_WORDS: usize = 12;
+/// The longest phrase, and a few words of the sentence around it that happen to be on the list.
+const MOST_WORDS: usize = 30;
+const LONGEST_WORD: usize = 8;
+/// Shorter than any phrase, so that looking at one word in each stride misses none.
+const STRIDE: usize = 44;
+const LETTER: Alphabet = LETTERS.without("0123456789");
+/// What may part two words: spaces, quotes, commas, numbering and the bars of a table.
+const GAP: Alphabet = DIGITS.and(" \t\r\n,\"'.)|-");
+const LONGEST_GAP: usize = 24;
+const LABELS: [&str; 5] = ["mnemonic", "seed", "phrase", "recovery", "wallet"];
+
+/// One bit for the hash of each word on the list, to pass over other words quickly.
+static FILTER: LazyLock<Vec<u64>> = LazyLock::new(|| {
+    let mut filter = vec![0; 1 << 11];
+    for hash in Language::English.word_list().map(|word| hash(word.as_bytes())) {
+        filter[hash / 64] |= 1 << (hash % 64);
+    }
+    filter
+});
+
+pub(super) fn find(pass: &mut Pass<'_>, from: usize) -> usize {
+    let text = pass.text;
+    let mut done = from;
+    let mut sample = from;
+    while sample < text.len() {
+        if let Some(word) = word_near(text, sample)
+            .filter(|word| word.start >= done && may_be_listed(&text[word.clone()]))
+        {
+            done = read_chains(pass, done, word.start);
+        }
+        sample = done.max(sample + STRIDE);
+    }
+    // The last words may yet grow into a phrase.
+    let gap = text.iter().rev().take(LONGEST_GAP).take_while(|&&byte| GAP.has(byte)).count();
+    match text
+        .len()
+        .checked_sub(gap + 1)
+        .filter(|&last| LETTER.has(text[last]))
+        .and_then(|last| word_near(text, last))
+    {
+        Some(word) if word.start >= done => read_chains(pass, done, word.start),
+        _ => text.len(),
+    };
+    text.len()
+}
+
+/// The word at `at`, or else the one after the gap there.
+fn word_near(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let letters = |bytes: &mut dyn Iterator<Item = &u8>| {
+        bytes.take(LONGEST_WORD + 1).take_while(|&&byte| LETTER.has(byte)).count()
+    };
+    let inside =
+        at + text[at..].iter().take(LONGEST_GAP).take_while(|&&byte| GAP.has(byte)).count();
+    let word = inside - letters(&mut text[..inside].iter().rev())
+        ..inside + letters(&mut text[inside..].iter());
+    (1..=LONGEST_WORD).contains(&word.len()).then_some(word)
+}
+
+/// Examines the listed words around the one at `start`, back to `floor`, and returns their end.
+fn read_chains(pass: &mut Pass<'_>, floor: usize, start: usize) -> usize {
+    let text = pass.text;
+    let mut at = start;
+    loop {
+        let gap = text[floor..at]
+            .iter()
+            .rev()
+            .take(LONGEST_GAP)
+            .take_while(|&&byte| GAP.has(byte))
+            .count();
+        let previous = (at - gap).checked_sub(1).filter(|&last| gap > 0 && LETTER.has(text[last]));
+        match previous.and_then(|last| word_near(text, last)) {
+            Some(word) if word.start >= floor && may_be_listed(&text[word.clone()]) => {
+                at = word.start
+            }
+            _ => break,
+        }
+    }
+    while at <= start {
+        at = pass.examine(at, |probe| examine(probe, at));
+    }
+    at.min(text.len())
+}
+
+/// Examines the chain of listed words that starts at `start`, and returns where the next may.
+fn examine(probe: &mut Probe<'_>, start: usize) -> usize {
+    probe.claim(start, Grip::Loose);
+    let mut words: Vec<Range<usize>> = Vec::new();
+    let mut at = start;
+    while words.len() < MOST_WORDS {
+        let end = probe.run(at, &LETTER, LONGEST_WORD + 1);
+        if !may_be_listed(probe.slice(at..end)) {
+            at = if words.is_empty() { probe.run(end, &GAP, LONGEST_GAP).max(at + 1) } else { at };
+            break;
+        }
+        words.push(at..end);
+        let line_end =
+            (end..end + LONGEST_GAP).find(|&at| probe.at(at) == b'\n' || !GAP.has(probe.at(at)));
+        if let Some(line_end) = line_end.filter(|&at| probe.at(at) == b'\n')
+            && !continues_on_next_line(probe, &words)
+        {
+            at = line_end + 1;
+            break;
+        }
+        at = probe.run(end, &GAP, LONGEST_GAP);
+    }
+    if words.len() >= 4 {
+        probe.tighten();
+    }
+    if let Some(phrase) = phrase(probe, &words) {
+        let span = phrase[0].start..phrase[phrase.len() - 1].end;
+        let value = Zeroizing::new(spell(probe, phrase).as_bytes().to_vec());
+        let form =
+            if probe.slice(span.clone()) == &value[..] { Form::Plain } else { Form::Wrapped };
+        probe.report(Candidate { span, kind: "seed_phrase".into(), value, form, strong: true });
+    }
+    at
+}
+
+/// Many a line ends in a listed word or two, and must not wait for the next.
+fn continues_on_next_line(probe: &Probe<'_>, words: &[Range<usize>]) -> bool {
+    let lead = probe.line_behind(words[0].start, 16);
+    let is_numbered = matches!(lead.trim_ascii(), b"1." | b"1)" | b"1" | b"01.");
+    let is_list = GAP.spells(lead) && (is_numbered || is_labelled(probe, words[0].start));
+    (words.len() >= 3 || is_list) && !is_valid(probe, words)
+}
+
+/// The part of a chain that is a phrase. Where several parts would pass, it covers them all.
+fn phrase<'a>(probe: &Probe<'_>, words: &'a [Range<usize>]) -> Option<&'a [Range<usize>]> {
+    if !(FEWEST_WORDS..MOST_WORDS).contains(&words.len()) || is_word_list(probe, words) {
+        return None;
+    }
+    let windows = LENGTHS.iter().filter(|&&length| length + 4 >= words.len());
+    let valid = windows
+        .flat_map(|&length| (length..=words.len()).map(move |end| end - length..end))
+        .filter(|window| is_valid(probe, &words[window.clone()]))
+        .reduce(|all, window| all.start.min(window.start)..all.end.max(window.end));
+    // A mistyped phrase gives the real one away, but without its checksum it needs a label.
+    let is_mistyped = LENGTHS.contains(&words.len()) && is_labelled(probe, words[0].start);
+    if is_mistyped { Some(words) } else { valid.map(|window| &words[window]) }
+}
+
+/// Whether the words are in alphabetical order, or repeat as in a stand-in.
+fn is_word_list(probe: &Probe<'_>, words: &[Range<usize>]) -> bool {
+    let word = |at: usize| probe.slice(words[at].clone());
+    let rises = (1..words.len()).filter(|&at| word(at - 1) <= word(at)).count();
+    let repeats =
+        (1..words.len()).filter(|&at| (0..at).any(|earlier| word(earlier) == word(at))).count();
+    rises + 2 >= words.len() || repeats * 3 > words.len()
+}
+
+fn is_labelled(probe: &Probe<'_>, start: usize) -> bool {
+    LABELS.iter().any(|label| contains(probe.behind(start, 48), label))
+}
+
+fn is_valid(probe: &Probe<'_>, words: &[Range<usize>]) -> bool {
+    LENGTHS.contains(&words.len())
+        && Mnemonic::parse_in_normalized(Language::English, &spell(probe, words)).is_ok()
+}
+
+fn spell(probe: &Probe<'_>, words: &[Range<usize>]) -> Zeroizing<String> {
+    let mut phrase = Zeroizing::new(String::with_capacity(words.len() * (LONGEST_WORD + 1)));
+    for word in words {
+        phrase.extend(
+            probe.slice(word.clone()).iter().map(|letter| char::from(letter.to_ascii_lowercase())),
+        );
+        phrase.push(' ');
+    }
+    phrase.pop();
+    phrase
+}
+
+/// Wrong for about one other word in 64.
+fn may_be_listed(word: &[u8]) -> bool {
+    let hash = hash(word);
+    (3..=LONGEST_WORD).contains(&word.len()) && FILTER[hash / 64] >> (hash % 64) & 1 == 1
+}
+
+fn hash(word: &[u8]) -> usize {
+    let packed = word.iter().fold(0, |packed: u64, letter| packed << 5 | u64::from(letter & 0x1f));
+    (packed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 47) as usize
+}
