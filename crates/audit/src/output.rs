@@ -1,5 +1,7 @@
 //! The hash that a receipt keeps in place of content.
 
+use std::io;
+
 use ring::digest::{Context, SHA256};
 use serde::{Deserialize, Serialize};
 
@@ -49,5 +51,16 @@ impl OutputHasher {
     pub fn finish(self) -> Output {
         let sha256 = self.context.finish().as_ref().try_into().expect("SHA-256 gives 32 bytes");
         Output { sha256, bytes: self.bytes }
+    }
+}
+
+impl io::Write for OutputHasher {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

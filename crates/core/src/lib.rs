@@ -38,3 +38,6 @@ pub use passphrase::{Passphrase, Stretching};
 pub use record::{Evidence, Header, OpenRecord, Place, SealedRecord};
 pub use seal::MAX_PART;
 pub use wire::FORMAT_VERSION;
+
+#[cfg(test)]
+mod tests;

@@ -58,3 +58,39 @@ pub(crate) fn leaf_hash(entry: &[u8]) -> Hash {
 fn join(right: Hash, left: Hash) -> Hash {
     Sha256::new_with_prefix([1]).chain_update(left).chain_update(right).finalize().into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The recursive definition in section 2.1 of the RFC.
+    fn tree_hash(leaves: &[Hash]) -> Hash {
+        match leaves {
+            [] => Sha256::digest([]).into(),
+            [leaf] => *leaf,
+            _ => {
+                let (left, right) = leaves.split_at(leaves.len().next_power_of_two() / 2);
+                Sha256::digest([&[1][..], &tree_hash(left), &tree_hash(right)].concat()).into()
+            }
+        }
+    }
+
+    #[test]
+    fn a_stored_frontier_gives_the_rfcs_root_at_every_size() {
+        let (mut tree, mut leaves) = (Frontier::default(), Vec::new());
+        for size in 0..130_u64 {
+            assert_eq!(tree.root(), tree_hash(&leaves), "size {size}");
+            tree = Frontier::from_peaks(size, tree.peaks()).unwrap();
+            let leaf = leaf_hash(&size.to_be_bytes());
+            leaves.push(leaf);
+            tree.push(Version::from_bytes(leaf));
+        }
+    }
+
+    #[test]
+    fn peaks_must_fit_the_size() {
+        for (size, bytes) in [(0, 32), (1, 0), (1, 33), (3, 32), (4, 64)] {
+            assert!(Frontier::from_peaks(size, &vec![0; bytes]).is_err(), "{size}, {bytes}");
+        }
+    }
+}

@@ -85,3 +85,27 @@ impl Stretching {
         Ok(WrappingKey(key))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unicode_forms_of_one_passphrase_are_equal() {
+        assert_eq!(Passphrase::new("caf\u{e9} \u{fb01}n").0, Passphrase::new("cafe\u{301} fin").0);
+    }
+
+    #[test]
+    fn costs_are_bounded_both_ways() {
+        let usual = Stretching::random().unwrap();
+        for stretching in [
+            Stretching { memory_kib: 8 << 10, ..usual },
+            Stretching { memory_kib: u32::MAX, ..usual },
+            Stretching { passes: 1, ..usual },
+            Stretching { passes: u32::MAX, ..usual },
+            Stretching { lanes: 0, ..usual },
+        ] {
+            assert!(matches!(stretching.stretch(&Passphrase::new("a")), Err(Error::Malformed(_))));
+        }
+    }
+}

@@ -95,3 +95,43 @@ pub(crate) fn unpad<'a>(what: &'static str, padded: &'a [u8]) -> Result<&'a [u8]
     let (length, rest) = padded.split_first_chunk().ok_or(Error::Malformed(what))?;
     rest.get(..u32::from_be_bytes(*length) as usize).ok_or(Error::Malformed(what))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_same_key_context_and_bytes_open() {
+        let key = Secret::random().unwrap();
+        let sealed = seal(&key, b"here", b"plain").unwrap();
+        assert_eq!(*open("part", &key, b"here", &sealed).unwrap(), b"plain");
+        assert_ne!(sealed, seal(&key, b"here", b"plain").unwrap());
+        assert!(open("part", &key, b"there", &sealed).is_err());
+        assert!(open("part", &Secret::random().unwrap(), b"here", &sealed).is_err());
+        for index in 0..sealed.len() {
+            let mut flipped = sealed.clone();
+            flipped[index] ^= 0x10;
+            assert!(open("part", &key, b"here", &flipped).is_err(), "byte {index}");
+            assert!(open("part", &key, b"here", &sealed[..index]).is_err(), "cut at {index}");
+        }
+    }
+
+    #[test]
+    fn a_newer_version_is_refused_by_name() {
+        let error = open("part", &Secret::zeroed(), &[], &[2]).unwrap_err();
+        assert_eq!(error, Error::NewerVersion { what: "part", version: 2 });
+    }
+
+    #[test]
+    fn padding_rounds_up_and_comes_off() {
+        let sizes = [(0, 512), (508, 512), (509, 1024), (65_532, 65_536), (140_000, 196_608)];
+        for (length, size) in sizes {
+            let content = vec![0; length];
+            let padded = pad("part", 512, &[&content]).unwrap();
+            assert_eq!(padded.len(), size);
+            assert_eq!(unpad("part", &padded).unwrap(), content);
+        }
+        assert!(unpad("part", &[0, 0, 0, 2, 0]).is_err());
+        assert_eq!(pad("part", 512, &[&vec![0; MAX_PART], &[0]]), Err(Error::TooLarge("part")));
+    }
+}

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use rusqlite::ErrorCode;
+use rusqlite::{ErrorCode, ffi};
 use tacita_core::{LogId, SpaceId};
 
 pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -214,8 +214,13 @@ impl StoreError {
 impl From<rusqlite::Error> for StoreError {
     /// The statements are fixed, so whatever is not the machine's fault is the file's.
     fn from(error: rusqlite::Error) -> Self {
+        // Opening grows the WAL's index, and SQLite has a code of its own for failing at that.
+        let index_cannot_grow = error
+            .sqlite_error()
+            .is_some_and(|e| e.extended_code.get() == ffi::SQLITE_IOERR_SHMSIZE);
         match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => Self::DiskFull,
+            Some(_) if index_cannot_grow => Self::DiskFull,
             Some(
                 ErrorCode::SystemIoFailure
                 | ErrorCode::CannotOpen

@@ -10,15 +10,16 @@ use std::path::{Path, PathBuf};
 
 use tacita_core::{Authority, DeviceSeed, Guard, Identity, KeyFile, OwnerSeed, WrappingKey};
 
+use crate::database::{self, Database};
 use crate::device::Device;
 use crate::error::Result;
-use crate::{Home, NewKeystore, StoreError, catalog, database, files, home, keychain};
+use crate::{Home, NewKeystore, StoreError, catalog, files, home, keychain};
 
 pub(crate) fn create_home(
     home: &Home,
     keystore: &NewKeystore,
     name: &str,
-) -> Result<(KeyFile, Device)> {
+) -> Result<(KeyFile, Device, Database)> {
     let folder = claim_folder(home)?;
     let owner = OwnerSeed::random()?;
     let identity = Identity {
@@ -29,12 +30,10 @@ pub(crate) fn create_home(
     let device = Device::new(&identity);
     let (guard, key) = keystore.prepare(device.fingerprint())?;
     let key_file = KeyFile::seal(guard, &key, &identity, &owner)?;
-    if let Err(error) = write_home(home, &folder, &key_file, &key, &owner, &device) {
-        // What this cannot remove, the next `init` will.
-        let _ = remove_debris(home);
-        return Err(error);
-    }
-    Ok((key_file, device))
+    // What a failure cannot remove, the next `init` will.
+    let database = write_home(home, &folder, &key_file, &key, &owner, &device)
+        .inspect_err(|_| drop(remove_debris(home)))?;
+    Ok((key_file, device, database))
 }
 
 /// Returns the folder, empty and locked against another `init` for as long as it is held.
@@ -72,7 +71,7 @@ fn write_home(
     key: &WrappingKey,
     owner: &OwnerSeed,
     device: &Device,
-) -> Result<()> {
+) -> Result<Database> {
     let (pending, key_path) = (home.pending_key_path(), home.key_path());
     let sync_folder = || folder.sync_all().map_err(StoreError::io("sync", home.path()));
     write_private(&pending, &key_file.to_bytes())?;
@@ -84,9 +83,11 @@ fn write_home(
     write_private(&home.database_path(), &[])?;
     let founding = Authority::found(owner, device.keys.public())?;
     database::create(home, |db| catalog::create(db, device, &founding))?;
+    let database = Database::open(home)?;
     sync_folder()?;
     fs::rename(&pending, &key_path).map_err(StoreError::io("create", &key_path))?;
-    sync_folder().inspect_err(|_| drop(fs::rename(&key_path, &pending)))
+    sync_folder().inspect_err(|_| drop(fs::rename(&key_path, &pending)))?;
+    Ok(database)
 }
 
 fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -56,15 +56,15 @@ impl Store {
     /// Makes a new owner and this device in `home`, which must be absent or empty.
     pub fn init(home: &Home, keystore: NewKeystore, device_name: &str) -> Result<Self> {
         check_name("device", device_name)?;
-        let (key_file, device) = init::create_home(home, &keystore, device_name)?;
-        Self::load(home, &key_file, device)
+        let (key_file, device, database) = init::create_home(home, &keystore, device_name)?;
+        Self::load(home, &key_file, device, database)
     }
 
     /// Unlocks `home` and verifies its control records. No other record is read.
     pub fn open(home: &Home, passphrase: Option<&Passphrase>) -> Result<Self> {
         let key_file = home.key_file()?;
         let device = Device::new(&keystore::unlock(&key_file, passphrase)?);
-        Self::load(home, &key_file, device)
+        Self::load(home, &key_file, device, Database::open(home)?)
     }
 
     /// The owner's fingerprint.
@@ -172,8 +172,7 @@ impl Store {
         database.write(|db| log.store_head(db, &head))
     }
 
-    fn load(home: &Home, key_file: &KeyFile, device: Device) -> Result<Self> {
-        let database = Database::open(home)?;
+    fn load(home: &Home, key_file: &KeyFile, device: Device, database: Database) -> Result<Self> {
         let catalog = Arc::new(database.read(|db| Catalog::load(db, &device))?);
         Ok(Self {
             home: home.clone(),
