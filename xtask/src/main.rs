@@ -1,2 +1,37 @@
 //! Runs the project's checks and benchmarks.
-fn main() {}
+
+mod process;
+mod test;
+mod tools;
+
+use std::env;
+use std::process::ExitCode;
+
+/// A failure is a message for whoever ran the task.
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "\
+Usage:
+  cargo xtask test            Install what the tests need, then run every check
+  cargo xtask test --quick    Only the checks that need nothing installed
+  cargo xtask tools           Install what the tests need";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["test"] => test::everything(),
+        ["test", "--quick"] => test::quick(),
+        ["tools"] => tools::install(),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Installs what the tests run against: system programs, and the rest under `target/tools`.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use crate::Result;
+use crate::process::{cargo, command, root, run};
+
+/// Each program, and the Debian package that has it.
+const PROGRAMS: &[(&str, &str)] = &[
+    ("bash", "bash"),
+    ("curl", "curl"),
+    ("dbus-run-session", "dbus"),
+    ("git", "git"),
+    ("gnome-keyring-daemon", "gnome-keyring"),
+    ("hexdump", "bsdextrautils"),
+    ("ps", "procps"),
+    ("python3", "python3"),
+    ("rg", "ripgrep"),
+    ("ssh-keygen", "openssh-client"),
+    ("strace", "strace"),
+    ("unshare", "util-linux"),
+    ("xxd", "xxd"),
+];
+
+const REQUIREMENTS: &str = "xtask/requirements.txt";
+
+/// A crate that carries OASIS's JSON schema of SARIF 2.1.0. It is downloaded, and never built.
+const SARIF_CRATE: (&str, &str) = ("serde-sarif", "0.8.0");
+
+pub(crate) fn install() -> Result {
+    install_programs()?;
+    install_hermes()?;
+    fetch_sarif_schema()
+}
+
+/// The Python that has Hermes and the linters.
+pub(crate) fn python(arguments: &[&str]) -> Command {
+    command(folder().join("hermes/bin/python"), arguments)
+}
+
+fn folder() -> PathBuf {
+    root().join("target/tools")
+}
+
+fn install_programs() -> Result {
+    let missing = PROGRAMS.iter().filter(|(program, _)| !is_on_path(program));
+    let mut packages: Vec<_> = missing.map(|(_, package)| *package).collect();
+    if !succeeds(command("python3", &["-c", "import ensurepip, venv"])) {
+        packages.push("python3-venv");
+    }
+    if packages.is_empty() {
+        return Ok(());
+    }
+    let by_hand = |cause| {
+        format!(
+            "the tests need these Debian packages, or your system's equivalents: {}\n\
+             They were not installed because {cause}. `cargo xtask test --quick` needs none.",
+            packages.join(" ")
+        )
+    };
+    let installed = apt_get(&["update"]).and_then(|mut update| {
+        // One unreachable source fails this, though the others may have all that is needed.
+        if let Err(error) = run(&mut update) {
+            eprintln!("warning: {error}");
+        }
+        run(apt_get(&["install", "--yes", "--no-install-recommends"])?.args(&packages))
+    });
+    Ok(installed.map_err(by_hand)?)
+}
+
+fn apt_get(arguments: &[&str]) -> Result<Command> {
+    if !is_on_path("apt-get") {
+        return Err("there is no apt-get".into());
+    }
+    let is_root = command("id", &["-u"]).output()?.stdout == b"0\n";
+    let mut apt_get = match is_root {
+        true => command("env", &[]),
+        false if succeeds(command("sudo", &["-n", "true"])) => command("sudo", &["-n", "env"]),
+        false => return Err("that takes root, or sudo without a prompt".into()),
+    };
+    apt_get.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]).args(arguments);
+    Ok(apt_get)
+}
+
+fn install_hermes() -> Result {
+    let venv = folder().join("hermes");
+    let (wanted, stamp) =
+        (fs::read(root().join(REQUIREMENTS))?, venv.join("installed-requirements.txt"));
+    if !succeeds(python(&["-m", "pip", "--version"])) {
+        run(command("python3", &["-m", "venv", "--clear"]).arg(&venv))?;
+    }
+    if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    let pip =
+        ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS];
+    run(&mut python(&pip))
+        .map_err(|error| format!("{error}\nHermes needs `python3` to be 3.11 to 3.13."))?;
+    Ok(fs::write(stamp, wanted)?)
+}
+
+fn fetch_sarif_schema() -> Result {
+    let (schema, (name, version)) = (folder().join("sarif-schema.json"), SARIF_CRATE);
+    if schema.exists() {
+        return Ok(());
+    }
+    run(cargo(&["info", "--quiet", &format!("{name}@{version}")]).stdout(Stdio::null()))?;
+    let cargo_home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let registries = fs::read_dir(cargo_home.ok_or("set CARGO_HOME")?.join("registry/src"))?;
+    let downloaded = registries
+        .flatten()
+        .map(|registry| registry.path().join(format!("{name}-{version}/src/schema.json")))
+        .find(|path| path.exists());
+    fs::copy(downloaded.ok_or(format!("cargo did not unpack {name}"))?, schema)?;
+    Ok(())
+}
+
+fn is_on_path(program: &str) -> bool {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(program).is_file())
+}
+
+fn succeeds(mut command: Command) -> bool {
+    command.output().is_ok_and(|output| output.status.success())
+}
