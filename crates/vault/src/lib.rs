@@ -1,1 +1,29 @@
 //! Named secrets, their history and their projects.
+//!
+//! Each project is a space of the store, and each change to a secret is one record that holds its whole new state.
+//! [`Vault`] folds those records into a view. Changing it takes two steps: a `plan_` method checks the request and
+//! returns a [`Change`], and [`Vault::commit`] stores that. Between them the caller can ask, or write a receipt.
+
+mod captures;
+mod change;
+mod error;
+mod export;
+mod host;
+pub mod import;
+mod name;
+mod record;
+mod scope;
+mod secret;
+mod value;
+mod vault;
+
+pub use captures::{Capture, Captures};
+pub use change::{Change, Difference, Edit, Imported, Incoming};
+pub use error::VaultError;
+pub use export::to_dotenv;
+pub use host::Host;
+pub use name::{GLOBAL, Label, ProjectName, SecretName};
+pub use scope::Scope;
+pub use secret::{Revision, Secret, Source, State};
+pub use value::Value;
+pub use vault::Vault;

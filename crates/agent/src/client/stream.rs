@@ -1,0 +1,137 @@
+//! Streams through the daemon, each on a connection of its own.
+
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::thread;
+
+use tacita_boundary::{Channel, Relay};
+use zeroize::Zeroizing;
+
+use super::{Client, lost, receive, send};
+use crate::Failure;
+use crate::protocol::{Covered, ExportAudit, Origin, Scrub, Streamed, frame};
+
+const CHUNK: usize = 256 << 10;
+
+/// Which end of a stream failed.
+#[derive(Debug)]
+pub enum StreamError {
+    /// The input could not be read.
+    Input(io::Error),
+    /// The output could not be written.
+    Output(io::Error),
+    /// The daemon refused, or was lost.
+    Daemon(Failure),
+}
+
+impl From<Failure> for StreamError {
+    fn from(failure: Failure) -> Self {
+        Self::Daemon(failure)
+    }
+}
+
+impl From<StreamError> for Failure {
+    fn from(error: StreamError) -> Self {
+        match error {
+            StreamError::Input(error) => Self::io("read the input", &error),
+            StreamError::Output(error) => Self::io("write the output", &error),
+            StreamError::Daemon(failure) => failure,
+        }
+    }
+}
+
+impl Client {
+    /// Copies `from` to `to` through the scrubber. It returns once the receipt is durable.
+    pub fn scrub(
+        &self,
+        request: &Scrub,
+        from: &mut (dyn Read + Send),
+        to: &mut dyn Write,
+    ) -> Result<(), StreamError> {
+        let socket = self.begin(request)?;
+        thread::scope(|scope| {
+            let feeder = scope.spawn(|| feed(from, &socket));
+            let drained = drain::<Scrub>(&socket, to);
+            // After a failure this stops the feeder at its next write.
+            let _ = socket.shutdown(Shutdown::Both);
+            let fed = feeder.join().unwrap_or_else(|_| Err(io::ErrorKind::Other.into()));
+            fed.map_err(StreamError::Input).and(drained)
+        })
+    }
+
+    /// Writes the signed log of receipts to `to`.
+    pub fn export_audit(&self, to: &mut dyn Write) -> Result<Covered, StreamError> {
+        drain::<ExportAudit>(&self.begin(&ExportAudit)?, to)
+    }
+
+    fn begin<S: Streamed>(&self, request: &S) -> Result<UnixStream, Failure> {
+        let socket = UnixStream::connect(&self.daemon.socket).map_err(|error| lost(&error))?;
+        send(&socket, &self.caller, S::NAME, request)?;
+        receive::<()>(&socket)?;
+        Ok(socket)
+    }
+}
+
+/// Fails only for the input: when the daemon is lost, [`drain`] has the better message.
+fn feed(from: &mut (dyn Read + Send), mut socket: &UnixStream) -> io::Result<()> {
+    let mut buffer = Zeroizing::new(vec![0; CHUNK]);
+    loop {
+        match from.read(&mut buffer) {
+            Ok(0) => return socket.shutdown(Shutdown::Write).or(Ok(())),
+            Ok(count) if socket.write_all(&buffer[..count]).is_err() => return Ok(()),
+            Ok(_) => {}
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => {
+                // Not a clean end: that would release a held tail which may be the start of a value.
+                let _ = socket.shutdown(Shutdown::Both);
+                return Err(error);
+            }
+        }
+    }
+}
+
+fn drain<S: Streamed>(
+    mut socket: &UnixStream,
+    to: &mut dyn Write,
+) -> Result<S::Reply, StreamError> {
+    let mut piece = Vec::new();
+    loop {
+        frame::read(&mut socket, &mut piece).map_err(|error| lost(&error))?;
+        if piece.is_empty() {
+            return Ok(receive(socket)?);
+        }
+        to.write_all(&piece).and_then(|()| to.flush()).map_err(StreamError::Output)?;
+    }
+}
+
+/// Scrubs a command's output through the daemon. For an agent, what is detected is captured.
+pub struct Relayed<'a> {
+    pub(super) client: &'a Client,
+    /// Whether to detect secrets that are not stored.
+    pub detect: bool,
+    /// The secrets that the command was given by name.
+    pub(super) given: Vec<String>,
+    pub(super) programs: Vec<String>,
+}
+
+impl Relay for Relayed<'_> {
+    fn relay(
+        &self,
+        channel: Channel,
+        from: &mut (dyn Read + Send),
+        to: &mut dyn Write,
+    ) -> io::Result<()> {
+        let origin = match channel {
+            Channel::Stdout => Origin::Stdout,
+            Channel::Stderr => Origin::Stderr,
+            Channel::Terminal => Origin::Terminal,
+        };
+        let capture = self.client.caller.agent.is_some();
+        let request = Scrub { origin, detect: self.detect, capture, given: self.given.clone() };
+        self.client.scrub(&request, from, to).map_err(|error| match error {
+            StreamError::Input(error) | StreamError::Output(error) => error,
+            StreamError::Daemon(failure) => io::Error::other(failure),
+        })
+    }
+}

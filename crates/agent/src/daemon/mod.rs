@@ -1,0 +1,189 @@
+//! The one process of a home that holds its keys and its compiled scrubber.
+//!
+//! Each connection has a thread. The main thread signs the heads of the logs, and ends the daemon when it is asked to
+//! or when its home is gone. The daemon keeps no log of its own, so there is none for a value to leak into.
+
+pub(crate) mod address;
+mod connection;
+mod process;
+mod stream;
+
+use std::fs;
+use std::os::unix::net::UnixListener;
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::thread;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use tacita_store::{Home, Passphrase};
+
+use self::address::{Anchor, Lock};
+use crate::Failure;
+use crate::protocol::{Caller, Daemon};
+use crate::service::{Service, Session};
+
+/// Heads are signed within a second of their records.
+const TICK: Duration = Duration::from_millis(500);
+
+/// What a starting daemon tells the command that started it, as one line of JSON.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Startup {
+    /// It is listening.
+    Ready,
+    /// Another daemon has the home.
+    Taken,
+    /// The home did not open.
+    Failed(Failure),
+}
+
+/// What the connections share.
+struct Shared {
+    /// `None` once the daemon is ending. Each request holds the read lock, so none is cut off midway.
+    service: RwLock<Option<Service>>,
+    identity: Daemon,
+    socket: Anchor,
+    database: Anchor,
+    stop: Sender<()>,
+}
+
+/// Serves `home` until the daemon is stopped. Call it first thing in a new process.
+///
+/// `passphrase` is asked only if the keystore needs one. `announce` is called once, as soon as the outcome is known.
+pub fn serve(
+    home: &Home,
+    passphrase: impl FnOnce() -> Result<Passphrase, Failure>,
+    announce: impl FnOnce(Startup),
+) -> Result<(), Failure> {
+    let (stop, stopped) = mpsc::channel();
+    let (lock, shared) = match start(home, passphrase, stop) {
+        Ok(Some(started)) => started,
+        Ok(None) => {
+            announce(Startup::Taken);
+            return Err(Failure::denied(
+                "a daemon already serves this home",
+                "`tacita daemon stop` ends it.",
+            ));
+        }
+        Err(failure) => {
+            announce(Startup::Failed(failure.clone()));
+            return Err(failure);
+        }
+    };
+    announce(Startup::Ready);
+
+    while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && shared.has_its_home() {
+        // Records are already durable under a MAC. A head that cannot be written now is tried at the next tick.
+        let _ = shared.with_service(Service::sign_heads);
+    }
+    let outcome = shared.close();
+    // The kernel releases the lock at exit, which is what `stop` waits for.
+    std::mem::forget(lock);
+    outcome
+}
+
+fn start(
+    home: &Home,
+    passphrase: impl FnOnce() -> Result<Passphrase, Failure>,
+    stop: Sender<()>,
+) -> Result<Option<(Lock, Arc<Shared>)>, Failure> {
+    process::prepare().map_err(|error| cannot("protect its memory", &error))?;
+    let needs_passphrase = home.keystore()? == tacita_store::KeystoreKind::Passphrase;
+    let passphrase = needs_passphrase.then(passphrase).transpose()?;
+    let Some(lock) = Lock::try_take(home)? else { return Ok(None) };
+    let service = Service::open(home, passphrase.as_ref())?;
+
+    let socket = address::socket_path(home)?;
+    let listener = listen(&socket, &lock)?;
+    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])
+        .map_err(|error| cannot("handle signals", &error))?;
+    let shared = Arc::new(Shared {
+        service: RwLock::new(Some(service)),
+        identity: Daemon {
+            pid: std::process::id(),
+            socket: socket.clone(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+        },
+        socket: Anchor::at(socket),
+        database: Anchor::at(home.database_path()),
+        stop: stop.clone(),
+    });
+    thread::spawn(move || signals.forever().next().map(|_| stop.send(())));
+    let accepting = Arc::clone(&shared);
+    thread::spawn(move || accept(&listener, &accepting));
+    Ok(Some((lock, shared)))
+}
+
+/// Takes the lock as proof that a socket found at `path` was left by a daemon that is dead.
+fn listen(path: &Path, _: &Lock) -> Result<UnixListener, Failure> {
+    let _ = fs::remove_file(path);
+    UnixListener::bind(path)
+        .map_err(|error| cannot(&format!("listen on {}", path.display()), &error))
+}
+
+fn accept(listener: &UnixListener, shared: &Arc<Shared>) {
+    for socket in listener.incoming() {
+        let shared = Arc::clone(shared);
+        if socket
+            .and_then(|socket| {
+                thread::Builder::new().spawn(move || connection::serve(&socket, &shared))
+            })
+            .is_err()
+        {
+            // Out of descriptors or threads: that client sees a closed connection, and others get time to finish.
+            thread::sleep(Duration::from_millis(50));
+        }
+    }
+}
+
+fn cannot(doing: &str, error: &std::io::Error) -> Failure {
+    Failure::denied(
+        format!("the daemon cannot {doing}: {error}"),
+        "Mend that, then run `tacita daemon start`.",
+    )
+}
+
+impl Shared {
+    /// False once the home was removed, or replaced by a copy: what is in memory no longer describes it.
+    fn has_its_home(&self) -> bool {
+        self.socket.holds() && self.database.holds()
+    }
+
+    fn with_service<T>(
+        &self,
+        act: impl FnOnce(&Service) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let service = self.service.read().unwrap_or_else(PoisonError::into_inner);
+        act(service
+            .as_ref()
+            .ok_or_else(|| Failure::denied("the daemon was stopped", "Try again."))?)
+    }
+
+    fn with_session<T>(
+        &self,
+        caller: &Caller,
+        act: impl FnOnce(&Session<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.with_service(|service| {
+            let session = Session::new(service, caller.clone());
+            act(&session).map_err(|failure| session.scrub_failure(failure))
+        })
+    }
+
+    fn close(&self) -> Result<(), Failure> {
+        if self.socket.holds() {
+            let _ = fs::remove_file(&self.identity.socket);
+        }
+        let service = self.service.write().unwrap_or_else(PoisonError::into_inner).take();
+        if self.database.holds() {
+            return service.map_or(Ok(()), |service| service.sign_heads());
+        }
+        // Closing the database would delete journal files that now belong to its replacement.
+        std::mem::forget(service);
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! The checks that need the open home.
+
+use std::os::unix::fs::PermissionsExt;
+
+use tacita_store::KeystoreKind;
+use tacita_vault::Captures;
+
+use super::{Check, some_of, stale};
+use crate::Failure;
+use crate::protocol::{Examine, ListCaptured};
+use crate::service::Session;
+
+impl Session<'_> {
+    pub(crate) fn doctor(&self, _: Examine) -> Result<Vec<Check>, Failure> {
+        let mut checks = vec![
+            self.check_permissions(),
+            self.check_keystore(),
+            self.check_logs(),
+            self.check_captures()?,
+        ];
+        // These say which values are easy to guess and which files hold some, so they are for the owner.
+        if self.agent().is_none() {
+            checks.extend([self.check_strength()?, stale::check(self)?]);
+        }
+        Ok(checks)
+    }
+
+    fn check_permissions(&self) -> Check {
+        let path = self.home().path();
+        match path.metadata() {
+            Ok(found) if found.permissions().mode() & 0o077 == 0 => {
+                Check::ok("permissions", "only you can open the home")
+            }
+            Ok(_) => Check::failed(
+                "permissions",
+                "other users can open the home",
+                format!("Run `chmod 700` on {}.", path.display()),
+            ),
+            Err(error) => Check::of_failure("permissions", Failure::io("read the home", &error)),
+        }
+    }
+
+    fn check_keystore(&self) -> Check {
+        match self.store().keystore() {
+            KeystoreKind::File => Check::warning(
+                "keystore",
+                "the keys are in a plain file, so whoever can read the home can read every secret",
+                "Keep the home on an encrypted disk and out of backups, or make one with `--keystore passphrase`.",
+            ),
+            kind => Check::ok("keystore", format!("the keys are guarded by the {kind}")),
+        }
+    }
+
+    fn check_logs(&self) -> Check {
+        match self.store().verify() {
+            Ok(verified) => Check::ok(
+                "logs",
+                format!("every record and signature verifies ({} records)", verified.records),
+            ),
+            Err(error) => Check::of_failure("logs", error.into()),
+        }
+    }
+
+    fn check_captures(&self) -> Result<Check, Failure> {
+        let captured = self.list_captured(ListCaptured)?;
+        let is_full = captured
+            .chunk_by(|a, b| a.agent == b.agent)
+            .any(|of_one_agent| of_one_agent.len() >= Captures::MAX);
+        Ok(if is_full {
+            Check::warning(
+                "captured",
+                format!(
+                    "an agent has {} captured values; new ones are masked, but do not resolve",
+                    Captures::MAX
+                ),
+                "The owner can make room with `tacita captured drop --all`.",
+            )
+        } else {
+            Check::ok("captured", format!("{} detected values are kept", captured.len()))
+        })
+    }
+
+    fn check_strength(&self) -> Result<Check, Failure> {
+        let weak: Vec<_> = self.with_vault(|vault| {
+            let weak = vault
+                .present()
+                .filter(|(_, state)| state.masked && tacita_scrub::is_weak(state.value.expose()));
+            weak.map(|(label, _)| label.to_string()).collect()
+        })?;
+        Ok(if weak.is_empty() {
+            Check::ok("strength", "no masked value is easy to guess")
+        } else {
+            Check::warning(
+                "strength",
+                format!("easy to guess, and masking confirms a right guess: {}", some_of(&weak)),
+                "Rotate each to a random value, or run `tacita secret unmask NAME` if it is no secret.",
+            )
+        })
+    }
+}

@@ -1,0 +1,4 @@
+//! Hermes Agent: the installer, and the answers to its plugin's hooks.
+
+pub mod hooks;
+pub mod install;

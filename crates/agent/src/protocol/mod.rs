@@ -1,0 +1,182 @@
+//! What clients and the daemon say to each other.
+//!
+//! A request is one JSON frame, and so is its reply. A [`Streamed`] operation first replies that it has begun, then
+//! sends frames of bytes, an empty frame, and a last reply that says how it ended.
+//!
+//! This protocol is private to one release: the binary and the plugin inside it change together.
+
+pub(crate) mod frame;
+mod home;
+mod run;
+mod secrets;
+
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tacita_audit::Entry;
+use tacita_vault::{Label, Value};
+
+pub use self::home::*;
+pub use self::run::*;
+pub use self::secrets::*;
+use crate::doctor::Check;
+use crate::service::Session;
+use crate::{AgentName, Failure, hermes};
+
+/// Who asks, and from where.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Caller {
+    /// `None` for the owner.
+    pub agent: Option<AgentName>,
+    /// The working folder, which chooses the project.
+    #[serde(default)]
+    pub folder: PathBuf,
+}
+
+impl Caller {
+    /// Refuses an agent.
+    pub fn require_owner(&self) -> Result<(), Failure> {
+        self.agent.as_ref().map_or(Ok(()), |agent| {
+            let message = format!("only the owner may do that, and this is the agent {agent}");
+            Err(Failure::denied(message, "Ask the owner to do it."))
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Request<O> {
+    pub(crate) agent: Option<AgentName>,
+    #[serde(default)]
+    pub(crate) folder: PathBuf,
+    pub(crate) op: O,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reply<T> {
+    Ok(T),
+    Error(Failure),
+}
+
+impl<T> From<Result<T, Failure>> for Reply<T> {
+    fn from(result: Result<T, Failure>) -> Self {
+        result.map_or_else(Self::Error, Self::Ok)
+    }
+}
+
+impl<T> From<Reply<T>> for Result<T, Failure> {
+    fn from(reply: Reply<T>) -> Self {
+        match reply {
+            Reply::Ok(answer) => Ok(answer),
+            Reply::Error(failure) => Err(failure),
+        }
+    }
+}
+
+/// A request with one reply.
+pub trait Call: Serialize {
+    /// Its name on the wire.
+    const NAME: &'static str;
+    /// What the daemon answers.
+    type Reply: DeserializeOwned;
+}
+
+/// A request that is answered with a stream of bytes, and then a reply.
+pub(crate) trait Streamed: Serialize {
+    const NAME: &'static str;
+    type Reply: DeserializeOwned;
+}
+
+impl Streamed for Scrub {
+    const NAME: &'static str = "scrub";
+    type Reply = ();
+}
+
+impl Streamed for ExportAudit {
+    const NAME: &'static str = "export_audit";
+    type Reply = Covered;
+}
+
+impl Call for Hello {
+    const NAME: &'static str = "hello";
+    type Reply = Daemon;
+}
+
+impl Call for Stop {
+    const NAME: &'static str = "stop";
+    type Reply = ();
+}
+
+/// Each row gives a call's name, which is also the method of `Session` that answers it, its request and its reply.
+/// The first word says who may make the call.
+macro_rules! calls {
+    ($($who:ident $name:ident($request:ty) -> $reply:ty;)*) => {
+        $(impl Call for $request {
+            const NAME: &'static str = stringify!($name);
+            type Reply = $reply;
+        })*
+
+        #[derive(Deserialize)]
+        #[allow(non_camel_case_types, reason = "variants are spelled as on the wire")]
+        pub(crate) enum Op {
+            hello(Hello),
+            stop(Stop),
+            scrub(Scrub),
+            export_audit(ExportAudit),
+            hermes(hermes::hooks::Event),
+            $($name($request),)*
+        }
+
+        impl Op {
+            /// Answers a call to the open home. The daemon itself takes the other operations.
+            pub(crate) fn answer(self, session: &Session<'_>) -> Result<serde_json::Value, Failure> {
+                match self {
+                    Self::hermes(event) => hermes::hooks::handle(session, event),
+                    $(Self::$name(request) => {
+                        calls!(@admit $who session);
+                        let reply: $reply = session.$name(request)?;
+                        serde_json::to_value(reply).map_err(|error| Failure::usage(error, "Use paths that are valid UTF-8."))
+                    })*
+                    Self::hello(_) | Self::stop(_) | Self::scrub(_) | Self::export_audit(_) => {
+                        Err(Failure::usage("that request is not a call", "Send it on a connection of its own."))
+                    }
+                }
+            }
+        }
+    };
+    (@admit owner $session:ident) => { $session.require_owner()? };
+    (@admit anyone $session:ident) => {};
+}
+
+calls! {
+    anyone status(GetStatus) -> Status;
+    anyone doctor(Examine) -> Vec<Check>;
+
+    anyone list_secrets(ListSecrets) -> Vec<SecretInfo>;
+    anyone find_secret(FindSecret) -> SecretInfo;
+    anyone secret_history(GetHistory) -> History;
+    anyone set_secret(SetSecret) -> Stored;
+    anyone remove_secret(RemoveSecret) -> Label;
+    owner import_secrets(ImportSecrets) -> ImportReport;
+    owner mask_secret(MaskSecret) -> Label;
+    owner reveal_secret(RevealSecret) -> Value;
+    owner export_secrets(ExportSecrets) -> Value;
+    owner list_sources(ListSources) -> Vec<SourceInfo>;
+    owner masks(GetMasks) -> Masks;
+
+    anyone list_captured(ListCaptured) -> Vec<CapturedInfo>;
+    owner settle_captured(SettleCaptured) -> usize;
+
+    anyone environment(GetEnvironment) -> Provision;
+    anyone finish_command(FinishCommand) -> ();
+
+    anyone list_projects(ListProjects) -> Vec<ProjectInfo>;
+    owner link_project(LinkProject) -> PathBuf;
+    owner list_settings(ListSettings) -> Vec<Setting>;
+    owner change_setting(Setting) -> ();
+
+    anyone show_audit(ShowAudit) -> Vec<Entry>;
+    anyone verify_audit(VerifyAudit) -> Covered;
+    anyone check_output(CheckOutput) -> Option<Entry>;
+}

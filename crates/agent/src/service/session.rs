@@ -1,0 +1,113 @@
+//! One caller of the open home.
+
+use std::path::Path;
+
+use tacita_audit::{Audit, Receipt};
+use tacita_store::{Home, Store};
+use tacita_vault::{Captures, Label, ProjectName, Scope, Vault};
+
+use super::{Service, Views};
+use crate::protocol::{Caller, GetStatus, Named, Place, Status};
+use crate::settings::AgentSettings;
+use crate::{AgentName, Failure};
+
+/// The owner or one agent, in one folder. Its other methods are in the files beside this one, by subject.
+pub(crate) struct Session<'a> {
+    pub(super) service: &'a Service,
+    caller: Caller,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(service: &'a Service, Caller { agent, folder }: Caller) -> Self {
+        // Links name real paths. A folder that is gone keeps the project that its name implies.
+        let folder = folder.canonicalize().unwrap_or(folder);
+        Self { service, caller: Caller { agent, folder } }
+    }
+
+    pub(crate) fn agent(&self) -> Option<&AgentName> {
+        self.caller.agent.as_ref()
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.caller.folder
+    }
+
+    pub(crate) fn home(&self) -> &Home {
+        &self.service.home
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.service.store
+    }
+
+    pub(crate) fn audit(&self) -> &Audit {
+        &self.service.audit
+    }
+
+    pub(crate) fn settings(&self) -> Result<AgentSettings, Failure> {
+        Ok(self.service.views()?.settings.of(self.agent()))
+    }
+
+    /// Lends out the vault. Changes wait meanwhile, so `look` must be quick.
+    pub(crate) fn with_vault<T>(&self, look: impl FnOnce(&Vault) -> T) -> Result<T, Failure> {
+        Ok(look(&self.service.views()?.vault))
+    }
+
+    /// Writes a receipt in the caller's name. It is durable on return.
+    pub(crate) fn record(&self, mut receipt: Receipt) -> Result<(), Failure> {
+        receipt.agent = self.agent().map(AgentName::to_string);
+        Ok(self.audit().record(receipt)?)
+    }
+
+    pub(crate) fn require_owner(&self) -> Result<(), Failure> {
+        self.caller.require_owner()
+    }
+
+    pub(crate) fn status(&self, _: GetStatus) -> Result<Status, Failure> {
+        let (store, views) = (self.store(), self.service.views()?);
+        Ok(Status {
+            owner: store.owner().to_string(),
+            device: store.device_name().to_owned(),
+            keystore: store.keystore().to_string(),
+            holds_seed: store.holds_seed(),
+            secrets: views.vault.count(),
+            captured: views.captures.values().map(Captures::count).sum(),
+            receipts: self.audit().len()?,
+            project: views.settings.project_of(self.folder()).cloned(),
+        })
+    }
+
+    /// The name under which this caller's captured values are kept. No agent can have the owner's.
+    pub(super) fn keeper(&self) -> &str {
+        self.agent().map_or("(owner)", AgentName::as_str)
+    }
+
+    pub(super) fn scope(&self, views: &Views, place: &Place) -> Scope {
+        let project: Option<&ProjectName> = match place {
+            Place::Here => views.settings.project_of(self.folder()),
+            Place::Global => None,
+            Place::Project(project) => Some(project),
+        };
+        Scope { project: project.cloned(), limit: views.settings.of(self.agent()).projects }
+    }
+
+    /// What to look up for a name. Only a bare name with no stated project falls back to the global secrets.
+    pub(super) fn look_up(
+        &self,
+        views: &Views,
+        Named { mut label, place }: Named,
+    ) -> Result<(Scope, Label), Failure> {
+        match (&label.project, &place) {
+            (None, Place::Project(project)) => label.project = Some(project.clone()),
+            (Some(named), Place::Project(project)) if named == project => {}
+            (Some(_), Place::Project(_) | Place::Global) => {
+                return Err(Failure::usage(
+                    format!("{label} names another project than the flag"),
+                    "Give only one of them.",
+                ));
+            }
+            _ => {}
+        }
+        Ok((self.scope(views, &place), label))
+    }
+}

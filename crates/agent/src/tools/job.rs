@@ -1,0 +1,46 @@
+//! A command that an agent tool runs, in a process that the host starts.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tacita_boundary::{Launch, Script, run_captured};
+
+use crate::Failure;
+use crate::client::{Client, Prepared, Wishes};
+
+/// Of each stream, after scrubbing.
+const MAX_OUTPUT: usize = 50_000;
+
+/// A shell command and the terms on which it runs.
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub(crate) command: String,
+    pub(crate) seconds: u64,
+    /// The person has allowed it, secrets that ask first included.
+    pub(crate) approved: bool,
+}
+
+impl Job {
+    /// Runs it in this process's folder, and returns the tool's result.
+    pub fn run(self, client: &Client) -> Result<Value, Failure> {
+        let launch = Launch::shell(Script::parse(&self.command)?);
+        let Prepared { launch, relay, left_out } =
+            client.prepare(launch, Wishes::default(), |secrets, _| {
+                let refusal = || {
+                    Failure::denied(format!("{} needs approval", secrets.join(", ")), "Try again.")
+                };
+                self.approved.then_some(()).ok_or_else(refusal)
+            })?;
+        let ran = run_captured(launch, &relay, Duration::from_secs(self.seconds), MAX_OUTPUT)?;
+        relay.finish(ran.exit)?;
+        Ok(json!({
+            "exit_code": ran.exit,
+            "stdout": String::from_utf8_lossy(&ran.stdout),
+            "stderr": String::from_utf8_lossy(&ran.stderr),
+            "timed_out": ran.timed_out,
+            "truncated": ran.truncated,
+            "left_out": left_out,
+        }))
+    }
+}

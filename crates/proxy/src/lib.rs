@@ -1,0 +1,3 @@
+//! The model proxy and the credential broker.
+
+pub mod net;

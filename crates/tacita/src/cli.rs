@@ -1,0 +1,102 @@
+//! The commands and their help.
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::*;
+use crate::context::Context;
+
+/// Lets an AI agent use secrets that its model never sees, and keeps signed receipts.
+#[derive(Parser)]
+#[command(name = "tacita", version, max_term_width = 100, after_help = EXAMPLES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// Act as one of the owner's agents
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    pub(crate) agent: Option<String>,
+    /// Print one JSON object
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub(crate) json: bool,
+    /// Confirm without being asked
+    #[arg(short, long, global = true, help_heading = "Global options")]
+    pub(crate) yes: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  tacita quickstart                     See it work, in a throwaway home
+  tacita init                           Make your own home
+  tacita secret import .env             Store your keys
+  tacita hermes install                 Protect Hermes Agent
+  tacita run -- ./deploy.sh             Give a command the keys, and scrub its output
+
+State lives in $TACITA_HOME, by default your data folder.
+Exit status: 0 done; 1 the answer is no; 2 wrong usage or unreadable input; 3 locked, not allowed or unreachable.";
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run the whole loop in a throwaway home, and show what a model would have seen
+    Quickstart,
+    /// Make the owner and this device
+    Init(init::Args),
+    /// Say whether all is in step
+    Status,
+    /// Run every check, each with its fix
+    Doctor,
+    /// Store, list and remove secrets
+    Secret(secret::Args),
+    /// Keep projects' secrets apart, by folder
+    Project(project::Args),
+    /// Name, drop or allow the secrets that were detected on an agent's path
+    Captured(captured::Args),
+    /// Run a command with the secrets, and scrub its output
+    Run(run::Args),
+    /// Copy standard input to standard output, with secrets replaced
+    Scrub(scrub::Args),
+    /// Find secrets in files, staged changes or git history
+    Scan(scan::Args),
+    /// Scan each commit of this repository before it is made
+    GitHook(git_hook::Args),
+    /// Install or remove the plugin for Hermes Agent
+    Hermes(hermes::Args),
+    /// Read, export and verify the receipts
+    Audit(audit::Args),
+    /// Show and change settings
+    Config(config::Args),
+    /// Start or stop the process that holds the keys
+    Daemon(daemon::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Work for the Hermes plugin
+    #[command(hide = true)]
+    HermesPlugin(hermes_plugin::Args),
+}
+
+impl Command {
+    /// False where standard output belongs to a stream or a child, and so takes no JSON.
+    pub(crate) fn reports(&self) -> bool {
+        !matches!(self, Self::Run(_) | Self::Scrub(_))
+    }
+
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::Quickstart => quickstart::run(context),
+            Self::Init(args) => init::run(context, args),
+            Self::Status => status::run(context),
+            Self::Doctor => doctor::run(context),
+            Self::Secret(args) => secret::run(context, args),
+            Self::Project(args) => project::run(context, args),
+            Self::Captured(args) => captured::run(context, args),
+            Self::Run(args) => run::run(context, args),
+            Self::Scrub(args) => scrub::run(context, &args),
+            Self::Scan(args) => scan::run(context, &args),
+            Self::GitHook(args) => git_hook::run(context, &args),
+            Self::Hermes(args) => hermes::run(context, args),
+            Self::Audit(args) => audit::run(context, args),
+            Self::Config(args) => config::run(context, args),
+            Self::Daemon(args) => daemon::run(context, &args),
+            Self::HermesPlugin(args) => hermes_plugin::run(context, &args),
+            Self::Completions(args) => completions::run(&args),
+        }
+    }
+}

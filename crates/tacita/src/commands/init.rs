@@ -1,0 +1,122 @@
+//! `tacita init`
+
+use clap::ValueEnum;
+use serde_json::json;
+use tacita_agent::{Client, Failure};
+use tacita_store::{NewKeystore, Passphrase, Store, StoreError, keychain_available};
+use zeroize::Zeroizing;
+
+use super::{Outcome, status};
+use crate::context::{Context, has_terminal};
+use crate::{input, output, unlock};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tacita init
+  tacita init --keystore file --name build-server
+  TACITA_UNLOCK_FILE=/run/keys/tacita tacita init --keystore passphrase")]
+pub(crate) struct Args {
+    /// What guards this device's keys
+    #[arg(long, value_enum, default_value_t = Keystore::Auto, ignore_case = true)]
+    keystore: Keystore,
+    /// This device's name [default: the host's]
+    #[arg(long, value_name = "DEVICE")]
+    name: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Keystore {
+    /// The keychain where there is one, or else a passphrase
+    Auto,
+    /// The macOS Keychain or the Secret Service
+    Keychain,
+    /// Typed at each start of the daemon, or read from $TACITA_UNLOCK_FILE
+    Passphrase,
+    /// A plain file that only you can read
+    File,
+}
+
+pub(super) fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+    context.require_owner()?;
+    let home = context.home()?;
+    // The store refuses too, but only after a passphrase was typed for nothing.
+    if home.is_initialised() {
+        let message = format!("{} is already a home in use", home.path().display());
+        return Err(Failure::usage(
+            message,
+            "`tacita status` shows it. For a second one, set TACITA_HOME to another folder.",
+        ));
+    }
+    let device = args.name.unwrap_or_else(host_name);
+    let init = |keystore| Store::init(&home, keystore, &device);
+    let mut typed = None;
+    let mut with_passphrase = || -> Result<Store, Failure> {
+        let passphrase = match unlock::file() {
+            Some(_) => unlock::unattended()?,
+            None => typed.insert(choose_passphrase(args.keystore)?).clone(),
+        };
+        Ok(init(NewKeystore::Passphrase(Passphrase::new(&passphrase)))?)
+    };
+    let store = match args.keystore {
+        Keystore::File => init(NewKeystore::File)?,
+        Keystore::Keychain => init(NewKeystore::Keychain)?,
+        Keystore::Auto if unlock::file().is_none() && keychain_available() => {
+            match init(NewKeystore::Keychain) {
+                // A keychain that answers may still be locked, as it is in an SSH login.
+                Err(StoreError::Keychain(_)) => with_passphrase()?,
+                made => made?,
+            }
+        }
+        Keystore::Auto | Keystore::Passphrase => with_passphrase()?,
+    };
+    let (owner, device, keystore) =
+        (store.owner().to_string(), store.device_name().to_owned(), store.keystore().to_string());
+    drop(store);
+    if let Some(typed) = typed {
+        // So that the next command does not ask for what was typed a moment ago.
+        Client::connect(&home, context.caller(), || Ok(typed.clone()))?;
+    }
+
+    let path = home.path().to_string_lossy();
+    context.report(&json!({ "home": path, "owner": owner, "device": device, "keystore": keystore }), || {
+        let rows = [("home", &*path), ("owner", &owner), ("device", &device), ("keystore", status::keystore_label(&keystore))];
+        let details = output::table(rows.map(|(name, value)| [format!("  {name}"), value.to_owned()]));
+        format!("Made a new home.\n{details}\nNext: `tacita secret import .env`, then `tacita hermes install`.")
+    })
+}
+
+fn choose_passphrase(asked: Keystore) -> Result<Zeroizing<String>, Failure> {
+    let is_fallback = matches!(asked, Keystore::Auto);
+    if !has_terminal() {
+        let lacking = if is_fallback {
+            "there is no unlocked keychain here, and no terminal"
+        } else {
+            "there is no terminal"
+        };
+        return Err(Failure::usage(
+            format!("{lacking} at which to ask for a passphrase"),
+            "Set TACITA_UNLOCK_FILE to a file that holds one, or pass `--keystore file` to keep the keys in a plain file.",
+        ));
+    }
+    if is_fallback {
+        output::note(
+            "There is no unlocked keychain here, so a passphrase will guard the keys. (`--keystore file` needs none.)",
+        );
+    }
+    let passphrase = input::hidden("New passphrase: ")?;
+    if passphrase.is_empty() {
+        return Err(Failure::usage(
+            "the passphrase is empty",
+            "Type one, or pass `--keystore file`.",
+        ));
+    }
+    if input::hidden("The same again: ")? != passphrase {
+        return Err(Failure::usage("the two passphrases differ", "Run `tacita init` again."));
+    }
+    Ok(passphrase)
+}

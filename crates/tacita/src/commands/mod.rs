@@ -1,0 +1,26 @@
+//! A file for each command.
+
+pub(crate) mod audit;
+pub(crate) mod captured;
+pub(crate) mod completions;
+pub(crate) mod config;
+pub(crate) mod daemon;
+pub(crate) mod doctor;
+pub(crate) mod git_hook;
+pub(crate) mod hermes;
+pub(crate) mod hermes_plugin;
+pub(crate) mod init;
+pub(crate) mod project;
+pub(crate) mod quickstart;
+pub(crate) mod run;
+pub(crate) mod scan;
+pub(crate) mod scrub;
+pub(crate) mod secret;
+pub(crate) mod status;
+
+use std::process::ExitCode;
+
+use tacita_agent::Failure;
+
+/// An exit status, or a failure that is still to be printed.
+pub(crate) type Outcome = Result<ExitCode, Failure>;

@@ -1,0 +1,39 @@
+//! Reading files, pipes and hidden prompts.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use tacita_agent::Failure;
+use zeroize::Zeroizing;
+
+/// A file, or standard input for `-`.
+pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>, Failure> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    Ok(Box::new(File::open(path).map_err(|error| unreadable(path, &error))?))
+}
+
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Failure {
+    Failure::io(format!("read {}", path.display()), error)
+}
+
+/// Reads a few bytes past `limit` and no more, so that the checks downstream see the excess without waiting for its end.
+pub(crate) fn read_up_to(from: impl Read, limit: u64) -> io::Result<Zeroizing<Vec<u8>>> {
+    let mut bytes = Zeroizing::new(Vec::new());
+    from.take(limit + 3).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Drops one final LF or CRLF.
+pub(crate) fn without_line_end(bytes: &[u8]) -> &[u8] {
+    bytes.strip_suffix(b"\r\n").or_else(|| bytes.strip_suffix(b"\n")).unwrap_or(bytes)
+}
+
+/// Asks at the terminal without showing the answer.
+pub(crate) fn hidden(prompt: &str) -> Result<Zeroizing<String>, Failure> {
+    rpassword::prompt_password(prompt)
+        .map(Zeroizing::new)
+        .map_err(|error| Failure::io("read from the terminal", &error))
+}

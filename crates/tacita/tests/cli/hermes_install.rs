@@ -1,0 +1,79 @@
+//! `tacita hermes install` and `uninstall`. The tests in `integrations/hermes` run Hermes on the result.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Sandbox, TACITA, finish};
+
+const CONFIG: &str =
+    "# Mine\r\nmodel:\r\n  default: small  # cheap\r\n\r\nplugins:\r\n  enabled: [notes]\r\n";
+
+fn hermes(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
+    finish(sandbox.command(TACITA).env("HERMES_HOME", "hermes").arg("hermes").args(arguments), "")
+}
+
+#[test]
+fn installing_twice_and_uninstalling_leaves_the_home_as_it_was() {
+    let sandbox = Sandbox::new();
+    sandbox.write("hermes/config.yaml", CONFIG);
+
+    hermes(&sandbox, &["install"]).ok().says("Restart Hermes");
+    assert_eq!(
+        hermes(&sandbox, &["install", "--no-proxy", "--json"]).ok().json()["changed"],
+        false
+    );
+
+    assert!(
+        sandbox
+            .read("hermes/config.yaml")
+            .contains("# cheap\r\n\r\nplugins:\r\n  enabled: [notes, tacita]")
+    );
+    assert!(sandbox.read("hermes/plugins/tacita/__init__.py").contains("def register("));
+    let told: Value =
+        serde_json::from_str(&sandbox.read("hermes/plugins/tacita/installed.json")).unwrap();
+    assert_eq!(
+        told,
+        json!({"binary": Path::new(TACITA).canonicalize().unwrap(), "home": sandbox.home()})
+    );
+
+    hermes(&sandbox, &["uninstall"]).ok().says("Removed");
+    hermes(&sandbox, &["uninstall"]).ok().says("not installed");
+    assert_eq!(sandbox.read("hermes/config.yaml"), CONFIG);
+    assert_eq!(fs::read_dir(sandbox.path("hermes")).unwrap().count(), 1);
+}
+
+#[test]
+fn the_plugin_goes_to_the_active_profile_even_before_init() {
+    let sandbox = Sandbox::empty();
+    let root = sandbox.root().join("user/.hermes");
+    fs::create_dir_all(root.join("profiles/work")).unwrap();
+    fs::write(root.join("active_profile"), "work\n").unwrap();
+
+    sandbox.tacita(["hermes", "install"]).ok().says("tacita init");
+
+    assert!(root.join("profiles/work/plugins/tacita/plugin.yaml").exists());
+    assert!(!root.join("plugins").exists());
+}
+
+#[test]
+fn a_refusal_shows_the_lines_to_add_and_adding_them_is_enough() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("hermes/config.yaml", "plugins:\n  enabled: &all [notes]\nalso: *all\n");
+    hermes(&sandbox, &["install"]).exits(2).says("secrets:\n  tacita:\n    enabled: true");
+    assert!(!sandbox.path("hermes/plugins").exists());
+
+    let by_hand = "plugins:\n  enabled: &all [notes, tacita]\nalso: *all\nsecrets: {tacita: {enabled: true}}\n";
+    sandbox.write("hermes/config.yaml", by_hand);
+    hermes(&sandbox, &["install"]).ok();
+    assert_eq!(sandbox.read("hermes/config.yaml"), by_hand);
+}
+
+#[test]
+fn an_agent_cannot_remove_the_plugin() {
+    let sandbox = Sandbox::empty();
+    hermes(&sandbox, &["install"]).ok();
+    hermes(&sandbox, &["uninstall", "--agent", "hermes"]).exits(3);
+    assert!(sandbox.path("hermes/plugins/tacita/plugin.yaml").exists());
+}

@@ -1,0 +1,87 @@
+//! `init`, keystores, `status`, `doctor` and `quickstart`.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{Sandbox, TACITA, finish, letters};
+
+#[test]
+fn init_refuses_a_home_in_use() {
+    let sandbox = Sandbox::new();
+    let value = sandbox.store("KEY");
+    sandbox.tacita(["init", "--keystore", "file"]).exits(2).says("in use");
+    assert_eq!(sandbox.value_of("{{SECRET:KEY}}"), value);
+}
+
+#[test]
+fn without_a_terminal_init_names_the_flag_and_picks_no_plain_file() {
+    let sandbox = Sandbox::empty();
+    sandbox.tacita(["init"]).exits(2).says("--keystore file");
+    sandbox.tacita(["init", "--keystore", "keychain"]).exits(3);
+    sandbox.tacita(["secret", "list"]).exits(3).says("tacita init");
+    assert_eq!(sandbox.tacita(["status", "--json"]).exits(3).json()["state"], "needs you");
+    sandbox.tacita(["daemon", "stop"]).ok();
+}
+
+#[test]
+fn a_passphrase_is_needed_once_for_each_daemon() {
+    let sandbox = Sandbox::empty();
+    let with = |content: &[u8], arguments: &[&str]| {
+        let file = sandbox.write("unlock", content);
+        finish(sandbox.command(TACITA).env("TACITA_UNLOCK_FILE", file).args(arguments), "")
+    };
+    let (passphrase, wrong) = (format!("caf\u{e9} {}", letters(12)), letters(12));
+    with(format!("{passphrase}\n").as_bytes(), &["init", "--keystore", "passphrase"]).ok();
+    sandbox.tacita(["secret", "list"]).exits(3).says("TACITA_UNLOCK_FILE");
+    with(wrong.as_bytes(), &["secret", "list"]).exits(3).says("passphrase").hides(&wrong);
+
+    let from_powershell: Vec<_> =
+        format!("\u{feff}{passphrase}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    with(&from_powershell, &["daemon", "start"]).ok();
+    let value = sandbox.store("KEY");
+    sandbox.tacita(["daemon", "stop"]).ok();
+    sandbox.pipe(["scrub"], &value).exits(3).hides(&value);
+    sandbox.tacita(["status"]).exits(3).says("needs you").says("locked");
+}
+
+#[test]
+fn status_labels_a_plain_key_file_and_the_kept_seed() {
+    let sandbox = Sandbox::empty();
+    sandbox.tacita(["init", "--keystore", "file", "--name", "attic"]).ok();
+    sandbox.store("KEY");
+    let status = sandbox
+        .tacita(["status"])
+        .ok()
+        .says("plain file")
+        .says("attic, which holds the owner's seed");
+    assert!(status.stdout.starts_with("in step: 1 secret,"), "{}", status.stdout);
+}
+
+#[test]
+fn doctor_fails_on_a_home_that_others_can_open() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.tacita(["doctor", "--json"]).ok().json()["ok"], true);
+    fs::set_permissions(sandbox.home(), fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox.tacita(["doctor"]).exits(1).says("chmod 700");
+}
+
+#[test]
+fn quickstart_shows_placeholders_and_leaves_nothing() {
+    let sandbox = Sandbox::empty();
+    let shown = sandbox
+        .tacita(["quickstart"])
+        .ok()
+        .says("API_KEY={{SECRET:API_KEY}}")
+        .says("{{SECRET:API_KEY|base64}}");
+    shown.says("reads   40").says("REGION=eu-west-1").hides("glpat-");
+    assert!(!sandbox.home().exists());
+    assert_eq!(fs::read_dir(sandbox.root().join("tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn completions_load_in_bash() {
+    Sandbox::empty()
+        .bash("source <(tacita completions bash) && complete -p tacita")
+        .ok()
+        .says("_tacita");
+}

@@ -1,0 +1,18 @@
+//! Tests of the binary, called as a user would call it. Each has a home of its own.
+
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod captured;
+mod daemon;
+mod hermes_install;
+mod home;
+mod imports;
+mod projects;
+mod receipts;
+mod run;
+mod run_terminal;
+mod scan;
+mod scan_git;
+mod secrets;
+mod support;
+mod survival;

@@ -1,0 +1,143 @@
+//! Values that were detected on one agent's path, kept so that their placeholders resolve.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tacita_scrub::Values;
+use tacita_store::{SpaceKind, Store, Version};
+
+use crate::{Value, VaultError, record};
+
+const KIND: &str = "capture";
+
+/// One agent's captured values, by the label of their placeholder.
+///
+/// Whoever can put text before the agent can add to these, so they are bounded, and only random ones are masked
+/// away from the context in which they were found.
+#[derive(Default)]
+pub struct Captures {
+    by_label: BTreeMap<String, (Version, Capture)>,
+    compiled: OnceLock<Arc<Values>>,
+}
+
+/// The body of a `capture` record. A dropped value's body is `null`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Capture {
+    /// When it was first seen.
+    pub time: Timestamp,
+    /// The rule that found it.
+    pub kind: String,
+    /// The value, decoded.
+    pub value: Value,
+    /// Whether it is random enough to be masked wherever it appears.
+    pub strong: bool,
+}
+
+impl Captures {
+    /// The most values that one agent keeps. Further ones are masked, but their placeholders do not resolve.
+    pub const MAX: usize = 1_000;
+    /// The largest value that is kept, in bytes.
+    pub const MAX_VALUE: usize = 16 << 10;
+
+    /// Every agent's captures, by the name under which they were kept.
+    pub fn load_all(store: &Store) -> Result<BTreeMap<String, Self>, VaultError> {
+        let mut agents = BTreeMap::<String, Self>::new();
+        for space in store.spaces(SpaceKind::Captured) {
+            let captures = agents.entry(space.name).or_default();
+            store.read(space.id, |stored| {
+                captures.apply(stored.id.clone(), stored.version, record::decode(&stored, KIND)?);
+                Ok::<_, VaultError>(())
+            })?;
+        }
+        Ok(agents)
+    }
+
+    /// Keeps those of `found` that are new, as far as there is room.
+    pub fn keep(
+        &mut self,
+        store: &Store,
+        agent: &str,
+        found: impl IntoIterator<Item = (String, Capture)>,
+    ) -> Result<(), VaultError> {
+        let room = Self::MAX.saturating_sub(self.count());
+        let new = found
+            .into_iter()
+            .filter(|(label, capture)| {
+                self.get(label).is_none() && capture.value.expose().len() <= Self::MAX_VALUE
+            })
+            .take(room)
+            .map(|(label, capture)| (label, Some(capture)))
+            .collect();
+        self.commit(store, agent, new)
+    }
+
+    /// Stops resolving and masking these values.
+    pub fn forget(
+        &mut self,
+        store: &Store,
+        agent: &str,
+        labels: Vec<String>,
+    ) -> Result<(), VaultError> {
+        self.commit(store, agent, labels.into_iter().map(|label| (label, None)).collect())
+    }
+
+    fn commit(
+        &mut self,
+        store: &Store,
+        agent: &str,
+        changes: Vec<(String, Option<Capture>)>,
+    ) -> Result<(), VaultError> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let records = changes.iter().map(|(label, capture)| {
+            record::encode(
+                KIND,
+                label,
+                self.by_label.get(label).map(|(version, _)| *version),
+                capture,
+            )
+        });
+        let records = records.collect::<Result<_, _>>()?;
+        let versions = store.append(store.space(SpaceKind::Captured, agent)?, records)?;
+        for ((label, capture), version) in changes.into_iter().zip(versions) {
+            self.apply(label, version, capture);
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, label: String, version: Version, capture: Option<Capture>) {
+        match capture {
+            Some(capture) => self.by_label.insert(label, (version, capture)),
+            None => self.by_label.remove(&label),
+        };
+        self.compiled = OnceLock::new();
+    }
+
+    /// The value behind a label.
+    pub fn get(&self, label: &str) -> Option<&Capture> {
+        self.by_label.get(label).map(|(_, capture)| capture)
+    }
+
+    /// Each label with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Capture)> {
+        self.by_label.iter().map(|(label, (_, capture))| (label.as_str(), capture))
+    }
+
+    /// How many values are kept.
+    pub fn count(&self) -> usize {
+        self.by_label.len()
+    }
+
+    /// The values to mask wherever they appear.
+    pub fn masks(&self) -> &Arc<Values> {
+        self.compiled.get_or_init(|| {
+            let strong = self.iter().filter(|(_, capture)| capture.strong);
+            Arc::new(Values::compile(
+                strong.map(|(label, capture)| (label, capture.value.expose())),
+            ))
+        })
+    }
+}

@@ -1,0 +1,51 @@
+"""Tacita for Hermes Agent: the model reads placeholders, and tools get the values.
+
+The plugin carries messages between Hermes and the `tacita` program, which makes the decisions.
+Hermes skips a callback that raises and goes on with the unscrubbed text, so every callback here
+catches its own errors and withholds the text instead.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .calls import ToolCalls
+from .chat import Chat
+from .commands import Commands
+from .host import Host
+from .link import Link
+from .model import Model
+from .source import secret_source
+
+
+def register(ctx: Any) -> None:
+    """Hands Hermes the callbacks. Nothing is started until one of them is called."""
+    declared = json.loads(Path(__file__).with_name("declarations.json").read_bytes())
+    host = Host(ctx)
+    link = Link(host)
+    chat = Chat(link)
+    model = Model(link, chat, declared["advice"])
+    calls = ToolCalls(link, host)
+    commands = Commands(link)
+
+    ctx.register_middleware("llm_execution", model.request)
+    ctx.register_middleware("tool_execution", calls.execute)
+    ctx.register_hook("pre_tool_call", calls.ask)
+    ctx.register_hook("transform_terminal_output", calls.terminal_output)
+    ctx.register_hook("transform_llm_output", model.reply)
+    ctx.register_hook("pre_gateway_dispatch", chat.incoming)
+
+    for schema in declared["tools"]:
+        ctx.register_tool(schema["name"], "tacita", schema, calls.handler(schema["name"]))
+    ctx.register_command("secret", chat.command, "Store, list or remove a secret", "set NAME")
+    ctx.register_command("tacita", commands.slash, "Check on Tacita", "[status|doctor|quickstart]")
+    ctx.register_cli_command("tacita", "Check on Tacita", commands.describe, commands.cli)
+    ctx.register_secret_source(secret_source(link))
+
+    # These two came after Hermes 0.19.
+    if hasattr(ctx, "register_redaction_patterns"):
+        ctx.register_redaction_patterns(declared["redaction_patterns"])
+    if hasattr(ctx, "register_system_prompt_section"):
+        ctx.register_system_prompt_section("tacita", declared["advice"])
+    else:
+        ctx.register_hook("pre_llm_call", model.advise)
