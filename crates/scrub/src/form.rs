@@ -61,7 +61,9 @@ impl Form {
             Self::Url => Some(escape(value, percent)),
             Self::Json => str::from_utf8(value).is_ok().then(|| escape(value, backslash)),
             Self::Html => Some(escape(value, entity)),
-            Self::Password => None,
+            Self::Password => {
+                crate::values::password(value).map(|password| Zeroizing::new(password.to_vec()))
+            }
             Self::Shell | Self::Utf16 | Self::Wrapped | Self::Part | Self::File => None,
         }
     }

@@ -60,6 +60,9 @@ pub struct Detected {
 
 impl fmt::Debug for Detected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Detected").field("kind", &self.kind).field("strong", &self.strong).finish_non_exhaustive()
+        f.debug_struct("Detected")
+            .field("kind", &self.kind)
+            .field("strong", &self.strong)
+            .finish_non_exhaustive()
     }
 }

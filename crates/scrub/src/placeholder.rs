@@ -20,7 +20,11 @@ pub struct Placeholder {
 
 /// What some text that starts at a `{` turns out to be.
 pub(crate) enum Parsed<'a> {
-    Whole { label: &'a str, form: Form, len: usize },
+    Whole {
+        label: &'a str,
+        form: Form,
+        len: usize,
+    },
     /// The text ended while it could still become a placeholder.
     Unfinished,
     Other,
@@ -33,6 +37,14 @@ impl Placeholder {
     /// A label is made of ASCII letters, digits and `_-./`. Any other is printed but never found again.
     pub fn new(label: &str, form: Form) -> Self {
         Self { label: label.into(), form }
+    }
+
+    pub(crate) fn shared(label: Arc<str>, form: Form) -> Self {
+        Self { label, form }
+    }
+
+    pub(crate) fn in_form(&self, form: Form) -> Self {
+        Self::shared(self.label.clone(), form)
     }
 
     /// `NAME`, `project/NAME` or `kind_hash8`.
@@ -48,7 +60,9 @@ impl Placeholder {
     /// Every well-formed placeholder in `text`, in order, whether or not its label means anything.
     pub fn find_all(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Placeholder)> {
         memmem::find_iter(text, OPEN).filter_map(|start| match parse(&text[start..]) {
-            Parsed::Whole { label, form, len } => Some((start..start + len, Self::new(label, form))),
+            Parsed::Whole { label, form, len } => {
+                Some((start..start + len, Self::new(label, form)))
+            }
             Parsed::Unfinished | Parsed::Other => None,
         })
     }
@@ -67,7 +81,8 @@ pub(crate) fn parse(text: &[u8]) -> Parsed<'_> {
     let Some(rest) = text.strip_prefix(OPEN) else {
         return if OPEN.starts_with(text) { Parsed::Unfinished } else { Parsed::Other };
     };
-    let label_len = rest.iter().take(Placeholder::MAX_LABEL).take_while(|&&byte| is_label_byte(byte)).count();
+    let label_len =
+        rest.iter().take(Placeholder::MAX_LABEL).take_while(|&&byte| is_label_byte(byte)).count();
     let (label, rest) = rest.split_at(label_len);
     if rest.is_empty() {
         return Parsed::Unfinished;

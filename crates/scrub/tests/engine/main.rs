@@ -1,0 +1,9 @@
+//! Tests of masking stored values, through the public API.
+
+mod forms;
+mod limits;
+mod properties;
+mod restore;
+mod streams;
+mod support;
+mod values;
