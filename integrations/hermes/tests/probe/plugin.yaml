@@ -1,0 +1,4 @@
+name: probe
+version: "1"
+description: Another plugin, for Tacita's tests.
+kind: standalone
