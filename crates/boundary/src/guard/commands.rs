@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::git::GitLine;
 use super::key_files::has_key_extension;
-use super::scope::Scope;
+use super::scope::{Scope, resolve};
 use super::{Guard, Refusal, Rule, owner};
 use crate::shell::{self, Command, Invocation, Redirect, Step, Word};
 
@@ -40,12 +40,10 @@ pub(super) fn check(guard: &Guard<'_>, text: &str) -> Result<(), Refusal> {
         scope: guard.scope(),
         stream: String::new(),
         git: GitLine::new(guard, deadline),
+        deadline,
     };
     let mut outer = Vec::new();
     for (index, step) in steps.iter().enumerate() {
-        if Instant::now() > deadline {
-            return Err(too_much(&"checking the command took too long"));
-        }
         match step {
             Step::Enter => outer.push((line.scope.clone(), line.stream.clone())),
             Step::Leave => {
@@ -54,6 +52,9 @@ pub(super) fn check(guard: &Guard<'_>, text: &str) -> Result<(), Refusal> {
             Step::Run(command) => {
                 line.command(command, steps.get(index + 1).is_some_and(pipes_to_key_user))?
             }
+        }
+        if Instant::now() > deadline {
+            return Err(too_much(&"checking the command took too long"));
         }
     }
     Ok(())
@@ -66,6 +67,7 @@ struct Line<'a> {
     /// All the text written out in the current pipeline, any of which may flow down it.
     stream: String,
     git: GitLine<'a>,
+    deadline: Instant,
 }
 
 impl Line<'_> {
@@ -124,13 +126,14 @@ impl Line<'_> {
                 let values = words.iter().flat_map(|word| self.scope.expand(word)).collect();
                 self.scope.set(&variable.text(), values);
             }
+            "du" | "ls" => arguments.iter().try_for_each(|word| self.check_survey(word))?,
             "tacita" => owner::check(&texts)?,
             name if listed(NAMERS, name) || invocation.is_wrapper() => {}
             name if listed(SEARCHERS, name) => {
                 // Searching `*` is everyday work, even where a key lies among the files.
                 let (patterns, files): (Vec<_>, Vec<_>) =
                     operands.skip(1).partition(|word| word.is_pattern());
-                patterns.into_iter().try_for_each(|word| self.check_outside_home(word))?;
+                patterns.into_iter().try_for_each(|word| self.check_survey(word))?;
                 files.into_iter().try_for_each(|word| self.check_read(word))?;
             }
             name if listed(PRINTERS, name) && !keys_stay_put => {
@@ -177,9 +180,20 @@ impl Line<'_> {
         self.paths(word).iter().try_for_each(|path| self.guard.check_outside_home(path))
     }
 
+    /// Like the check above, but a glob may sweep past the home among its neighbours.
+    fn check_survey(&self, word: &Word) -> Result<(), Refusal> {
+        let mut paths = self.paths(word);
+        paths.retain(|path| !word.is_pattern() || resolve(path) != self.guard.tacita_home);
+        paths.iter().try_for_each(|path| self.guard.check_outside_home(path))
+    }
+
     /// The paths that `word` may name, also as in `if=PATH`, `--file=PATH` and `@PATH`.
     fn paths(&self, word: &Word) -> Vec<PathBuf> {
         let mut paths = Vec::new();
+        // The command is refused then, so there is no need to search more folders.
+        if Instant::now() > self.deadline {
+            return paths;
+        }
         for argument in self.scope.expand(word) {
             if !argument.starts_with('-') {
                 paths.push(self.scope.folder.join(&argument));

@@ -133,6 +133,12 @@ impl Terminal {
 
     pub(super) fn pass_keys(&mut self, child: Pid) {
         self.set_modes();
+        // Ctrl-D means the end of input only if the child reads it alone, so it waits its turn.
+        if matches!(self.tenure, Tenure::Shared { .. })
+            && self.slave.as_ref().is_some_and(has_input)
+        {
+            self.listening = false;
+        }
         if self.typed.is_empty() && self.listening {
             self.read_keys();
             self.catch_suspend_key(child);
@@ -157,11 +163,10 @@ impl Terminal {
         }
         let mut wanted = current.clone();
         match &self.tenure {
-            Tenure::Exclusive if self.saved.is_none() => {
+            Tenure::Exclusive => {
                 self.typed.extend(typed_ahead(&self.real, &current));
                 wanted.make_raw();
             }
-            Tenure::Exclusive => wanted.make_raw(),
             Tenure::Shared { given } if input_modes(&inner) == input_modes(given) => {
                 self.restore();
                 // Other modes than these mean that another program is reading the keys.
@@ -173,7 +178,8 @@ impl Terminal {
                 wanted.special_codes = inner.special_codes;
             }
         }
-        if self.saved.is_none() || input_modes(&wanted) != input_modes(&current) {
+        // Raw mode that another program set is left for that program to undo.
+        if input_modes(&wanted) != input_modes(&current) {
             self.saved.get_or_insert(current);
             _ = tcsetattr(&self.real, OptionalActions::Now, &wanted);
         }
@@ -249,8 +255,10 @@ fn in_foreground(terminal: &OwnedFd) -> bool {
     tcgetpgrp(terminal).ok().is_none_or(|group| group == getpgrp())
 }
 
+/// With no echo, an earlier command of the pipeline may be asking for a password.
 fn edits_lines(modes: &Termios) -> bool {
-    modes.local_modes.contains(LocalModes::ICANON | LocalModes::ECHO)
+    modes.local_modes.contains(LocalModes::ICANON)
+        && (modes.local_modes.contains(LocalModes::ECHO) || isatty(stdin()))
 }
 
 fn input_modes(modes: &Termios) -> (InputModes, LocalModes) {

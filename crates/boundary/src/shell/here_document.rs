@@ -71,7 +71,7 @@ impl HereDocument {
         let body: String =
             lines.map(|line| line.trim_start_matches(|c| self.strips_tabs && c == '\t')).collect();
         let pieces = if self.expands { split(&body, deadline)? } else { vec![Piece::Quoted(body)] };
-        Ok(Word { pieces, span: self.body.clone() })
+        Ok(Word { pieces, splits: false, span: self.body.clone() })
     }
 }
 
@@ -150,7 +150,7 @@ fn expansion_length(text: &str, deadline: Instant) -> Result<Option<usize>, Shel
         if candidate.matches("{{SECRET:").count() > candidate.matches("}}").count() {
             continue;
         }
-        if !Syntax::parse(&format!("_=\"{candidate}\""), deadline)?.tree.root_node().has_error() {
+        if !Syntax::parse(&format!("x=\"{candidate}\""), deadline)?.tree.root_node().has_error() {
             return Ok(Some(candidate.len()));
         }
     }

@@ -4,12 +4,13 @@
 //! written for the quoting it stands in, so the shell expands it once and parses none of it.
 //!
 //! The grammar is tree-sitter's. It gives byte spans, does not recurse and can be cancelled, all of
-//! which matters in a daemon that reads what a model wrote. [`syntax`] covers the places where that
-//! grammar and bash disagree.
+//! which matters in a daemon that reads what a model wrote. [`mask`] and [`here_document`] cover
+//! the places where that grammar and bash disagree.
 
 mod command;
 mod error;
 mod here_document;
+mod mask;
 mod quoting;
 mod reader;
 mod syntax;

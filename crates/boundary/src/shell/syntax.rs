@@ -1,19 +1,14 @@
-//! Parses a script.
-//!
-//! The grammar is shown a copy in which whatever it would misread is overwritten with plain
-//! characters: placeholders, backslash escapes, `[` as a command, and here-documents. The copy has
-//! the same length, so every span in the tree is a span of the script.
+//! Parses a script, by way of its [`mask`] and with its here-documents lifted out.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use tacita_scrub::Placeholder;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::ShellError;
 use super::here_document::HereDocument;
-use super::quoting::ends_in_dollar;
+use super::mask::mask;
 
 pub(super) struct Syntax {
     pub(super) tree: Tree,
@@ -25,11 +20,7 @@ pub(super) struct Syntax {
 
 impl Syntax {
     pub(super) fn parse(script: &str, deadline: Instant) -> Result<Self, ShellError> {
-        let mut masked = script.as_bytes().to_vec();
-        mask_escapes(&mut masked);
-        mask_placeholders(script, &mut masked);
-        mask_test_brackets(&mut masked);
-
+        let mut masked = mask(script);
         let mut here_documents = BTreeMap::new();
         let mut line_end = 0;
         let mut next_body = 0;
@@ -87,35 +78,4 @@ fn starts_here_document(tree: &Tree, offset: usize) -> bool {
 fn ends_here_document(tree: &Tree, end: usize) -> bool {
     let last = tree.root_node().descendant_for_byte_range(end - 1, end);
     last.is_some_and(|token| token.kind() == "heredoc_end" && token.end_byte() == end)
-}
-
-/// `\'` stays, because between single quotes that quote closes them.
-fn mask_escapes(text: &mut [u8]) {
-    for index in 1..text.len() {
-        if text[index - 1] == b'\\' && text[index].is_ascii() && !b"'\n".contains(&text[index]) {
-            text[index - 1..=index].fill(b'.');
-        }
-    }
-}
-
-fn mask_placeholders(script: &str, text: &mut [u8]) {
-    for (span, _) in Placeholder::find_all(script.as_bytes()) {
-        let before = &script[..span.start];
-        text[span.start - usize::from(ends_in_dollar(before))..span.end].fill(b'_');
-        // The placeholder is no part of the name in `$name{{SECRET:…}}`.
-        let name = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-        if name.len() < before.len() && name.ends_with('$') {
-            text[span.start] = b'.';
-        }
-    }
-}
-
-/// `[` is an ordinary command, but the grammar reads its arguments as an expression.
-fn mask_test_brackets(text: &mut [u8]) {
-    for index in 0..text.len() {
-        let starts_word = index == 0 || b" \t\n;&|(`".contains(&text[index - 1]);
-        if starts_word && text[index..].starts_with(b"[ ") {
-            text[index] = b'_';
-        }
-    }
 }

@@ -10,6 +10,8 @@ use super::syntax::children;
 #[derive(Clone, Default)]
 pub(crate) struct Word {
     pub(crate) pieces: Vec<Piece>,
+    /// It holds an unquoted expansion, so it can become several words.
+    pub(super) splits: bool,
     /// Where it stands in the script that it was read from.
     pub(super) span: Range<usize>,
 }
@@ -52,7 +54,7 @@ impl Word {
     }
 
     pub(super) fn read(node: Node<'_>, script: &str) -> Self {
-        let mut word = Self { pieces: Vec::new(), span: node.byte_range() };
+        let mut word = Self { span: node.byte_range(), ..Self::default() };
         word.push(node, script);
         word
     }
@@ -60,6 +62,7 @@ impl Word {
     /// Continues the word with one that the grammar took for the next.
     pub(super) fn join(&mut self, rest: Self) {
         self.pieces.extend(rest.pieces);
+        self.splits |= rest.splits;
         self.span.end = rest.span.end;
     }
 
@@ -80,7 +83,10 @@ impl Word {
                 None => Piece::Expansion(source.to_owned()),
             }),
             _ if node.child_count() == 0 => self.push_bare(source),
-            _ => self.pieces.push(Piece::Expansion(source.to_owned())),
+            _ => {
+                self.splits = true;
+                self.pieces.push(Piece::Expansion(source.to_owned()));
+            }
         }
     }
 

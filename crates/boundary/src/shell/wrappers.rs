@@ -120,6 +120,22 @@ impl<'a> Invocation<'a> {
         self.program.text().rsplit('/').next().unwrap_or_default().to_owned()
     }
 
+    /// Whether a variable among its own arguments could stand for a different command.
+    pub(super) fn is_steered(&self) -> bool {
+        let own = match self.starts() {
+            Starts::Commands(ref inner)
+                if let ([wrapped], true) = (&inner[..], self.is_wrapper()) =>
+            {
+                &self.arguments[..self.arguments.len() - wrapped.arguments.len() - 1]
+            }
+            Starts::Commands(_) => self.arguments,
+            _ if self.name() == "export" => self.arguments,
+            _ => &[],
+        };
+        own.iter()
+            .any(|word| word.splits || word.text().split('=').next().is_some_and(changes_programs))
+    }
+
     /// Whether its arguments are only a command, which is listed after it.
     pub(crate) fn is_wrapper(&self) -> bool {
         self.name() != "find" && matches!(self.starts(), Starts::Commands(_) | Starts::Script(_))
@@ -206,12 +222,7 @@ impl<'a> Invocation<'a> {
         let (options, mut rest) = wrapper.options(self.arguments)?;
         let has = |wanted: &[&str]| options.iter().any(|option| wanted.contains(&option.as_str()));
         if matches!(wrapper.name, "env" | "sudo" | "time") {
-            while let Some((name, _)) =
-                rest.first().map(Word::text).unwrap_or_default().split_once('=')
-            {
-                if changes_programs(name) {
-                    return None;
-                }
+            while rest.first().is_some_and(|word| word.text().contains('=')) {
                 rest = &rest[1..];
             }
         }

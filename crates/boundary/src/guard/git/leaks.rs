@@ -96,7 +96,7 @@ pub(super) fn in_patch(
         }
         let header = String::from_utf8_lossy(line);
         let header = header.trim_end_matches(['\n', '\t']);
-        if let Some(id) = header.strip_prefix('\0') {
+        if let Some(id) = header.strip_prefix("commit ") {
             (commit, file, hunk) = (Some(id.to_owned()), MESSAGE.to_owned(), Some(Hunk::default()));
         } else if let Some(name) = header.strip_prefix("+++ ") {
             name.clone_into(&mut file);

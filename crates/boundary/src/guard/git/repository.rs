@@ -149,8 +149,8 @@ impl Repository {
         Ok(self.line(&["check-ignore", "--", &path.to_string_lossy()])?.is_some())
     }
 
-    /// The commits of `revisions` that `remote` is not known to have. Each starts with a NUL and
-    /// its id, and its message is indented by one space.
+    /// The commits of `revisions` that `remote` is not known to have. Each starts with
+    /// `commit ID`, and its message is indented by one space.
     pub(super) fn unpushed(
         &self,
         revisions: &[String],
@@ -161,7 +161,7 @@ impl Repository {
             remotes.split(|&byte| byte == b'\n').any(|name| name == remote.as_bytes())
         });
         let pushed = named.map_or("--remotes".to_owned(), |remote| format!("--remotes={remote}"));
-        let format = ["log", "--cc", "--no-notes", "--format=%x00%h%n%w(0,1,1)%B"];
+        let format = ["log", "--cc", "--no-notes", "--format=commit %h%n%w(0,1,1)%B"];
         self.ask(&[&format, PATCH, &borrowed(revisions), &["--not", &pushed, "--"]].concat())
     }
 

@@ -4,8 +4,8 @@ use std::mem;
 
 use tree_sitter::Node;
 
-use super::Pass;
 use super::inner::MARKER;
+use super::{MAX_DEPTH, Pass};
 use crate::shell::syntax::children;
 use crate::shell::wrappers::{Invocation, Starts, changes_programs};
 use crate::shell::{Command, Program, Redirect, ShellError, Step, Word};
@@ -15,6 +15,9 @@ const INERT: &[&str] = &[
     ":", "[", "break", "cd", "continue", "exit", "export", "false", "local", "return", "shift",
     "test", "true", "wait",
 ];
+
+/// `eval`, and what the grammar takes for a program in `time { …; }` and its like.
+const KEYWORDS: &[&str] = &["!", "do", "eval", "then", "{"];
 
 impl<'a> Pass<'a> {
     /// Records a command, or redirections without one. Returns whether it evaluates its arguments.
@@ -33,18 +36,22 @@ impl<'a> Pass<'a> {
         for part in parts {
             match part.kind() {
                 "variable_assignment" => command.assignments.extend(self.assignment(part)),
-                "file_redirect" | "herestring_redirect" => self.redirect(part, &mut command)?,
+                "file_redirect" => self.redirect(part, &mut command)?,
                 "comment" => {}
                 _ => self.push_word(part, &mut command.words),
             }
         }
 
         let invocations = command.invocations();
+        if invocations.len() > MAX_DEPTH {
+            return Err(ShellError::TooComplex);
+        }
         let evaluates = invocations.iter().any(evaluates_arguments);
         let position = self.reader.steps.len();
         let mut input_is_script = false;
         for invocation in &invocations {
             self.reader.programs.extend(program(invocation));
+            self.reader.programs.extend(invocation.is_steered().then_some(Program::Computed));
             match invocation.starts() {
                 Starts::Nothing | Starts::Commands(_) => {}
                 Starts::Script(words) => self.inner_script(words, invocation, depth)?,
@@ -69,7 +76,7 @@ impl<'a> Pass<'a> {
     /// Gives the redirections of a statement to its last command, as the shell does.
     pub(super) fn redirected(&mut self, node: Node<'a>, depth: usize) -> Result<(), ShellError> {
         let mut redirects = children(node);
-        redirects.retain(|child| matches!(child.kind(), "file_redirect" | "herestring_redirect"));
+        redirects.retain(|child| child.kind() == "file_redirect");
         let mut last = node.child_by_field_name("body");
         while let Some(statement) = last {
             last = match statement.kind() {
@@ -130,7 +137,9 @@ impl<'a> Pass<'a> {
                 (Some(document), _) => {
                     Redirect::Text(document.content(self.script, self.reader.deadline)?)
                 }
-                (None, "<<<") => Redirect::Text(target),
+                (None, "<") if self.script[operator.start_byte()..].starts_with("<<<") => {
+                    Redirect::Text(target)
+                }
                 (None, "<" | "<&") => Redirect::From(target),
                 (None, _) => Redirect::To(target),
             });
@@ -141,7 +150,7 @@ impl<'a> Pass<'a> {
 
     fn push_word(&mut self, node: Node<'_>, words: &mut Vec<Word>) {
         let word = Word::read(node, self.script);
-        // After `==` the grammar reads a pattern, even past the end of the command.
+        // After `=~` the grammar reads a pattern, even past the end of the command.
         self.doubtful |=
             node.kind() == "regex" && self.source(node).contains([';', '|', '&', '\n', '(']);
         let gap = words.last().and_then(|last| self.script.get(last.span.end..word.span.start));
@@ -157,7 +166,10 @@ impl<'a> Pass<'a> {
 
 fn program(invocation: &Invocation<'_>) -> Option<Program> {
     let stands_in = |name: &String| {
-        name.contains("{{SECRET:") || name.contains(MARKER) || name.contains("{}") || name == "eval"
+        name.contains("{{SECRET:")
+            || name.contains(MARKER)
+            || name.contains("{}")
+            || KEYWORDS.contains(&name.as_str())
     };
     match invocation.program.literal().filter(|name| !stands_in(name)) {
         Some(name) if INERT.contains(&name.as_str()) => None,

@@ -139,8 +139,8 @@ impl<'a> Pass<'a> {
         if Piece::Expansion(source.to_owned()).variable().is_some() {
             return Ok(source.to_owned());
         }
-        let rewritten = self.subshell(&format!("_=\"{source}\""), depth)?;
-        let inside = rewritten.strip_prefix("_=\"").and_then(|rest| rest.strip_suffix('"'));
+        let rewritten = self.subshell(&format!("x=\"{source}\""), depth)?;
+        let inside = rewritten.strip_prefix("x=\"").and_then(|rest| rest.strip_suffix('"'));
         self.doubtful |= inside.is_none();
         Ok(inside.unwrap_or_default().to_owned())
     }

@@ -15,7 +15,7 @@ use super::quoting::{self, Edit};
 use super::syntax::Syntax;
 use super::{Program, ShellError, Step, variable};
 
-/// How deep substitutions and inner scripts may nest.
+/// How deep substitutions, wrappers and inner scripts may nest.
 const MAX_DEPTH: usize = 32;
 /// Recovering from syntax errors can take the parser more than linear time.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
