@@ -18,7 +18,7 @@ from model import Model
 
 BINARY = str(Path(os.environ["TACITA_BIN"]).absolute())
 HERMES = str(Path(sys.executable).with_name("hermes"))
-PATIENCE = 300  # seconds before a hang counts as a failure
+PATIENCE = 120  # seconds before a hang counts as a failure
 ALPHABET = string.digits + string.ascii_uppercase + string.ascii_lowercase
 
 

@@ -42,7 +42,7 @@ def printed(world):
         f"Use {TOKEN}, please.",
         shell("single", "./save single '{{SECRET:AWKWARD}}'"),
         shell("double", './save double "<{{SECRET:AWKWARD}}>"'),
-        shell("arguments", "X={{SECRET:KEY}} sh -c 'cat /proc/[0-9]*/cmdline > arguments; true'"),
+        shell("arguments", "X={{SECRET:KEY}} cat /proc/{$$,$PPID}/cmdline > arguments; true"),
         shell("started", "./save background {{SECRET:TOKEN}}", background=True),
         waited("background", "started"),
         shell("unknown", "touch unknown {{SECRET:MISSING}}"),

@@ -67,7 +67,9 @@ def test_a_mistyped_command_goes_no_further(world, chat):
 def test_nothing_is_stored_for_a_stranger_or_a_sender_who_is_not_named(world, chat):
     value, pasted = random_text(), github_token()
     chat.say(f"here is {pasted}", sender="eve")
-    chat.ask(f"/secret set EVE {value}", "pairing code", sender="mallory")
+    chat.say(f"/secret set EVE {value}", sender="mallory")
+    log = world.hermes_home / "logs/gateway.log"
+    wait_for(lambda: log.read_text().count("Unauthorized user") == 2)
     assert "probe:bob" in chat.ask(f"/secret set BOB {value}", "may not", sender="bob")
     chat.ask("/secret rm KEY", "may not", sender="bob")
     world.model.play("Hello.")

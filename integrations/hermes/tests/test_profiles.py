@@ -60,7 +60,8 @@ def test_the_secret_source_supplies_only_hermess_own_keys(world):
 
 def test_a_remote_backend_gets_no_value_and_a_typed_command_stores_none(world):
     value = random_text()
-    world.install(terminal={"backend": "ssh"})  # it has no host, and is never connected to
+    # Nothing listens there: the calls are refused before Hermes would connect.
+    world.install(terminal={"backend": "ssh", "ssh_host": "127.0.0.1", "ssh_user": "nobody"})
     world.chat(
         f"Note this.\n/secret set LATE {value}",
         Call("command", "terminal", command="echo {{SECRET:KEY}}"),
