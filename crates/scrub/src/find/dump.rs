@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use memchr::memmem;
 
 use super::row::{self, Reading, Row};
-use super::{Finder, Match, Pace};
+use super::{Finder, GRAM, Match, Pace};
 use crate::window::Window;
 use crate::{Form, Placeholder, Values};
 
@@ -145,7 +145,10 @@ impl Dump {
         let horizon = self.finder.advance(&self.bytes, pace, &mut inner);
         let start = self.bytes.start();
         let places = self.places.make_contiguous();
-        for matched in inner {
+        // Any few bytes turn up in binary data, and masking a row would make words of those in the next.
+        for matched in
+            inner.into_iter().filter(|matched| matched.span.end - matched.span.start >= GRAM as u64)
+        {
             let shown =
                 &places[(matched.span.start - start) as usize..(matched.span.end - start) as usize];
             for row in shown.chunk_by(|a, b| a.row == b.row) {

@@ -3,6 +3,7 @@
 //! Decoding goes on while the result starts another escape, and the body of an escape may itself be escaped. So a text
 //! and any encoding of it decode to the same thing, and nobody needs to know which encoders ran, or how often.
 
+use wide::u8x16;
 use zeroize::Zeroizing;
 
 use crate::window::Secret;
@@ -13,8 +14,14 @@ const MAX_LEN: usize = 96;
 const MAX_DEPTH: u8 = 4;
 
 #[inline]
-pub(super) const fn starts_escape(byte: u8) -> bool {
-    (byte == b'\\') | (byte == b'%') | (byte == b'&') | (byte == ESC)
+pub(super) fn starts_escape(byte: u8) -> bool {
+    matches!(byte, b'\\' | b'%' | b'&' | ESC)
+}
+
+#[inline]
+pub(super) fn any_starts_escape(bytes: &[u8; 16]) -> bool {
+    let is = |introducer| u8x16::from_array(*bytes).simd_eq(u8x16::splat(introducer));
+    (is(b'\\') | is(b'%') | is(b'&') | is(ESC)).to_bitmask() != 0
 }
 
 /// What an escape, or a byte that starts none, stands for.

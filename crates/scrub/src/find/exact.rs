@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use zeroize::Zeroize;
+
 use super::filter::{Filter, hash};
 use super::{GRAM, Layer, Match, Pace, escape};
 use crate::Form;
@@ -24,18 +26,26 @@ pub(crate) struct ExactSet {
 }
 
 impl ExactSet {
-    pub(crate) fn new(entries: &[Entry], mut sorted: Vec<usize>) -> Option<Self> {
+    pub(crate) fn new(entries: &[Entry], members: Vec<usize>) -> Option<Self> {
         let bytes = |index: usize| entries[index].bytes.as_slice();
-        let shortest = sorted.iter().map(|&index| bytes(index).len()).min()?.min(15);
-        sorted.sort_by_key(|&index| bytes(index));
-        sorted.dedup_by_key(|index| bytes(*index));
+        let shortest = members.iter().map(|&index| bytes(index).len()).min()?.min(15);
+        // The first bytes come along, so that most comparisons touch no entry.
+        let mut keyed: Vec<_> = members
+            .iter()
+            .map(|&index| (load(bytes(index)).swap_bytes(), bytes(index), index))
+            .collect();
+        keyed.sort_unstable();
+        keyed.dedup_by_key(|&mut (head, bytes, _)| (head, bytes));
+        let sorted: Vec<_> = keyed.iter().map(|&(.., index)| index).collect();
+        keyed.iter_mut().for_each(|(head, ..)| head.zeroize());
 
         let sample_len = (shortest / 2 + 1).max(shortest.min(4));
         let stride = shortest - sample_len + 1;
         let [sample_mask, head_mask] =
             [sample_len, shortest.min(8)].map(|len| u64::MAX >> (64 - 8 * len));
         let mut samples = Filter::with_capacity(sorted.len() * stride);
-        let mut heads = Filter::with_capacity(sorted.len());
+        // A wrong answer from this one costs a whole descent.
+        let mut heads = Filter::with_capacity(sorted.len() * 8);
         for &index in &sorted {
             heads.insert(hash(load(bytes(index)) & head_mask));
             (0..stride).for_each(|offset| {
@@ -47,22 +57,25 @@ impl ExactSet {
 
     /// The first offset at which the filters cannot rule out an entry.
     fn candidate(&self, text: &[u8]) -> usize {
-        let (is_sample, is_head) = (self.samples.tester(), self.heads.tester());
-        let mut sample = self.stride - 1;
-        while let Some(word) = text.get(sample..).and_then(<[u8]>::first_chunk) {
-            if is_sample(hash(u64::from_le_bytes(*word) & self.sample_mask))
-                && let Some(start) = (sample + 1 - self.stride..=sample)
-                    .find(|&at| is_head(hash(load(&text[at..]) & self.head_mask)))
-            {
+        let is_head = self.heads.tester();
+        let mut start = 0;
+        loop {
+            let sample =
+                self.samples.find(text, start + self.stride - 1, self.stride, self.sample_mask);
+            start = sample + 1 - self.stride;
+            if sample + 8 > text.len() {
                 return start;
             }
-            sample += self.stride;
+            match (start..=sample).find(|&at| is_head(hash(load(&text[at..]) & self.head_mask))) {
+                Some(head) => return head,
+                None => start = sample + 1,
+            }
         }
-        sample + 1 - self.stride
     }
 }
 
 /// The first eight bytes, padded with zeros.
+#[inline]
 fn load(bytes: &[u8]) -> u64 {
     match bytes.first_chunk() {
         Some(word) => u64::from_le_bytes(*word),

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::GRAM;
 use super::skeleton::symbol;
 use crate::form::hex_digits;
 use crate::values::Entry;
@@ -70,8 +71,15 @@ impl Needle<'_> {
         }
     }
 
-    #[inline]
-    pub(super) fn symbol(self, index: usize) -> u8 {
+    /// The gram that starts at `index`, at the end of a word.
+    pub(super) fn gram(self, index: usize) -> [u8; 8] {
+        let word =
+            (index..index + GRAM).fold(0, |word, at| word >> 8 | u64::from(self.symbol(at)) << 56);
+        word.to_le_bytes()
+    }
+
+    #[inline(always)] // So that a loop over symbols asks for the spelling once.
+    fn symbol(self, index: usize) -> u8 {
         let bytes = &self.entry.bytes;
         match self.spelling {
             Spelling::Text => match &self.entry.stripped {

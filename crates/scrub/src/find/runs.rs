@@ -16,6 +16,10 @@ use crate::window::Window;
 const FRAGMENT: usize = 16;
 /// A stray `\` or `%` before a value reads up to this many of its symbols as an escape.
 const MAX_SWALLOWED: usize = 3;
+/// How many unguessable bytes must be left of such a value.
+const MIN_BEHEADED: usize = 8;
+/// How many unguessable bytes make it worth waiting to see whether the next line continues a run.
+const MIN_CONTINUED: usize = 4;
 /// How many symbols before the end of its seed a run may start.
 pub(super) const REACH: u64 = 32;
 /// How many foreign symbols may lie between a run and its continuation.
@@ -108,8 +112,8 @@ impl Runs {
         let mut from = self.probed.max(Skeleton::FIRST) - 7;
         while let Some((skipped, hash)) = seeds.scan(skeleton.get(from..skeleton.end())) {
             let seed_end = from + skipped as u64 + 8;
+            self.judge(layer, |run| run.piece.symbols.end < seed_end);
             for (id, index) in seeds.candidates(hash) {
-                self.judge(layer, |run| run.piece.symbols.end < seed_end);
                 let follows =
                     |run: &Run| run.needle == id && run.piece.index_at(seed_end) == index + GRAM;
                 if self.growing.len() < MAX_RUNS
@@ -153,32 +157,36 @@ impl Runs {
 
     /// Judges the runs that have `stopped`, in the order in which they did.
     fn judge(&mut self, layer: Layer<'_>, stopped: impl Fn(&Run) -> bool) {
-        while let Some(position) = (0..self.growing.len())
-            .filter(|&position| stopped(&self.growing[position]))
-            .min_by_key(|&position| self.growing[position].piece.symbols.end)
-        {
-            let mut run = self.growing.remove(position);
-            let needle = run.needle.needle(&layer.values.entries);
-            let shown = run.in_needle();
-            let bytes = needle.bytes(shown.clone());
-            let unguessable = || needle.entry.unguessable_in(bytes.clone());
-            let in_fragments = needle.entry.sought.in_fragments;
+        if !self.growing.iter().any(&stopped) {
+            return;
+        }
+        let mut runs = std::mem::take(&mut self.growing);
+        runs.sort_by_key(|run| run.piece.symbols.end);
+        runs.extract_if(.., |run| stopped(run))
+            .for_each(|run| self.decide(run.needle.needle(&layer.values.entries), run));
+        self.growing = runs;
+    }
 
-            let is_fragment = || bytes.len() >= FRAGMENT && unguessable() >= STRONG;
-            let is_beheaded =
-                || shown.start <= MAX_SWALLOWED && shown.end == needle.len() && unguessable() >= 8;
-            run.proven = shown.len() == needle.len()
-                || in_fragments && (run.proven || is_fragment() || is_beheaded());
-            if run.proven {
-                let pieces = run.earlier.drain(..).chain([run.piece.clone()]);
-                self.accepted.extend(pieces.map(|piece| (run.needle, piece)));
+    fn decide(&mut self, needle: Needle<'_>, mut run: Run) {
+        let shown = run.in_needle();
+        let (is_whole, has_end) = (shown.len() == needle.len(), shown.end == needle.len());
+        if !is_whole && !needle.entry.sought.in_fragments {
+            return;
+        }
+        let bytes = needle.bytes(shown.clone());
+        let unguessable = needle.entry.unguessable_in(bytes.clone());
+        run.proven |= is_whole
+            || bytes.len() >= FRAGMENT && unguessable >= STRONG
+            || has_end && shown.start <= MAX_SWALLOWED && unguessable >= MIN_BEHEADED;
+        if run.proven {
+            let pieces = run.earlier.drain(..).chain([run.piece.clone()]);
+            self.accepted.extend(pieces.map(|piece| (run.needle, piece)));
+        }
+        if !has_end && (run.proven || unguessable >= MIN_CONTINUED) {
+            if self.broken.len() == MAX_RUNS {
+                self.broken.remove(0);
             }
-            if shown.end < needle.len() && in_fragments && (run.proven || unguessable() >= 4) {
-                if self.broken.len() == MAX_RUNS {
-                    self.broken.remove(0);
-                }
-                self.broken.push(run);
-            }
+            self.broken.push(run);
         }
     }
 }

@@ -3,7 +3,7 @@
 use zeroize::Zeroizing;
 
 use super::GRAM;
-use super::filter::{Filter, hash};
+use super::filter::{Filter, Sieve, hash};
 use super::needle::{Needle, NeedleId, Spelling};
 use crate::values::Entry;
 
@@ -15,12 +15,14 @@ const MAX_DENSE_TOTAL: usize = 4 << 20;
 const MAX_CANDIDATES: usize = 16;
 const MAX_CHAIN: usize = 2 * MAX_CANDIDATES;
 
-/// A filter in front of a chained hash table.
+/// Two filters in front of a chained hash table.
 pub(crate) struct Seeds {
+    /// Holds every four symbols of every gram, so text need only be read at every third. Large sets would fill it.
+    sieve: Option<Sieve>,
     filter: Filter,
     /// Each bucket's first link. Links count from 1, and 0 ends a chain.
     buckets: Zeroizing<Vec<u32>>,
-    /// Half of the gram's hash, the needle, the index in it, and the next link.
+    /// The gram's hash, the needle, the index in it, and the next link.
     links: Zeroizing<Vec<[u32; 4]>>,
 }
 
@@ -36,23 +38,37 @@ impl Seeds {
         // Backwards, so that the earliest entry ends up first in its chain.
         let needles =
             || (0..entries.len()).rev().flat_map(|index| NeedleId::all(index, &entries[index]));
-        let count =
+        let count: usize =
             needles().map(|id| sampled(id.needle(entries), dense[id.entry()]).count()).sum();
 
-        let mut seeds = Self {
-            filter: Filter::with_capacity(count),
-            buckets: Zeroizing::new(vec![0; (count / 2).next_power_of_two()]),
-            links: Zeroizing::new(Vec::with_capacity(count)),
-        };
+        let mut sieve = (count > 0 && count * 2 <= Sieve::CAPACITY).then(Sieve::new);
+        let mut links = Zeroizing::new(Vec::with_capacity(count));
         for id in needles() {
             let needle = id.needle(entries);
             sampled(needle, dense[id.entry()]).for_each(|index| {
-                let word = (index..index + GRAM)
-                    .fold(0, |word, at| word >> 8 | u64::from(needle.symbol(at)) << 56);
-                seeds.insert(gram_hash(word), id, index);
+                let gram = needle.gram(index);
+                links.push([gram_hash(&gram), id.0, index as u32, 0]);
+                if let Some(sieve) = &mut sieve {
+                    for mut key in gram[2..].array_windows().copied() {
+                        sieve.insert(key);
+                        if needle.spelling == Spelling::Hex {
+                            key.make_ascii_uppercase();
+                            sieve.insert(key);
+                        }
+                    }
+                }
             });
         }
-        seeds
+
+        // In a loop of its own, where the processor can overlap the cache misses.
+        let mut filter = Filter::with_capacity(count);
+        let mut buckets = Zeroizing::new(vec![0; count / 2 + 1]);
+        for (link, [hash, .., next]) in (1..).zip(links.iter_mut()) {
+            filter.insert(*hash);
+            let bucket = bucket(*hash, buckets.len());
+            *next = std::mem::replace(&mut buckets[bucket], link);
+        }
+        Self { sieve, filter, buckets, links }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -60,40 +76,52 @@ impl Seeds {
     }
 
     /// The first window of eight `symbols` that may end in an indexed gram, and that gram's hash.
-    pub(super) fn scan(&self, symbols: &[u8]) -> Option<(usize, u64)> {
+    #[inline(never)] // Inlined, its loops lose their registers to the caller.
+    pub(super) fn scan(&self, symbols: &[u8]) -> Option<(usize, u32)> {
         let is_seed = self.filter.tester();
-        let hashes = symbols.array_windows().map(|word| gram_hash(u64::from_le_bytes(*word)));
-        hashes.enumerate().find(|&(_, hash)| is_seed(hash))
+        let seed_in = |start: usize, symbols: &[u8]| {
+            let offset = symbols.array_windows().position(|window| is_seed(gram_hash(window)))?;
+            Some((start + offset, gram_hash(symbols[offset..].first_chunk()?)))
+        };
+        let mut start = 0;
+        if let Some(sieve) = &self.sieve {
+            // Twelve windows a step. The key at 4 lies in the grams of the first three, and so on.
+            while let Some(block) = symbols.get(start..).and_then(<[u8]>::first_chunk::<19>) {
+                let may_hold =
+                    |at: usize| sieve.may_hold(std::array::from_fn(|index| block[at + index]));
+                if (may_hold(4) || may_hold(7) || may_hold(10) || may_hold(13))
+                    && let Some(seed) = seed_in(start, block)
+                {
+                    return Some(seed);
+                }
+                start += 12;
+            }
+        }
+        seed_in(start, &symbols[start..])
     }
 
     /// The needles that may hold the gram with this hash, and where.
-    pub(super) fn candidates(&self, hash: u64) -> impl Iterator<Item = (NeedleId, usize)> {
+    pub(super) fn candidates(&self, hash: u32) -> impl Iterator<Item = (NeedleId, usize)> {
         let follow = |link: u32| self.links.get((link as usize).checked_sub(1)?);
-        std::iter::successors(follow(self.buckets[self.bucket(hash)]), move |&&[.., next]| {
-            follow(next)
-        })
+        std::iter::successors(
+            follow(self.buckets[bucket(hash, self.buckets.len())]),
+            move |&&[.., next]| follow(next),
+        )
         .take(MAX_CHAIN)
-        .filter(move |&&[tag, ..]| tag == hash as u32)
+        .filter(move |&&[other, ..]| other == hash)
         .take(MAX_CANDIDATES)
         .map(|&[_, needle, index, _]| (NeedleId(needle), index as usize))
     }
-
-    fn insert(&mut self, hash: u64, needle: NeedleId, index: usize) {
-        let bucket = self.bucket(hash);
-        self.filter.insert(hash);
-        self.links.push([hash as u32, needle.0, index as u32, self.buckets[bucket]]);
-        self.buckets[bucket] = self.links.len() as u32;
-    }
-
-    fn bucket(&self, hash: u64) -> usize {
-        (hash >> 32) as usize & (self.buckets.len() - 1)
-    }
 }
 
-/// Hashes the last six bytes of `word` without their case, since hex comes in both.
+fn bucket(hash: u32, buckets: usize) -> usize {
+    ((u64::from(hash) * buckets as u64) >> 32) as usize
+}
+
+/// Hashes the last six of eight symbols without their case, since hex comes in both.
 #[inline]
-fn gram_hash(word: u64) -> u64 {
-    hash(word >> 16 | 0x2020_2020_2020)
+fn gram_hash(symbols: &[u8; 8]) -> u32 {
+    hash(u64::from_le_bytes(*symbols) >> 16 | 0x2020_2020_2020)
 }
 
 /// Where the indexed grams of `needle` start: at both ends, and often enough that any fragment holds one.

@@ -210,16 +210,16 @@ impl Skeleton {
 ///
 /// Every byte of every stream passes here. Each is stored whether or not it is kept, which spares a branch that could
 /// not be predicted, and the count is a `u8`, which spares a bounds check.
-#[inline]
+#[inline(never)] // Inlined, its loop loses its registers to the caller.
 fn strip(text: &[u8], kept: &mut [u8; 256]) -> (usize, usize) {
     let (mut len, mut count) = (0, 0_u8);
     let mut keep = |byte| {
         let symbol = symbol(byte);
         kept[usize::from(count)] = symbol;
-        count += u8::from(symbol != 0);
+        count = count.wrapping_add(u8::from(symbol != 0));
     };
     for chunk in text.as_chunks::<16>().0 {
-        if chunk.iter().fold(false, |any, &byte| any | starts_escape(byte)) {
+        if escape::any_starts_escape(chunk) {
             break;
         }
         chunk.iter().for_each(|&byte| keep(byte));

@@ -57,7 +57,9 @@ fn vendor_prefix(value: &[u8]) -> Option<Range<usize>> {
 }
 
 fn repeats(value: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    spans(value.chunk_by(|a, b| a == b)).filter(|span| span.len() >= STRONG)
+    // Most values have no three equal bytes in a row, which is quicker to see.
+    let suspect = if value.array_windows().any(|[a, b, c]| a == b && b == c) { value } else { &[] };
+    spans(suspect.chunk_by(|a, b| a == b)).filter(|span| span.len() >= STRONG)
 }
 
 /// `-----BEGIN PRIVATE KEY-----` and its like.

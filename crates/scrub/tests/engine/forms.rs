@@ -260,7 +260,7 @@ fn utf16_is_found_in_both_orders_and_stays_aligned() {
             assert!(
                 output.starts_with(&encode("a = "))
                     && output.ends_with(&encode(" ok"))
-                    && output.len() % 2 == 0
+                    && output.len().is_multiple_of(2)
             );
             let visible = String::from_utf8_lossy(&output).replace('\0', "");
             assert_eq!(visible, format!("a = {{{{SECRET:{label}|utf16}}}} ok"));

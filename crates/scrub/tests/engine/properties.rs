@@ -42,7 +42,8 @@ const NOISE: [&str; 32] = [
 
 /// `SCRUB_CASES=100000` makes a long run.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("SCRUB_CASES").map_or(150, |cases| cases.parse().unwrap())
+    0..std::env::var("SCRUB_CASES")
+        .map_or(150, |cases| cases.parse().expect("SCRUB_CASES is a number"))
 }
 
 fn values() -> Vec<(&'static str, String)> {

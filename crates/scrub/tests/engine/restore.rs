@@ -24,16 +24,21 @@ fn write_back(
     };
     let restored =
         Restorer::new(&scrubber, original.as_bytes()).restore(edited.as_bytes(), resolve)?;
-    Ok(String::from_utf8(restored.to_vec()).unwrap())
+    Ok(String::from_utf8(restored.to_vec()).expect("the file is text"))
 }
 
 /// The same edit must give the same file whether or not the editor saw the secrets.
 fn assert_survives(original: &str, edit: impl Fn(&str) -> String) {
-    assert_eq!(write_back(original, &edit).unwrap(), edit(original));
+    assert_eq!(write_back(original, &edit).expect("the edit is clear"), edit(original));
 }
 
 fn pick_lines(order: &'static [usize]) -> impl Fn(&str) -> String {
-    move |text| order.iter().map(|&line| format!("{}\n", text.lines().nth(line).unwrap())).collect()
+    move |text| {
+        order
+            .iter()
+            .map(|&line| format!("{}\n", text.lines().nth(line).expect("the line exists")))
+            .collect()
+    }
 }
 
 #[test]
