@@ -11,8 +11,10 @@ use crate::{Detected, Form, Placeholder};
 /// Claims are settled in groups that overlap. A group is cut at either size, so that it cannot grow without end.
 const MAX_GROUP: usize = 256;
 const MAX_GROUP_SPREAD: u64 = 64 << 10;
-/// What is left of a detected secret around a stored one is masked if it has a word this long.
+/// What is left of a detected secret around a stored one is masked if a word of it has this many letters and digits.
 const MIN_DETECTED_REST: usize = 8;
+/// This much base64 before a stored value is taken for the user name of Basic auth.
+const MAX_ENCODED_USER: u64 = 24;
 
 pub(crate) enum Claim {
     /// A placeholder that is already in the text, and stays as it is.
@@ -152,7 +154,7 @@ fn next_group(claims: &[Claim], horizon: u64, window: &Window) -> Option<usize> 
     (window.ended || is_closed && group.iter().all(can_see)).then_some(len)
 }
 
-/// Whether `claim` is withdrawn, in a conflict between a placeholder in the text and a stored value.
+/// Whether `claim` is withdrawn altogether, because another in its group explains the text better.
 fn yields(claim: &Claim, group: &[Claim]) -> bool {
     let overlapping = || group.iter().filter(|other| overlap(other.span(), claim.span()));
     match claim {
@@ -162,7 +164,12 @@ fn yields(claim: &Claim, group: &[Claim]) -> bool {
         // Such as a value `SECRET`, or one that starts with `}`.
         Claim::Stored(found) if found.weak => overlapping()
             .any(|other| matches!(other, Claim::Placeholder { span, known } if !unmasks(found, span, *known))),
-        Claim::Stored(_) | Claim::Detected { .. } => false,
+        Claim::Stored(_) => false,
+        Claim::Detected { span, .. } => overlapping().any(|other| {
+            matches!(other, Claim::Stored(found) if found.placeholder.form() == Form::Base64
+                && found.span.start <= span.start + MAX_ENCODED_USER
+                && found.span.end >= span.end)
+        }),
     }
 }
 
@@ -210,7 +217,9 @@ fn free_parts(span: &Range<u64>, taken: &[Range<u64>]) -> Vec<Range<u64>> {
 
 fn has_long_word(span: Range<u64>, window: &Window) -> bool {
     let text = window.get(span.start.max(window.start())..span.end.max(window.start()));
-    text.split(u8::is_ascii_whitespace).any(|word| word.len() >= MIN_DETECTED_REST)
+    text.split(u8::is_ascii_whitespace).any(|word| {
+        word.iter().filter(|byte| byte.is_ascii_alphanumeric()).count() >= MIN_DETECTED_REST
+    })
 }
 
 fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 
 use crate::window::Secret;
 
-const ESC: u8 = 0x1b;
+pub(super) const ESC: u8 = 0x1b;
 /// No escape is longer, which bounds both the work for one byte and the wait for more.
 const MAX_LEN: usize = 96;
 const MAX_DEPTH: u8 = 4;

@@ -185,6 +185,10 @@ fn stands_alone(entry: &Entry, window: &Window, start: u64) -> Option<bool> {
     if entry.form == Form::Utf16 {
         before = before.strip_suffix(b"\0").unwrap_or(before);
         after = after.strip_prefix(b"\0").unwrap_or(after);
+        // A placeholder beyond the NUL may stand where there was a letter.
+        if before.ends_with(b"}") || after.starts_with(b"{") {
+            return Some(false);
+        }
     }
     if starts_in_word(&entry.bytes) && ends_in_word(before) && !escape::ends_with_separator(before)
     {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::escape::ESC;
 use super::extent::{self, Piece};
 use super::needle::{Needle, NeedleId};
 use super::skeleton::{BARRIER, Skeleton};
@@ -239,9 +240,11 @@ impl Run {
         }
         // The run's last symbols may have agreed by chance with the start of the next line.
         let gap = window.get(skeleton.locate(self.piece.symbols.end - 3, window).end..offset);
+        // A dump in colour is not read as rows, and has its text column between one row's cells and the next's.
         let border = &gap[..gap.len().min(MAX_BORDER + 2)];
         let ends_line = border.len() == gap.len()
             || border.contains(&b'\n')
+            || border.contains(&ESC)
             || border.windows(2).any(|two| two == b"\\n");
         let finished_lines = memchr::memchr_iter(b'\n', gap).count();
         self.proven || ends_line && finished_lines <= 1

@@ -1,6 +1,8 @@
 //! Values as real tools print them.
 
-use crate::support::{awkward, pem, pipe, python, scrub, scrub_every_way, scrubber, token};
+use crate::support::{
+    awkward, detecting, pem, pipe, python, scrub, scrub_every_way, scrubber, token,
+};
 
 const BEFORE: &str = "Some ordinary words come first, then it says: ";
 
@@ -73,7 +75,15 @@ fn basic_auth_keeps_its_header() {
     let login = pipe("base64 | tr -d '\\n'", format!("deploy:{}", key(1)));
     let header = [b"> Authorization: Basic ", login.as_slice(), b"\r\n"].concat();
     let expected = "> Authorization: Basic ZGVwbG95O{{SECRET:KEY|base64}}\r\n";
-    assert_eq!(scrub(&scrubber(&[("KEY", &key(1))]), header), expected);
+    assert_eq!(scrub(&scrubber(&[("KEY", &key(1))]), &header), expected);
+    assert_eq!(scrub(&detecting(&[("KEY", &key(1))]), &header), expected);
+}
+
+#[test]
+fn a_dump_in_colour_leaves_no_run_of_a_value() {
+    let green =
+        "sed -E 's/ ([0-9a-f]{2})([0-9a-f]{2})/ \\o033[32m\\1\\o033[0m\\o033[32m\\2\\o033[0m/g'";
+    assert_hidden(|seed| token(seed, 42), &format!("xxd | {green}"), 8, 1);
 }
 
 #[test]
