@@ -8,11 +8,11 @@ use zeroize::Zeroizing;
 
 use super::alphabet::{ANY_BASE64, BASE32, BASE64};
 use super::probe::{AHEAD, Candidate, Grip, Probe};
-use super::{Search, language};
+use super::{Search, language, sieve};
 use crate::Form;
 
 /// This many characters must decode to text before the rest is read.
-const HEAD: usize = 16;
+const HEAD: usize = sieve::SHORTEST_RUN;
 /// The line lengths of `openssl base64`, `base64` and their kin.
 const WRAPS: [usize; 3] = [60, 64, 76];
 const AWS_SECRET: usize = 40;
@@ -36,19 +36,8 @@ pub(super) fn is_text(bytes: &[u8]) -> bool {
     bytes.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r'))
 }
 
-/// A quick test that `examine` is worth calling: base64 seldom goes far without a capital or digit.
-#[inline]
-pub(super) fn may_start(text: &[u8]) -> bool {
-    let head = &text[..text.len().min(HEAD)];
-    ANY_BASE64.spells(head)
-        && (head.len() < HEAD || head.iter().any(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9')))
-}
-
 /// Examines the base64 that starts at `start`.
 pub(super) fn examine(probe: &mut Probe<'_>, start: usize, is_decoded: bool) {
-    if probe.before(start) == b'\\' && probe.follows_escape(start + 1) {
-        return;
-    }
     probe.claim(start, Grip::Loose);
     aws_secret(probe, start);
     if is_decoded || !starts_text(probe, start) || continues_wrapped(probe, start) {
@@ -89,8 +78,12 @@ fn decode_into(text: &[u8], bytes: &mut [u8]) -> Option<usize> {
 fn starts_text(probe: &Probe<'_>, start: usize) -> bool {
     let end = probe.run(start, &ANY_BASE64, HEAD);
     let mut head = [0; HEAD / 4 * 3];
-    end - start == HEAD
-        && decode_into(probe.slice(start..end), &mut head).is_some()
+    let written = probe.slice(start..end);
+    written.len() == HEAD
+        // Each four characters of encoded ASCII start with one of these.
+&& written[4..].iter().step_by(4).all(|first| matches!(first, b'A'..=b'f'))
+        && sieve::is_dense(written)
+        && decode_into(written, &mut head).is_some()
         && head[3..].iter().all(|&byte| byte == 0 || is_text(&[byte]))
 }
 

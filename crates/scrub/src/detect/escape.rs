@@ -31,7 +31,14 @@ pub(super) struct Unit {
 impl Probe<'_> {
     #[inline]
     pub(super) fn unit(&self, at: usize) -> Unit {
-        let byte = self.at(at);
+        match self.at(at) {
+            byte @ (b'\\' | b'%' | b'&') => self.escape(byte, at),
+            byte => Unit { byte, form: Form::Plain, end: at + 1 },
+        }
+    }
+
+    #[inline(never)]
+    fn escape(&self, byte: u8, at: usize) -> Unit {
         let escaped = match byte {
             b'\\' => self.backslashed(at),
             b'%' => self.hex_pair(at + 1).map(|byte| Unit { byte, form: Form::Url, end: at + 3 }),

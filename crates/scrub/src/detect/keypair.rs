@@ -7,15 +7,13 @@ use super::alphabet::{Alphabet, DIGITS};
 use super::probe::{Candidate, Grip, Pass, Probe};
 
 const LIST: Alphabet = DIGITS.and(", \t\r\n");
-/// Shorter than any key file, so that looking at one byte in each stride misses none.
-const STRIDE: usize = 120;
 const LONGEST_GAP: usize = 24;
 
 pub(super) fn find(pass: &mut Pass<'_>, from: usize) -> usize {
     let text = pass.text;
     let mut done = from;
     // The last byte is looked at too, because the list there may yet grow.
-    for sample in (from..text.len()).step_by(STRIDE).chain(text.len().checked_sub(1)) {
+    for sample in pass.leads.numbers.iter().copied().chain(text.len().checked_sub(1)) {
         if sample < done || !LIST.has(text[sample]) {
             continue;
         }

@@ -69,7 +69,9 @@ pub(super) fn is_filler(value: &[u8]) -> bool {
 
 /// Whether `text` holds `word` in any case.
 pub(super) fn contains(text: &[u8], word: &str) -> bool {
-    text.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+    let (word, first) = (word.as_bytes(), word.as_bytes()[0] | 0x20);
+    text.windows(word.len())
+        .any(|window| window[0] | 0x20 == first && window.eq_ignore_ascii_case(word))
 }
 
 /// Whether `word` is among `words`, in any case.

@@ -29,12 +29,12 @@ impl Literal {
         let opening = Self::opening(probe, at);
         let start = opening.map_or(at, |(_, quote)| quote.end);
         probe.claim(start, Grip::Loose);
-        let was_starved = probe.is_starved();
+
         let (reached, is_whole) = match opening {
             Some((from, quote)) => quoted_end(probe, from, quote, is_password),
             None => bare_end(probe, start, is_password),
         };
-        if !was_starved && reached - start > SHOWN_IN_PAUSE {
+        if reached - start > SHOWN_IN_PAUSE {
             probe.tighten();
         }
         let end = if opening.is_some() { reached } else { trimmed_end(probe, start..reached) };

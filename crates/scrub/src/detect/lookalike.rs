@@ -1,6 +1,6 @@
 //! Values that sit where a secret would, and are none.
 
-use super::alphabet::{Alphabet, BASE58, HEX, LETTERS, URL};
+use super::alphabet::{Alphabet, BASE58, DIGITS, HEX, LETTERS, URL};
 use super::language::{self, contains, is_one_of, parts};
 
 const IDENTIFIER: Alphabet = LETTERS.and("_");
@@ -10,8 +10,8 @@ const PATH: Alphabet = URL.and("./\\:~@");
 #[rustfmt::skip]
 const OPEN_PREFIXES: &[&str] = &[
     "pk_live_", "pk_test_", "pk.eyJ", "phc_", "sb_publishable_", "age1", "xpub", "ypub", "zpub", "tpub", "bc1", "ssh-",
-    "ecdsa-", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "-----",
-    "LS0tLS1", "sha1-", "sha256", "sha384", "sha512", "SHA256:", "md5:", "h1:", "pbkdf2", "scrypt:", "argon2", "bcrypt",
+    "ecdsa-", "AAAAB3Nz", "AAAAC3Nz", "AAAAE2Vj", "AAAAGnNr", "AAAAI", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "-----",
+    "LS0tLS1", "sha1-", "sha1=", "sha256", "sha384", "sha512", "SHA256:", "md5:", "md5$", "sha1$", "NACL[", "h1:", "pbkdf2", "scrypt:", "argon2", "bcrypt",
     "SCRAM-", "{SHA", "{SSHA", "{bcrypt}", "{cipher}", "ENC[", "ENC(", "encrypted:", "vault:", "AQICAH", "$ANSIBLE",
     "arn:", "urn:", "data:", "msg_", "toolu_", "call_", "cus_", "req_", "evt_", "price_", "prod_", "acct_", "sub_",
     "pi_", "ch_", "tok_", "chatcmpl-",
@@ -34,16 +34,45 @@ const EXTENSIONS: &[&str] = &[
 ];
 
 pub(super) fn is_lookalike(value: &[u8]) -> bool {
-    is_open(value) || is_reference(value) || is_location(value) || is_stand_in(value)
+    is_open(value)
+        || is_version(value)
+        || is_pattern(value)
+        || is_reference(value)
+        || is_location(value)
+        || is_stand_in(value)
 }
 
 fn is_open(value: &[u8]) -> bool {
     let is_address = value.len() == 42 && value.starts_with(b"0x");
     let is_crypt_hash = matches!(value, [b'$', b'1'..=b'7' | b'a' | b'p' | b's' | b'y', rest @ ..]
         if rest.len() >= 24 && rest.iter().filter(|&&byte| byte == b'$').count() >= 2);
+    let is_mysql_hash = value.len() == 41 && value[0] == b'*' && is_hex(&value[1..]);
+
+    let is_sealed = value.len() > 500 && value.starts_with(b"Ag");
+    let is_colour =
+        matches!(value, [b'#', digits @ ..] if matches!(digits.len(), 6 | 8) && is_hex(digits));
     is_address
+        || is_colour
+        || is_sealed
         || is_crypt_hash
+        || is_mysql_hash
         || OPEN_PREFIXES.iter().any(|prefix| value.starts_with(prefix.as_bytes()))
+}
+
+fn is_version(value: &[u8]) -> bool {
+    let start = value.iter().take_while(|byte| b"^~<>=v".contains(byte)).count();
+    let mut fields = value[start..].split(|&byte| byte == b'.');
+    let is_number = |field: &[u8]| !field.is_empty() && DIGITS.spells(field);
+    fields.next().is_some_and(is_number) && fields.next().is_some_and(is_number)
+}
+
+/// A regular expression or a keyboard shortcut.
+fn is_pattern(value: &[u8]) -> bool {
+    let marks = [
+        "a-z", "[0-9", "0-9]", r"\d", r"\w+", r"\s*", r"\s+", "(?:", "(?=", "(?p<", "ctrl+",
+        "shift+", "cmd+",
+    ];
+    !URL.spells(value) && marks.iter().any(|mark| contains(value, mark))
 }
 
 pub(super) fn is_stand_in(value: &[u8]) -> bool {
@@ -117,6 +146,21 @@ fn is_location(value: &[u8]) -> bool {
 
 /// Whether a value without quotes is code.
 pub(super) fn is_expression(value: &[u8]) -> bool {
+    starts_with_operand(value) || has_operator_and_field(value)
+}
+
+/// Minified code, such as `e?e.altKey:!1`.
+fn has_operator_and_field(value: &[u8]) -> bool {
+    let is_field = |text: &[u8]| {
+        let words = parts(text).take_while(|part| part[0].is_ascii_alphabetic());
+        text.first().is_some_and(u8::is_ascii_lowercase)
+            && words.take(2).any(|word| word.len() >= 3 && language::randomness(word) < 2.0)
+    };
+    value.iter().any(|byte| b"?!|&*".contains(byte))
+        && value.split(|&byte| byte == b'.').skip(1).any(is_field)
+}
+
+fn starts_with_operand(value: &[u8]) -> bool {
     let operand =
         value.iter().position(|&byte| LETTERS.has(byte)).filter(|&at| at <= 2).unwrap_or(0);
     let length = value[operand..].iter().take_while(|&&byte| IDENTIFIER.has(byte)).count();
@@ -129,6 +173,11 @@ pub(super) fn is_expression(value: &[u8]) -> bool {
         | [b'-', b'>', next, ..]
         | [b'?' | b'!', b'.', next, ..]
         | [b':', b':', next, ..] => (next.is_ascii_alphabetic() || *next == b'_') && is_shapely,
+        [b'!' | b'=', b'=', _, ..] => is_word,
+        // Bundlers number the names that clash.
+        [b'$', number @ ..] if DIGITS.spells(number) && is_word => {
+            head[0].is_ascii_lowercase() && parts(head).count() > 1
+        }
         [b'=', next, ..] => *next != b'=' && is_word,
         _ => false,
     }

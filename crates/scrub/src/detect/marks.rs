@@ -8,64 +8,44 @@ use regex_automata::{MatchKind, Span};
 use super::probe::{Pass, Probe};
 use super::{armour, kubernetes, named, positions};
 
-type Examiner = fn(&mut Probe<'_>, usize);
+// Vector search compares no more bytes than its shortest mark has, and slows down past 32 marks.
+// Two searches, for the short and for the long, are faster than one.
 
-/// No mark starts another. Vector search stays fast up to about this many.
-const MARKS: [(&[&str], Examiner); 6] = [
-    (
-        &[
-            "key",
-            "Key",
-            "KEY",
-            "token",
-            "Token",
-            "TOKEN",
-            "secret",
-            "Secret",
-            "SECRET",
-            "pass",
-            "Pass",
-            "PASS",
-            "pwd",
-            "Pwd",
-            "PWD",
-            "auth",
-            "Auth",
-            "AUTH",
-            "credential",
-            "Credential",
-            "CREDENTIAL",
-            "bearer",
-            "Bearer",
-            "Basic ",
-            "sig=",
-            "Signature=",
-            "ciphertext",
-        ],
-        named::examine,
-    ),
-    (&["://", r":\/", "%3A%2F"], positions::url_password),
-    (&[" -u", " -p", " -a", "--user"], positions::option),
-    (&["IDENTIFIED", "identified "], positions::sql_user),
-    (&["ata:", "ata\":"], kubernetes::examine),
-    (&["BEGIN"], armour::examine),
+#[rustfmt::skip]
+const SHORT: [&str; 11] = ["key", "Key", "KEY", "pwd", "Pwd", "PWD", "://", r":\/", " -u", " -p", " -a"];
+
+#[rustfmt::skip]
+const LONG: [&str; 29] = [
+    "token", "Token", "TOKEN", "secret", "Secret", "SECRET", "pass", "Pass", "PASS", "auth", "Auth", "AUTH",
+    "credential", "Credential", "CREDENTIAL", "bearer", "Bearer", "BEARER", "Basic ", "sig=", "Signature=",
+    "ciphertext", "%3A%2F", "--user", "IDENTIFIED", "identified ", "ata:", "ata\":", "BEGIN",
 ];
-const LONGEST_MARK: usize = 11;
+const LONGEST: usize = 11;
 
-static SEARCHER: LazyLock<Prefilter> = LazyLock::new(|| {
-    let marks: Vec<_> = MARKS.iter().flat_map(|(marks, _)| *marks).collect();
-    Prefilter::new(MatchKind::LeftmostFirst, &marks).expect("no mark is empty")
+static SEARCHERS: LazyLock<[Prefilter; 2]> = LazyLock::new(|| {
+    [&SHORT[..], &LONG]
+        .map(|marks| Prefilter::new(MatchKind::LeftmostFirst, marks).expect("no mark is empty"))
 });
 
 pub(super) fn find(pass: &mut Pass<'_>, from: usize) -> usize {
     let text = pass.text;
-    let mut at = from;
-    while let Some(found) = SEARCHER.find(text, Span::from(at..text.len())) {
-        let is_found = |mark: &&str| mark.as_bytes() == &text[found.range()];
-        if let Some((_, examine)) = MARKS.iter().find(|(marks, _)| marks.iter().any(is_found)) {
-            pass.examine(found.start, |probe| examine(probe, found.start));
+    for searcher in &*SEARCHERS {
+        let mut at = from;
+        while let Some(found) = searcher.find(text, Span::from(at..text.len())) {
+            pass.examine(found.start, |probe| examine(probe, &text[found.range()], found.start));
+            at = found.start + 1;
         }
-        at = found.start + 1;
     }
-    text.len().saturating_sub(LONGEST_MARK - 1).max(from)
+    text.len().saturating_sub(LONGEST - 1).max(from)
+}
+
+fn examine(probe: &mut Probe<'_>, mark: &[u8], at: usize) {
+    match mark {
+        [b':' | b'%', ..] => positions::url_password(probe, at),
+        [b' ' | b'-', ..] => positions::option(probe, at),
+        [b'I' | b'i', ..] => positions::sql_user(probe, at),
+        [b'a', b't', ..] => kubernetes::examine(probe, at),
+        b"BEGIN" => armour::examine(probe, at),
+        _ => named::examine(probe, at),
+    }
 }

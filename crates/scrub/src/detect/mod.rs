@@ -31,6 +31,7 @@ mod runs;
 mod search;
 mod seed;
 mod shape;
+mod sieve;
 mod tokens;
 mod verdict;
 mod view;

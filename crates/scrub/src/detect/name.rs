@@ -3,6 +3,7 @@
 use super::alphabet::{Alphabet, LETTERS, URL};
 use super::language::{self, is_one_of};
 use super::probe::Probe;
+use crate::placeholder::OPEN as OPEN_PLACEHOLDER;
 
 const NAME: Alphabet = URL.and(".");
 const LONGEST: usize = 64;
@@ -38,14 +39,19 @@ const PRIVATE: &[&str] = &[
 /// Words before `key` or `token` that make it an identifier.
 #[rustfmt::skip]
 const OPEN: &[&str] = &[
-    "blob", "bos", "bucket", "build", "cache", "cancellation", "change", "channel", "cls", "commit", "composite",
-    "content", "continuation", "continue", "correlation", "cursor", "dedup", "dedupe", "deduplication", "encrypted",
-    "entity", "eos", "etag", "event", "file", "flag", "foreign", "gpg", "group", "hash", "hashed", "host", "hot", "i18n",
-    "idempotence", "idempotency", "image", "index", "issue", "item", "job", "kms", "lock", "lookup", "map", "marker",
-    "mask", "message", "meta", "next", "node", "object", "pad", "page", "pagination", "paging", "parent", "partition",
-    "pgp", "prev", "project", "query", "range", "record", "recv", "request", "resource", "resume", "routing", "row",
-    "sep", "shard", "site", "sort", "state", "storage", "sync", "task", "trace", "translation", "unique", "unk",
-    "verifying", "version", "websocket", "wrapped",
+    "bos", "cache", "cancellation", "change", "cls", "composite", "continuation", "continue", "correlation", "cursor", "dedup",
+    "dedupe", "deduplication", "encrypted", "eos", "etag", "foreign", "gpg", "hashed", "hot", "idempotence",
+    "idempotency", "kms", "lookup", "marker", "mask", "next", "object", "pad", "page", "pagination", "paging",
+    "partition", "pgp", "prev", "range", "request", "resume", "row", "sep", "shard", "site", "socket", "sort", "sync", "trace",
+    "translation", "unique", "unk", "verifying", "wrapped",
+];
+
+/// Words before `key` or `token` that name an identifier as often as a credential.
+#[rustfmt::skip]
+const UNDECIDED: &[&str] = &[
+    "blob", "bucket", "build",  "commit", "content", "entity", "event", "file", "flag", "group", "hash", "host",
+    "image", "index", "issue", "item", "job", "lock", "map", "message", "meta", "node", "parent", "project", "query",
+    "record",  "resource", "routing", "state", "task", "version",
 ];
 
 /// Words that, anywhere in a name, say that its value is meant to be seen.
@@ -93,9 +99,12 @@ pub(super) struct Name {
 impl Name {
     /// Reads the name around the noun at `at`, if it ends with that noun.
     pub(super) fn read(probe: &Probe<'_>, at: usize) -> Option<Self> {
-        let (noun_end, noun) =
-            NOUNS.iter().find_map(|&(word, noun)| Some((probe.word(at, word)?, noun)))?;
-        if probe.at(noun_end).is_ascii_lowercase() {
+        let first = probe.at(at).to_ascii_lowercase();
+        let (noun_end, noun) = NOUNS
+            .iter()
+            .filter(|(word, _)| word.as_bytes()[0] == first)
+            .find_map(|&(word, noun)| Some((probe.word(at, word)?, noun)))?;
+        if probe.at(noun_end).is_ascii_lowercase() || probe.behind(at, 2) == b"{{" {
             return None;
         }
         let end = probe.run(noun_end, &URL, LONGEST);
@@ -107,7 +116,13 @@ impl Name {
         let start = (start + 1..=at.min(start + 5))
             .find(|&next| probe.follows_escape(next))
             .unwrap_or(start);
-        Some(Self { start, end, noun, noun_start: at })
+        let is_in_placeholder = probe.behind(start, OPEN_PLACEHOLDER.len()) == OPEN_PLACEHOLDER;
+        // As in `"@scope/auth-token": …` and `host/owner/go-password v1…`.
+        let is_path = probe.before(start) == b'/'
+            && matches!(probe.at(end), b'"' | b' ')
+            && probe.behind(start, 2) != b"//"
+            && probe.behind(start, 2) != b" /";
+        (!is_in_placeholder && !is_path).then_some(Self { start, end, noun, noun_start: at })
     }
 
     /// `None` if the name is that of something public.
@@ -131,7 +146,12 @@ impl Name {
         let is_alone = self.start == self.noun_start && probe.before(self.start) == b' ';
         let from = if is_alone { probe.run_back(self.start - 1, &LETTERS, 16) } else { self.start };
         let qualifier = words(probe.slice(from..self.noun_start)).last().unwrap_or_default();
-        let ends_in = |word: &&str| qualifier.to_ascii_lowercase().ends_with(word.as_bytes());
+        // `item.key = …` is code, while `payments.key=…` is a setting.
+        let is_field = probe.before(self.noun_start) == b'.' && probe.at(self.end) != b'=';
+        let ends_in = |word: &&str| {
+            qualifier[qualifier.len().saturating_sub(word.len())..]
+                .eq_ignore_ascii_case(word.as_bytes())
+        };
         if is_one_of(qualifier, OPEN) || is_one_of(qualifier, PUBLIC) {
             None
         } else if is_one_of(qualifier, PRIVATE)
@@ -139,8 +159,9 @@ impl Name {
             || self.is_parameter(probe)
         {
             Some(Promise::Private)
-        } else if name.iter().any(u8::is_ascii_lowercase)
-            && (is_alone || qualifier.is_empty() || probe.before(self.noun_start) == b'.')
+        } else if is_one_of(qualifier, UNDECIDED)
+            || name.iter().any(u8::is_ascii_lowercase)
+                && (is_alone || qualifier.is_empty() || is_field)
         {
             Some(Promise::Vague)
         } else {

@@ -66,14 +66,15 @@ impl Trail<'_, '_> {
             b':' => self.after_colon(sign.end),
             b'>' => self.element(sign.end),
             b'<' => self.element(probe.any_word(at, &["</key>", "</name>"])?),
-            b',' if is_quoted => {
-                self.sibling(sign.end).or_else(|| self.quoted(sign.end, Tie::Beside))
-            }
+            b',' if is_quoted => self.sibling(sign.end).or_else(|| self.argument(sign.end)),
             b',' | b')' if !is_quoted => self.column(),
             b')' => self.quoted(
                 probe.any_word(probe.skip_spaces(sign.end), &["or", "||", "??", "?:"])?,
                 Tie::Beside,
             ),
+            b'(' if at == closed && self.name.noun == Noun::Password => {
+                self.quoted(sign.end, Tie::Assigned)
+            }
             b'(' if at == closed => self.quoted(sign.end, Tie::Beside),
             b'{' if is_quoted => self.block(sign.end),
             b'|' => self.value(probe.skip_spaces(sign.end), Tie::Beside).map(drop),
@@ -95,6 +96,12 @@ impl Trail<'_, '_> {
 
     fn after_space(&mut self, at: usize) -> Option<()> {
         let line = self.probe.line_behind(self.name.start, 80).trim_ascii_start();
+        let name = self.probe.slice(self.name.start..self.name.end);
+        let is_verb = name.eq_ignore_ascii_case(b"pass")
+            || name.ends_with(b"-pass") && !self.name.is_option(self.probe);
+        if is_verb && !line.is_empty() {
+            return None;
+        }
         let is_directive = self.name.is_option(self.probe)
             || self.probe.one_of(at, b"\"'").is_some()
             || ["ENV ", "machine ", "login ", "set ", "setx ", "setenv "]
@@ -108,6 +115,14 @@ impl Trail<'_, '_> {
             .or_else(|| self.sibling(at))
             .or_else(|| self.after_type(at))
             .or_else(|| self.prose(at))
+    }
+
+    /// `define("DB_PASSWORD", "…")`. Outside a call, the next string is only the next of a list.
+    fn argument(&mut self, at: usize) -> Option<()> {
+        let is_first = self.probe.behind(self.name.start, 2).starts_with(b"(");
+        let tie =
+            if is_first && self.name.noun == Noun::Password { Tie::Assigned } else { Tie::Beside };
+        self.quoted(at, tie).or_else(|| self.with_scheme(self.probe.skip_spaces(at)))
     }
 
     /// `password: str = "…"`, `var token string = "…"`.

@@ -72,7 +72,7 @@ pub(super) fn likeness(value: &[u8]) -> Likeness {
     let is_about_secrets = NOUNS.iter().any(|noun| contains(value, noun));
     if digits == 0 || is_technical(value) || is_about_secrets && digits < 2 && !is_leet(value) {
         Likeness::None
-    } else if is_mixed && (digits >= 2 || is_leet(value)) {
+    } else if is_mixed && (digits >= 2 || is_leet(value)) || is_word_and_number(value) {
         Likeness::Fair
     } else if lower == 0 && value.contains(&b'_') || value.contains(&b':') {
         Likeness::None
@@ -95,6 +95,13 @@ fn is_passphrase(value: &[u8]) -> bool {
             && words().all(is_plain_word)
             && language::randomness(value) < 0.0
     })
+}
+
+fn is_word_and_number(value: &[u8]) -> bool {
+    let mut parts = parts(value);
+    parts.next().is_some_and(|word| word.len() >= 7 && word[0].is_ascii_lowercase())
+        && parts.next().is_some_and(|number| number.len() >= 2 && number[0].is_ascii_digit())
+        && parts.next().is_none()
 }
 
 fn is_format(value: &[u8]) -> bool {

@@ -8,6 +8,7 @@ use zeroize::Zeroizing;
 
 use super::Detector;
 use super::alphabet::Alphabet;
+use super::sieve::Leads;
 use super::view::Seam;
 use crate::{Form, Placeholder};
 
@@ -58,6 +59,7 @@ pub(super) struct Pass<'a> {
     pub(super) detector: &'a Detector,
     pub(super) text: &'a [u8],
     pub(super) seams: &'a [Seam],
+    pub(super) leads: &'a Leads,
     pub(super) flow: Flow,
     /// Whether the text is itself decoded base64.
     pub(super) is_decoded: bool,
@@ -121,9 +123,14 @@ pub(super) struct Probe<'a> {
 impl<'a> Probe<'a> {
     /// Says that a secret may start at `start`. Call it before reading on from there.
     pub(super) fn claim(&mut self, start: usize, grip: Grip) {
-        if !self.is_starved() {
-            self.claim = Some((start, grip));
-        }
+        self.claim = match self.claim {
+            // Whatever starved the probe may still need the earlier claim.
+            Some((earlier, Grip::Firm)) if self.is_starved() => {
+                Some((earlier.min(start), Grip::Firm))
+            }
+            Some((earlier, Grip::Loose)) if self.is_starved() => Some((earlier.min(start), grip)),
+            _ => Some((start, grip)),
+        };
     }
 
     /// Makes the claim firm, in the light of what was read since.
@@ -150,6 +157,7 @@ impl<'a> Probe<'a> {
         self.is_starved.get()
     }
 
+    #[inline]
     pub(super) fn at(&self, at: usize) -> u8 {
         self.text.get(at).copied().unwrap_or_else(|| {
             self.is_starved.set(self.is_open);
@@ -180,7 +188,18 @@ impl<'a> Probe<'a> {
 
     /// The end of the run of `alphabet` at `start`, cut at `most` bytes.
     pub(super) fn run(&self, start: usize, alphabet: &Alphabet, most: usize) -> usize {
-        (start..start + most).find(|&at| !alphabet.has(self.at(at))).unwrap_or(start + most)
+        let length = self
+            .text
+            .get(start..)
+            .unwrap_or_default()
+            .iter()
+            .take(most)
+            .take_while(|&&byte| alphabet.has(byte))
+            .count();
+        if length < most && start + length >= self.text.len() {
+            self.is_starved.set(self.is_open);
+        }
+        start + length
     }
 
     /// The start of the run of `alphabet` that ends at `end`, cut at `most` bytes.

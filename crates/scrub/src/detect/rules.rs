@@ -87,7 +87,7 @@ pub(super) static RULES: &[Rule] = &[
     // Work tools
     rule("linear", &["lin_api_"], &[about(40, &LETTERS)]),
     rule("notion", &["ntn_"], &[about(46, &LETTERS)]),
-    rule("atlassian", &["ATATT", "ATCTT"], &[from(100, 187, &PADDED)]),
+    rule("atlassian", &["ATATT", "ATCTT"], &[exactly(15, &URL), from(85, 172, &PADDED)]),
     rule("airtable", &["pat"], &[exactly(14, &LETTERS), Text("."), about(64, &HEX)]),
     rule("figma", &["figd_"], &[about(40, &URL)]),
     rule("postman", &["PMAK-"], &[about(24, &HEX), Text("-"), about(34, &LETTERS)]),

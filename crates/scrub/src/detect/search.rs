@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use super::probe::{BEHIND, Candidate, Flow, Pass};
+use super::sieve::Leads;
 use super::view::View;
 use super::{Detector, Hit, custom, keypair, marks, runs, seed};
 use crate::Form;
 
 /// Input is taken in pieces that stay in the processor's cache while each finder walks them.
-const PIECE: usize = 64 * 1024;
+const PIECE: usize = 32 * 1024;
 
 /// Examines every anchor from a position on, and returns where to go on when there is more text.
 type Finder = fn(&mut Pass<'_>, usize) -> usize;
@@ -24,6 +25,7 @@ pub struct Search {
     detector: Detector,
     is_decoded: bool,
     view: View,
+    leads: Leads,
     cursors: [usize; FINDERS.len()],
     settled: u64,
 }
@@ -34,6 +36,7 @@ impl Search {
             detector,
             is_decoded: false,
             view: View::default(),
+            leads: Leads::default(),
             cursors: [0; FINDERS.len()],
             settled: 0,
         }
@@ -99,11 +102,13 @@ impl Search {
     /// Returns each candidate with its finder and anchor, and the start of the text to hold back.
     fn run_finders(&mut self, flow: Flow) -> (Vec<(usize, usize, Candidate)>, usize) {
         let text = self.view.text();
+        self.leads.gather(text, self.oldest_cursor());
         let mut found = Vec::new();
         let mut pass = Pass {
             detector: &self.detector,
             text,
             seams: self.view.seams(),
+            leads: &self.leads,
             flow,
             is_decoded: self.is_decoded,
             found: Vec::new(),
@@ -138,9 +143,12 @@ impl Search {
         Some(Hit { span, kind, value, form, strong })
     }
 
+    fn oldest_cursor(&self) -> usize {
+        self.cursors.into_iter().min().unwrap_or(0)
+    }
+
     fn forget_passed_text(&mut self) {
-        let passed =
-            self.cursors.iter().min().map_or(0, |cursor| cursor.saturating_sub(2 * BEHIND));
+        let passed = self.oldest_cursor().saturating_sub(2 * BEHIND);
         if passed > BEHIND {
             self.view.forget(passed);
             self.cursors.iter_mut().for_each(|cursor| *cursor -= passed);

@@ -16,12 +16,10 @@ const FEWEST_WORDS: usize = 12;
 /// The longest phrase, and a few words of the sentence around it that happen to be on the list.
 const MOST_WORDS: usize = 30;
 const LONGEST_WORD: usize = 8;
-/// Shorter than any phrase, so that looking at one word in each stride misses none.
-const STRIDE: usize = 44;
 const LETTER: Alphabet = LETTERS.without("0123456789");
 /// What may part two words: spaces, quotes, commas, numbering and the bars of a table.
 const GAP: Alphabet = DIGITS.and(" \t\r\n,\"'.)|-");
-const LONGEST_GAP: usize = 24;
+const LONGEST_GAP: usize = 19;
 const LABELS: [&str; 5] = ["mnemonic", "seed", "phrase", "recovery", "wallet"];
 
 /// One bit for the hash of each word on the list, to pass over other words quickly.
@@ -36,14 +34,13 @@ static FILTER: LazyLock<Vec<u64>> = LazyLock::new(|| {
 pub(super) fn find(pass: &mut Pass<'_>, from: usize) -> usize {
     let text = pass.text;
     let mut done = from;
-    let mut sample = from;
-    while sample < text.len() {
-        if let Some(word) = word_near(text, sample)
-            .filter(|word| word.start >= done && may_be_listed(&text[word.clone()]))
+    for &lead in &pass.leads.phrases {
+        let word = (done..text.len()).contains(&lead).then(|| word_near(text, lead)).flatten();
+        if let Some(word) =
+            word.filter(|word| word.start >= done && may_be_listed(&text[word.clone()]))
         {
             done = read_chains(pass, done, word.start);
         }
-        sample = done.max(sample + STRIDE);
     }
     // The last words may yet grow into a phrase.
     let gap = text.iter().rev().take(LONGEST_GAP).take_while(|&&byte| GAP.has(byte)).count();
@@ -61,13 +58,14 @@ pub(super) fn find(pass: &mut Pass<'_>, from: usize) -> usize {
 
 /// The word at `at`, or else the one after the gap there.
 fn word_near(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let letters = |bytes: &mut dyn Iterator<Item = &u8>| {
-        bytes.take(LONGEST_WORD + 1).take_while(|&&byte| LETTER.has(byte)).count()
-    };
+    let is_letter = |byte: &&u8| LETTER.has(**byte);
     let inside =
         at + text[at..].iter().take(LONGEST_GAP).take_while(|&&byte| GAP.has(byte)).count();
-    let word = inside - letters(&mut text[..inside].iter().rev())
-        ..inside + letters(&mut text[inside..].iter());
+    let start =
+        inside - text[..inside].iter().rev().take(LONGEST_WORD + 1).take_while(is_letter).count();
+    let end = inside + text[inside..].iter().take(LONGEST_WORD + 1).take_while(is_letter).count();
+    // The `n` of `\n` is no part of the word.
+    let word = start + usize::from(text[..start].ends_with(b"\\"))..end;
     (1..=LONGEST_WORD).contains(&word.len()).then_some(word)
 }
 
@@ -104,7 +102,10 @@ fn examine(probe: &mut Probe<'_>, start: usize) -> usize {
     while words.len() < MOST_WORDS {
         let end = probe.run(at, &LETTER, LONGEST_WORD + 1);
         if !may_be_listed(probe.slice(at..end)) {
-            at = if words.is_empty() { probe.run(end, &GAP, LONGEST_GAP).max(at + 1) } else { at };
+            if words.is_empty() {
+                probe.release();
+                return probe.run(end, &GAP, LONGEST_GAP).max(at + 1);
+            }
             break;
         }
         words.push(at..end);
@@ -135,8 +136,9 @@ fn examine(probe: &mut Probe<'_>, start: usize) -> usize {
 fn continues_on_next_line(probe: &Probe<'_>, words: &[Range<usize>]) -> bool {
     let lead = probe.line_behind(words[0].start, 16);
     let is_numbered = matches!(lead.trim_ascii(), b"1." | b"1)" | b"1" | b"01.");
+    let is_quoted = matches!(lead.trim_ascii(), b"\"" | b"'");
     let is_list = GAP.spells(lead) && (is_numbered || is_labelled(probe, words[0].start));
-    (words.len() >= 3 || is_list) && !is_valid(probe, words)
+    (words.len() >= 3 || is_list || is_quoted) && !is_valid(probe, words)
 }
 
 /// The part of a chain that is a phrase. Where several parts would pass, it covers them all.

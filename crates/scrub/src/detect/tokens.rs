@@ -1,12 +1,13 @@
 //! Matches the table of rules at one position.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::alphabet::{Alphabet, BASE64, LETTERS};
-use super::language;
 use super::probe::{Candidate, Grip, Probe};
 use super::rules::RULES;
 use super::shape::{Piece, Rule};
+use super::{language, sieve};
 use crate::Form;
 
 /// The most letters that may be joined to the front of a token. More are a blob of data.
@@ -16,44 +17,50 @@ const LONGEST_RETRY: usize = 256;
 /// A word of this length that fits a rule so far is held back through a pause.
 const SHORTEST_SUSPECT: usize = 12;
 
-/// Every prefix, filed under its first two bytes.
-struct Index {
-    shelf_of: Vec<u8>,
-    /// The first is empty.
-    shelves: Vec<Vec<(&'static str, &'static Rule)>>,
-}
-
-static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let mut index = Index { shelf_of: vec![0; 1 << 14], shelves: vec![Vec::new()] };
-    for rule in RULES {
-        for prefix in rule.prefixes {
-            let shelf = &mut index.shelf_of[slot(prefix.as_bytes()[0], prefix.as_bytes()[1])];
-            if *shelf == 0 {
-                *shelf = u8::try_from(index.shelves.len())
-                    .expect("prefixes start in fewer than 256 ways");
-                index.shelves.push(Vec::new());
-            }
-            index.shelves[usize::from(*shelf)].push((prefix, rule));
+/// One bit for the hash of each three bytes with which a token can start.
+static STARTS: LazyLock<[u64; 1 << 10]> = LazyLock::new(|| {
+    let mut starts = [0; 1 << 10];
+    for prefix in RULES.iter().flat_map(|rule| rule.prefixes).map(|prefix| prefix.as_bytes()) {
+        for third in prefix.get(2).map_or(b'0'..=b'z', |&third| third..=third) {
+            let hash = hash([prefix[0], prefix[1], third, 0]);
+            starts[hash / 64] |= 1 << (hash % 64);
         }
     }
-    index
+    starts
 });
 
-fn slot(first: u8, second: u8) -> usize {
-    usize::from(first & 0x7f) << 7 | usize::from(second & 0x7f)
+/// Every prefix with its rule, filed under its first byte.
+static SHELVES: LazyLock<Vec<Vec<(&str, &Rule)>>> = LazyLock::new(|| {
+    let mut shelves = vec![Vec::new(); 256];
+    for rule in RULES {
+        rule.prefixes
+            .iter()
+            .for_each(|prefix| shelves[usize::from(prefix.as_bytes()[0])].push((*prefix, rule)));
+    }
+    shelves
+});
+
+/// The first position in `range` at which `examine` is worth calling.
+pub(super) fn next_prefix(text: &[u8], range: Range<usize>) -> Option<usize> {
+    let starts = &*STARTS;
+    let found = text.get(range.clone())?.array_windows().position(|&four| {
+        let hash = hash(four);
+        starts[hash / 64] >> (hash % 64) & 1 == 1
+    });
+    found.map(|offset| range.start + offset)
 }
 
-/// A quick test that `examine` is worth calling.
-#[inline]
-pub(super) fn may_start(text: &[u8]) -> bool {
-    matches!(text, [first, second, ..] if INDEX.shelf_of[slot(*first, *second)] != 0)
+/// Of the first three bytes only. Four are quicker to load.
+fn hash(bytes: [u8; 4]) -> usize {
+    (u32::from_le_bytes(bytes).wrapping_mul(0x9e37_79b1 << 8) >> 16) as usize
 }
 
 /// Reports the token whose prefix is at `at`, if any, and returns where the next may start.
 pub(super) fn examine(probe: &mut Probe<'_>, at: usize) -> usize {
-    let shelf = INDEX.shelf_of[slot(probe.at(at), probe.at(at + 1))];
+    let second = probe.at(at + 1);
+    let is_possible = |(prefix, _): &&(&str, _)| prefix.as_bytes()[1] == second;
     let mut next = at + 1;
-    for &(prefix, rule) in &INDEX.shelves[usize::from(shelf)] {
+    for &(prefix, rule) in SHELVES[usize::from(probe.at(at))].iter().filter(is_possible) {
         let Some(start) = start_of(probe, rule, prefix, at) else { continue };
         probe.claim(start, Grip::Loose);
         let mut reader = Reader { probe, at };
@@ -112,7 +119,10 @@ fn judge(
             let is_cut_short = LETTERS.has(probe.at(end));
             let is_chance =
                 LETTERS.spells(prefix.as_bytes()) && is_inside_base64(probe, start, end);
-            !is_cut_short && !is_chance && language::is_token_body(probe.slice(body..end))
+            !is_cut_short
+                && sieve::is_dense(&value)
+                && !is_chance
+                && language::is_token_body(probe.slice(body..end))
         }
     };
     is_token.then(|| Candidate {

@@ -85,8 +85,12 @@ fn weigh(
     threshold: Threshold,
 ) -> Option<Candidate> {
     let written = probe.slice(literal.span.clone());
-    let is_code = !literal.is_quoted && is_code(probe, &literal.span);
-    if written.len() < SHORTEST_PASSWORD || probe.is_starved() || is_code {
+    let is_code = || !literal.is_quoted && is_code(probe, &literal.span);
+    if written.len() < SHORTEST_PASSWORD
+        || is_plain_name(written)
+        || probe.is_starved()
+        || is_code()
+    {
         return None;
     }
     let (value, form) = probe.unescape(literal.span.clone(), escapes(probe, literal, clue));
@@ -130,16 +134,15 @@ fn escapes(probe: &Probe<'_>, literal: &Literal, clue: Clue<'_>) -> &'static [Fo
 fn is_code(probe: &Probe<'_>, span: &Range<usize>) -> bool {
     let value = probe.slice(span.clone());
     let is_subscript = || value.contains(&b'[') || value.contains(&b'(');
-    value.len() < SHORTEST_PASSWORD
-        || value.ends_with(b":")
+    value.ends_with(b":")
         || matches!(probe.at(span.end), b'"' | b'\'') && is_subscript()
-        || is_plain_word(value)
         || lookalike::is_expression(value)
 }
 
-/// Most values are short names, which need no closer look.
-fn is_plain_word(value: &[u8]) -> bool {
-    value.len() < 10 && value.iter().all(u8::is_ascii_lowercase)
+/// Most values are a few short words, which need no closer look.
+fn is_plain_name(value: &[u8]) -> bool {
+    let is_short_word = |word: &[u8]| word.len() < 10 && word.iter().all(u8::is_ascii_lowercase);
+    value.split(|byte| b"._".contains(byte)).all(is_short_word)
 }
 
 fn named_bits(
@@ -174,7 +177,15 @@ fn named_bits(
     if is_amid_code {
         return None;
     }
-    if promise == Promise::Private
+    let is_promising = match promise {
+        Promise::Private => !(name.noun == Noun::Key && name.is_parameter(probe)),
+        Promise::Qualified => {
+            value.iter().any(|byte| b"!@#$".contains(byte))
+                && (literal.is_quoted || stands_alone(probe, name, literal))
+        }
+        Promise::Vague => false,
+    };
+    if is_promising
         && password::likeness(value) >= needed
         && !(name.noun == Noun::Secret && is_resource_name(value))
     {
@@ -204,10 +215,11 @@ fn is_key_shaped(value: &[u8], noun: Noun, promise: Promise, tie: Tie) -> bool {
         Promise::Private if tie == Tie::Beside => {
             JOINED_TOKEN.spells(value) && !is_uuid && value.len() >= 16
         }
-        Promise::Private => {
-            JOINED_TOKEN.spells(value) || password::likeness(value) > Likeness::None
-        }
+        Promise::Private => JOINED_TOKEN.spells(value) || is_generated_password(value),
         _ if noun == Noun::Token && lookalike::is_base58_address(value) => false,
+        Promise::Qualified if tie == Tie::Assigned && !JOINED_TOKEN.spells(value) => {
+            is_generated_password(value)
+        }
         Promise::Qualified => {
             JOINED_TOKEN.spells(value) && value.len() >= 16 && !(is_uuid && noun == Noun::Key)
         }
@@ -218,6 +230,17 @@ fn is_key_shaped(value: &[u8], noun: Noun, promise: Promise, tie: Tie) -> bool {
             TOKEN.spells(value) && value.len() >= SHORTEST_VAGUE_KEY && !is_hex && !has_words()
         }
     }
+}
+
+fn is_generated_password(value: &[u8]) -> bool {
+    let share = |test: fn(&u8) -> bool| {
+        value.iter().filter(|byte| test(byte)).count() as f32 / value.len() as f32
+    };
+    password::likeness(value) > Likeness::None
+        || value.len() >= 32
+            && share(u8::is_ascii_digit) > 0.0
+            && share(u8::is_ascii_alphanumeric) > 0.5
+            && language::randomness(value) > 60.0
 }
 
 fn is_word(text: &[u8]) -> bool {
@@ -237,7 +260,7 @@ fn password_bits(value: &[u8], needed: Likeness) -> f32 {
     let randomness = language::randomness(value);
     if password::likeness(value) >= needed {
         PASSWORD_BITS + randomness.max(0.0)
-    } else if value.len() >= 10 && TOKEN.spells(value)
+    } else if value.len() >= 8 && TOKEN.spells(value)
         || value.len() >= 16 && value.iter().all(u8::is_ascii_graphic)
     {
         randomness
