@@ -37,7 +37,8 @@ pub enum Channel {
 pub trait Relay: Sync {
     /// Copies `from` to `to`, scrubbed, and returns at the end of `from`.
     ///
-    /// Each channel gets a thread of its own. An error stops the child.
+    /// Each channel gets a thread of its own. An error stops the child. While the child is
+    /// silent, a read fails with `Interrupted` once a second, so that a failed relay can return.
     fn relay(
         &self,
         channel: Channel,

@@ -9,6 +9,8 @@ use rustix::io::Errno;
 
 /// How long processes that outlive the child may go on writing.
 const GRACE: Duration = Duration::from_secs(1);
+/// How long a read blocks before the relay gets a chance to notice that it has failed.
+const SILENCE: Duration = Duration::from_secs(1);
 /// The most that a pipe can hold. A slow reader still gets that much once the grace is over.
 const BACKLOG: usize = 1024 * 1024;
 
@@ -42,7 +44,10 @@ impl<'a> Tap<'a> {
             if self.grace_ends.is_none() {
                 watched.push(PollFd::from_borrowed_fd(self.ended, PollFlags::IN));
             }
-            wait_for(&mut watched, self.grace_ends)?;
+            let deadline = self.grace_ends.unwrap_or_else(|| Instant::now() + SILENCE);
+            if !wait_for(&mut watched, Some(deadline))? && self.grace_ends.is_none() {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
 
             let mut ready = watched.iter().map(|fd| !fd.revents().is_empty());
             let readable = ready.next() == Some(true);

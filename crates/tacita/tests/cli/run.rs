@@ -113,6 +113,7 @@ fn a_program_that_cannot_start_gives_a_shells_status() {
 }
 
 #[test]
+#[ignore = "needs python3"]
 fn each_signal_arrives_once_and_the_last_output_comes_back() {
     let sandbox = Sandbox::new();
     sandbox.store("KEY");
@@ -179,7 +180,10 @@ fn without_the_daemon_nothing_is_shown_and_the_child_is_stopped() {
     let sandbox = Sandbox::new();
     let value = sandbox.store("KEY");
     let daemon = sandbox.tacita(["daemon", "start", "--json"]).ok().json()["pid"].as_i64().unwrap();
-    let mut running = Running::start(&sandbox, "echo $$; read; echo $KEY; read");
+    let mut running = Running::start(
+        &sandbox,
+        "trap '' PIPE; echo $$; read; while :; do echo $KEY; sleep 0.1; done",
+    );
     let child = Pid::from_raw(running.line().parse().unwrap()).unwrap();
     kill_process(Pid::from_raw(daemon.try_into().unwrap()).unwrap(), Signal::KILL).unwrap();
     running.send_line();
@@ -211,10 +215,11 @@ fn killing_run_takes_the_child_and_its_file_along() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "needs ssh-keygen"]
 fn openssh_signs_with_a_key_that_is_only_in_memory() {
     let ran = Sandbox::new().bash(
         "set -e; ssh-keygen -q -t ed25519 -N '' -f key; tacita secret set SSH < key; rm key
-         tacita run -- ssh-keygen -y -f '{{SECRET:SSH|file}}' | cmp - key.pub
+         tacita run -- sh -c 'ssh-keygen -y -f \"$0\" | cmp - key.pub' '{{SECRET:SSH|file}}'
          echo text | tacita run --shell 'ssh-keygen -Y sign -n test -f {{SECRET:SSH|file}} > signature'
          echo text | ssh-keygen -Y check-novalidate -n test -s signature",
     );
