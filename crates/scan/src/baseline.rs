@@ -45,7 +45,8 @@ impl Baseline {
 
     fn parse(text: &str, path: &Path) -> Result<Self, ScanError> {
         let mut accepted = BTreeSet::new();
-        for (line, number) in text.lines().map(str::trim).zip(1..) {
+        for (line, number) in text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..)
+        {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from harness import assert_absent, github_token, random_text
 from model import Call
 

@@ -68,7 +68,7 @@ pub fn dotenv(bytes: &[u8]) -> Result<Vec<Variable>, ImportError> {
 fn parse_by_opening(text: &str) -> Result<Vec<Variable>, ImportError> {
     let mut opening = text
         .lines()
-        .filter(|line| !line.trim_start().starts_with(['#', ';']))
+        .filter(|line| !line.trim_start().starts_with(['#', ';', '/']))
         .flat_map(str::chars)
         .filter(|c| !c.is_whitespace());
     match (opening.next(), opening.next()) {

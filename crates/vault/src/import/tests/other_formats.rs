@@ -43,6 +43,7 @@ fn json_that_is_not_a_flat_object_is_refused() {
         ("{\"A\": 1,\n\"B\": {\"C\": 2}}", LineFault::Nested.at(2)),
         ("{\"A\": [1]}", LineFault::Nested.at(1)),
         ("{\"A\": 1,\n}", LineFault::NotJson.at(2)),
+        ("// note\n{}", LineFault::NotJson.at(1)),
         ("{\"two words\": 1}", LineFault::BadName.at(1)),
         ("[\n  {\"A\": 1}\n]", ImportError::NotAnObject),
         (r#"{"type": "service_account", "project_id": "shop"}"#, ImportError::KeyFile),

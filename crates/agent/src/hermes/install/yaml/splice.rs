@@ -31,7 +31,7 @@ pub(super) fn proposals(edit: &Edit, root: &Node, text: &str) -> Vec<Splice> {
     let parent = edit.route.split_last().map(|(&last, route)| (root.at(route), last));
     let mut site = Site {
         text,
-        line_end: if text.contains("\r\n") { "\r\n" } else { "\n" },
+        line_end: ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n"),
         node: root.at(&edit.route),
         key: parent.and_then(|(parent, position)| parent.entries[position].key.as_ref()),
         proposals: Vec::new(),
@@ -135,7 +135,7 @@ impl Site<'_> {
 
     /// Adds lines, each given after a line end, below everything else in the file.
     fn append(&mut self, lines: &str) {
-        if self.text.is_empty() || self.text.ends_with('\n') {
+        if self.text.is_empty() || self.text.ends_with(['\r', '\n']) {
             self.insert(self.text.len(), format!("{}{}", lines.trim_start(), self.line_end));
         } else {
             self.insert(self.text.len(), lines.to_owned());
@@ -164,7 +164,7 @@ impl Site<'_> {
     }
 
     fn column(&self, offset: usize) -> usize {
-        self.slice(..offset).rsplit('\n').next().map_or(0, str::len)
+        self.slice(..offset).rsplit(['\r', '\n']).next().map_or(0, str::len)
     }
 
     fn end_of_line(&self, offset: usize) -> usize {
