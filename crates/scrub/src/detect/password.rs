@@ -54,7 +54,7 @@ pub(super) fn likeness(value: &[u8]) -> Likeness {
     let symbols = count(|&byte| !PLAIN.has(byte));
     if symbols > count(|byte| FAVOURITES.contains(byte)) {
         // Brackets and the like belong to code and patterns, or else to a random password.
-        return if is_mixed && digits > 0 && language::randomness(value) > 12.0 {
+        return if is_mixed && language::randomness(value) > if digits > 0 { 12.0 } else { 30.0 } {
             Likeness::Fair
         } else {
             Likeness::None
@@ -70,7 +70,11 @@ pub(super) fn likeness(value: &[u8]) -> Likeness {
         };
     }
     let is_about_secrets = NOUNS.iter().any(|noun| contains(value, noun));
-    if digits == 0 || is_technical(value) || is_about_secrets && digits < 2 && !is_leet(value) {
+    let is_disguised = is_mixed && digits >= 3 && is_leet(value);
+    if digits == 0
+        || is_technical(value) && !is_disguised
+        || is_about_secrets && digits < 2 && !is_leet(value)
+    {
         Likeness::None
     } else if is_mixed && (digits >= 2 || is_leet(value)) || is_word_and_number(value) {
         Likeness::Fair
@@ -106,7 +110,7 @@ fn is_word_and_number(value: &[u8]) -> bool {
 
 fn is_format(value: &[u8]) -> bool {
     value.starts_with(b"+") && value.ends_with(b"+")
-        || contains(value, "%s") && language::randomness(value) < 10.0
+        || value.windows(2).any(|two| two == b"%s") && language::randomness(value) < 10.0
 }
 
 fn is_technical(value: &[u8]) -> bool {
