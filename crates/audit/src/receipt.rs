@@ -49,6 +49,10 @@ pub enum Event {
     SecretUsed,
     /// A setting was changed.
     SettingChanged,
+    /// A command was about to start in a sandbox.
+    WrapStarted,
+    /// A sandbox ended.
+    WrapEnded,
 }
 
 /// Where an approval stands.
@@ -77,6 +81,9 @@ pub struct Receipt {
     /// To which file or folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// To which `HOST:PORT`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     /// On whose message.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sender: Option<String>,
@@ -117,6 +124,7 @@ impl Receipt {
             agent: None,
             tool: None,
             path: None,
+            host: None,
             sender: None,
             conversation: None,
             decision: None,
@@ -131,8 +139,8 @@ impl Receipt {
     }
 
     pub(crate) fn bounded(mut self) -> Self {
-        let Self { agent, tool, path, sender, conversation, rule, .. } = &mut self;
-        for text in [agent, tool, path, sender, conversation, rule].into_iter().flatten() {
+        let Self { agent, tool, path, host, sender, conversation, rule, .. } = &mut self;
+        for text in [agent, tool, path, host, sender, conversation, rule].into_iter().flatten() {
             shorten(text, LONGEST_TEXT);
         }
         let lengths = [self.programs.len(), self.secrets.len(), self.masked.len()];

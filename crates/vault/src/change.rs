@@ -8,7 +8,8 @@ use tacita_scrub::Placeholder;
 
 use crate::import::is_plain_setting;
 use crate::{
-    Host, Label, ProjectName, Revision, Secret, SecretName, Source, State, Value, Vault, VaultError,
+    Host, Label, Placement, ProjectName, Revision, Secret, SecretName, Source, State, Value, Vault,
+    VaultError,
 };
 
 pub(crate) const MAX_SECRETS: usize = 100_000;
@@ -31,6 +32,8 @@ pub struct Edit {
     pub source: Option<Source>,
     /// The hosts that it belongs to.
     pub hosts: Option<Vec<Host>>,
+    /// How the broker may use it there.
+    pub placements: Option<Vec<Placement>>,
     /// Whether each program needs approval.
     pub ask: Option<bool>,
 }
@@ -104,6 +107,7 @@ impl Vault {
             Some(value) => successor(old, value, true, edit.source),
             None => old.cloned().ok_or_else(|| VaultError::Unknown(label.clone()))?,
         };
+        state.placements = edit.placements.unwrap_or(state.placements);
         state.ask = edit.ask.unwrap_or(state.ask);
         if let Some(mut hosts) = edit.hosts {
             hosts.sort();
@@ -202,7 +206,8 @@ fn check_value(label: &Label, value: &[u8]) -> Result<(), VaultError> {
 /// A new value keeps the restrictions of the one before it.
 fn successor(old: Option<&State>, value: Value, masked: bool, source: Option<Source>) -> State {
     let hosts = old.map(|old| old.hosts.clone()).unwrap_or_default();
-    State { value, masked, hosts, ask: old.is_some_and(|old| old.ask), source }
+    let placements = old.map(|old| old.placements.clone()).unwrap_or_default();
+    State { value, masked, hosts, placements, ask: old.is_some_and(|old| old.ask), source }
 }
 
 fn revision(state: Option<State>, mask: Option<bool>) -> Revision {

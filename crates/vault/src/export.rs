@@ -49,7 +49,7 @@ mod tests {
 
         #[test]
         fn an_export_imports_unchanged(value in "[ -~\t\r\n\u{e9}\u{2028}'\"\\\\]{0,24}") {
-            let state = State { value: value.clone().into_bytes().into(), masked: true, hosts: vec![], ask: false, source: None };
+            let state = State { value: value.clone().into_bytes().into(), masked: true, hosts: vec![], placements: vec![], ask: false, source: None };
             let file = to_dotenv([(&"K".parse().unwrap(), &state)].into_iter()).unwrap();
             let read = crate::import::dotenv(&file).unwrap();
             prop_assert_eq!(read.len(), 1);

@@ -24,6 +24,7 @@ impl FromStr for Host {
             Some((name, port)) if !text.ends_with(']') => (name, Some(port)),
             _ => (text, None),
         };
+        let name = name.strip_suffix('.').unwrap_or(name);
         let name = match name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             Some(address) => {
                 format!("[{}]", address.parse::<Ipv6Addr>().map_err(|_| VaultError::BadHost)?)
@@ -54,7 +55,7 @@ mod tests {
     #[test]
     fn hosts_get_one_spelling() {
         for (typed, kept) in [
-            ("API.Example.com", "api.example.com"),
+            ("API.Example.com.", "api.example.com"),
             ("10.0.0.1:0443", "10.0.0.1:443"),
             ("[0::1]:80", "[::1]:80"),
             ("[::1]", "[::1]"),

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacita_store::Version;
 
-use crate::{Host, Value};
+use crate::{Host, Placement, Value};
 
 /// Everything that a name has stood for.
 #[derive(Debug, Default)]
@@ -39,6 +39,9 @@ pub struct State {
     pub masked: bool,
     /// The hosts that it belongs to.
     pub hosts: Vec<Host>,
+    /// How the broker may use it there. With none, it goes into headers alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub placements: Vec<Placement>,
     /// Whether each program needs approval to get it.
     pub ask: bool,
     /// Where it came from, unless it was typed.

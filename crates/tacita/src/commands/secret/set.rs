@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use tacita_agent::Failure;
 use tacita_agent::protocol::{Named, SetSecret};
-use tacita_vault::{Difference, Edit, Source, Value};
+use tacita_vault::{Difference, Edit, Placement, Source, Value};
 
 use super::{NameArgs, fetch, warn_of_weakness};
 use crate::commands::Outcome;
@@ -13,10 +13,11 @@ use crate::input;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-A new value keeps the secret's hosts and its need for approval, unless you change them.
+A new value keeps the secret's hosts, how it is sent and its need for approval, unless you change them.
 
 Examples:
   tacita secret set STRIPE_KEY --host api.stripe.com
+  tacita secret set TELEGRAM_BOT_TOKEN --host api.telegram.org --in-path
   tacita secret set DEPLOY_KEY --ask < id_ed25519
   tacita secret set GITHUB_TOKEN --from-command 'gh auth token'
   tacita secret set STRIPE_KEY --keep-value --ask")]
@@ -29,6 +30,18 @@ pub(crate) struct Args {
     /// Bind it to no host
     #[arg(long, conflicts_with = "hosts")]
     no_hosts: bool,
+    /// Let the broker put it into a URL's path too, as Telegram needs
+    #[arg(long)]
+    in_path: bool,
+    /// Let the broker put it into a URL's query too
+    #[arg(long)]
+    in_query: bool,
+    /// Have the broker sign AWS requests with it, and never send it
+    #[arg(long, conflicts_with_all = ["in_path", "in_query"])]
+    sigv4: bool,
+    /// Have the broker put it into headers alone, as at first
+    #[arg(long, conflicts_with_all = ["in_path", "in_query", "sigv4"])]
+    headers_only: bool,
     /// Want approval for each program that gets it
     #[arg(long)]
     ask: bool,
@@ -38,7 +51,7 @@ pub(crate) struct Args {
     /// Take the value from this shell command, now and at each `secret refresh`
     #[arg(long, value_name = "CMD")]
     from_command: Option<String>,
-    /// Change only the hosts or the need for approval
+    /// Change only the hosts, how it is sent or the need for approval
     #[arg(long, conflicts_with = "from_command")]
     keep_value: bool,
     /// Catches a value typed as an argument, to refuse it without repeating it
@@ -55,6 +68,13 @@ pub(super) fn run(context: &Context, args: Args) -> Outcome {
     }
     let named = args.name.named()?;
     let hosts: Vec<_> = args.hosts.iter().map(|host| host.parse()).collect::<Result<_, _>>()?;
+    let opted = [
+        (args.in_path, Placement::Path),
+        (args.in_query, Placement::Query),
+        (args.sigv4, Placement::Sigv4),
+    ];
+    let placements: Vec<_> =
+        opted.into_iter().filter_map(|(asked, placement)| asked.then_some(placement)).collect();
     let client = context.client()?;
     let source = args.from_command.map(Source::Command);
     let value = match &source {
@@ -66,6 +86,7 @@ pub(super) fn run(context: &Context, args: Args) -> Outcome {
         value,
         source,
         hosts: (args.no_hosts || !hosts.is_empty()).then_some(hosts),
+        placements: (args.headers_only || !placements.is_empty()).then_some(placements),
         ask: (args.ask || args.no_ask).then_some(args.ask),
     };
     let stored = client.call(&SetSecret { named, edit, sender: None })?;

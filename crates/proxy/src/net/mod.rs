@@ -1,0 +1,19 @@
+//! Reaching a server: directly or through a company's proxy, over verified TLS.
+
+mod client;
+pub mod coding;
+mod dial;
+mod egress;
+mod endpoint;
+mod error;
+mod message;
+mod trust;
+
+pub use client::Client;
+pub(crate) use dial::{Dialer, Locate, Stream, look_up};
+pub use egress::Egress;
+pub use endpoint::{Endpoint, Host};
+pub(crate) use endpoint::{Origin, split_port};
+pub use error::NetError;
+pub use message::{Body, BoxError, boxed, full, strip_hop_by_hop};
+pub(crate) use trust::{Trust, provider};
