@@ -18,24 +18,24 @@ const TEMPLATES: [&str; 4] = [
 ];
 
 /// One generated file.
-pub struct File {
-    pub path: &'static str,
-    pub text: String,
-    pub secrets: Vec<Range<usize>>,
+pub(crate) struct File {
+    pub(crate) path: &'static str,
+    pub(crate) text: String,
+    pub(crate) secrets: Vec<Range<usize>>,
 }
 
 /// A detector's results. A secret counts as found only if none of it is left outside the hit.
 #[derive(Default)]
-pub struct Score {
-    pub found: usize,
+pub(crate) struct Score {
+    pub(crate) found: usize,
     /// The lines of the secrets that were not found.
-    pub missed: Vec<String>,
+    pub(crate) missed: Vec<String>,
     /// The lines of the hits that touch no secret.
-    pub false_alarms: Vec<String>,
+    pub(crate) false_alarms: Vec<String>,
 }
 
 /// Fills every template once.
-pub fn generate(seed: u64) -> Vec<File> {
+pub(crate) fn generate(seed: u64) -> Vec<File> {
     let mut values = Values(Rng::with_seed(seed));
     let templates = TEMPLATES
         .iter()
@@ -44,7 +44,7 @@ pub fn generate(seed: u64) -> Vec<File> {
 }
 
 /// Fills one template.
-pub fn fill(mut template: &str, values: &mut Values) -> File {
+pub(crate) fn fill(mut template: &str, values: &mut Values) -> File {
     let mut file = File { path: "", text: String::new(), secrets: Vec::new() };
     while let Some((before, slot)) = template.split_once(['«', '‹']) {
         let is_secret = template[before.len()..].starts_with('«');
@@ -61,7 +61,7 @@ pub fn fill(mut template: &str, values: &mut Values) -> File {
 
 impl File {
     /// The number of the line at `offset`, from 1.
-    pub fn line(&self, offset: usize) -> usize {
+    pub(crate) fn line(&self, offset: usize) -> usize {
         self.text[..offset].matches('\n').count() + 1
     }
 
@@ -75,7 +75,7 @@ impl File {
 }
 
 impl Score {
-    pub fn of(detector: &Detector, files: &[File]) -> Self {
+    pub(crate) fn of(detector: &Detector, files: &[File]) -> Self {
         let mut score = Self::default();
         for file in files {
             let hits = detector.scan(file.text.as_bytes());
@@ -98,11 +98,11 @@ impl Score {
         score
     }
 
-    pub fn recall(&self) -> f64 {
+    pub(crate) fn recall(&self) -> f64 {
         self.found as f64 / (self.found + self.missed.len()) as f64
     }
 
-    pub fn precision(&self) -> f64 {
+    pub(crate) fn precision(&self) -> f64 {
         self.found as f64 / (self.found + self.false_alarms.len()) as f64
     }
 }

@@ -28,11 +28,11 @@ const STAND_INS: [&str; 12] = [
 ];
 
 /// A seeded source of made-up values.
-pub struct Values(pub Rng);
+pub(crate) struct Values(pub(crate) Rng);
 
 impl Values {
     /// The value that `name` stands for. Some names take a length, as in `hex:40`.
-    pub fn make(&mut self, name: &str) -> String {
+    pub(crate) fn make(&mut self, name: &str) -> String {
         let (name, length) = name.split_once(':').unwrap_or((name, "0"));
         let length = length.parse().expect("a length is a number");
         match name {
