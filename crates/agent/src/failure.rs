@@ -67,6 +67,14 @@ impl Failure {
         Self::new(Kind::Denied, message, next_step)
     }
 
+    /// For what the sandbox of `tacita wrap` does not allow.
+    pub fn inside_wrap() -> Self {
+        Self::denied(
+            "that cannot be done from inside `tacita wrap`",
+            "The owner can do it outside.",
+        )
+    }
+
     /// An input or output error. `doing` completes "cannot …".
     pub fn io(doing: impl fmt::Display, error: &io::Error) -> Self {
         use io::ErrorKind::{

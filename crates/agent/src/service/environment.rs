@@ -34,6 +34,13 @@ impl Session<'_> {
         placeholder: &Placeholder,
     ) -> Result<Resolved, Failure> {
         let mut resolved = self.value_of(views, scope, &placeholder.label().parse()?)?;
+        if self.is_wrapped() {
+            return Ok(Resolved {
+                value: super::stand_ins::as_text(placeholder),
+                ask: false,
+                ..resolved
+            });
+        }
         if !matches!(placeholder.form(), Form::Plain | Form::File) {
             let encoded = placeholder.form().encode(resolved.value.expose()).ok_or_else(|| {
                 let whole = Placeholder::new(placeholder.label(), Form::Plain);
@@ -71,6 +78,9 @@ impl Session<'_> {
     }
 
     pub(crate) fn environment(&self, request: GetEnvironment) -> Result<Provision, Failure> {
+        if self.is_wrapped() {
+            return self.stand_in_environment(&request).map(Provision::Granted);
+        }
         let views = self.service.views()?;
         let scope = self.scope(&views, &request.place);
         let allowed = views.settings.of(self.agent()).unattended_programs;

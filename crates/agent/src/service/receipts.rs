@@ -20,6 +20,12 @@ impl Session<'_> {
         }
         let mut entries = self.audit().newest(limit)?;
         entries.retain(|entry| self.may_see(entry));
+        if self.is_wrapped() {
+            // These would answer guesses sent to a model route, faster than the wrap's socket does.
+            for receipt in entries.iter_mut().map(|entry| &mut entry.receipt) {
+                (receipt.masked, receipt.output, receipt.omitted) = Default::default();
+            }
+        }
         Ok(entries)
     }
 

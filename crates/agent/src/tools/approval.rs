@@ -29,6 +29,9 @@ impl Question {
         command: &str,
         script: &Script,
     ) -> Result<Option<Self>, Failure> {
+        if session.is_wrapped() {
+            return Ok(None); // it hands over placeholders only
+        }
         let (mut named, mut guarded) = (BTreeSet::new(), BTreeSet::new());
         for placeholder in script.placeholders() {
             let resolved = session.resolve(placeholder)?;

@@ -183,7 +183,7 @@ fn forward(signal: Signal, child: &Child, terminal: Option<&mut Terminal>) {
         (Signal::CHILD, _) => {}
         (Signal::TSTP, terminal) => {
             // The kernel discards SIGTSTP for a group whose parent is in another session.
-            child.signal(Signal::STOP);
+            child.signal(child.pause);
             terminal.into_iter().for_each(Terminal::restore);
             os::suspend();
             // If this process was not stopped after all, no one else will continue the child.

@@ -16,18 +16,19 @@ use super::{RunError, os};
 /// It is reaped only by [`Child::status`], so until then its id cannot pass to another process.
 pub(super) struct Child {
     process: process::Child,
+    pub(super) pause: Signal,
     _files: Vec<SecretFile>,
 }
 
 impl Child {
     pub(super) fn spawn(
-        Prepared { mut command, files }: Prepared,
+        Prepared { mut command, files, pause }: Prepared,
         terminal: Option<OwnedFd>,
         ignored: Vec<c_int>,
     ) -> Result<Self, RunError> {
         os::isolate(&mut command, terminal, ignored);
         let process = command.spawn().map_err(|cause| refusal(&command, cause))?;
-        Ok(Self { process, _files: files })
+        Ok(Self { process, pause, _files: files })
     }
 
     /// Its process id, which is also that of its group.

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use rustix::fs::Access;
+use rustix::process::Signal;
 use tacita_scrub::{Form, Placeholder};
 use zeroize::Zeroizing;
 
@@ -23,6 +24,7 @@ pub struct Launch {
     target: Target,
     placeholders: Vec<Placeholder>,
     folder: Option<PathBuf>,
+    pause: Signal,
     /// `None` removes an inherited variable.
     variables: BTreeMap<OsString, Option<Zeroizing<Vec<u8>>>>,
     values: BTreeMap<Placeholder, Zeroizing<Vec<u8>>>,
@@ -38,6 +40,8 @@ pub(super) struct Prepared {
     pub(super) command: Command,
     /// To be kept until the child has ended.
     pub(super) files: Vec<SecretFile>,
+    /// The signal that pauses it.
+    pub(super) pause: Signal,
 }
 
 impl Launch {
@@ -64,6 +68,7 @@ impl Launch {
             target,
             placeholders,
             folder: None,
+            pause: Signal::STOP,
             variables: BTreeMap::new(),
             values: BTreeMap::new(),
         }
@@ -88,6 +93,13 @@ impl Launch {
     #[must_use]
     pub fn folder(mut self, folder: PathBuf) -> Self {
         self.folder = Some(folder);
+        self
+    }
+
+    /// For a program that passes signals on to another. It is asked to pause with SIGTSTP, and not stopped itself.
+    #[must_use]
+    pub fn supervisor(mut self) -> Self {
+        self.pause = Signal::TSTP;
         self
     }
 
@@ -141,7 +153,7 @@ impl Launch {
             }
             command.current_dir(folder);
         }
-        Ok(Prepared { command, files })
+        Ok(Prepared { command, files, pause: self.pause })
     }
 
     fn program_command(&self, arguments: &[OsString]) -> Result<Command, RunError> {

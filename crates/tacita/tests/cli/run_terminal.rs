@@ -12,9 +12,9 @@ use rustix::termios::{LocalModes, Winsize, tcgetattr, tcsetwinsize};
 
 use crate::support::{Sandbox, eventually};
 
-const PROMPT: &str = "prompt>";
+pub(crate) const PROMPT: &str = "prompt>";
 
-struct Console {
+pub(crate) struct Console {
     master: File,
     shell: Child,
     unread: String,
@@ -23,7 +23,7 @@ struct Console {
 
 impl Console {
     /// With a secret named `KEY`.
-    fn open() -> Self {
+    pub(crate) fn open() -> Self {
         let sandbox = Sandbox::new();
         sandbox.store("KEY");
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
@@ -48,7 +48,7 @@ impl Console {
         self.until("\r\n");
     }
 
-    fn press(&mut self, keys: &str) {
+    pub(crate) fn press(&mut self, keys: &str) {
         self.master.write_all(keys.as_bytes()).unwrap();
     }
 
@@ -66,7 +66,7 @@ impl Console {
 
     /// What the screen shows before `text` appears.
     #[track_caller]
-    fn until(&mut self, text: &str) -> String {
+    pub(crate) fn until(&mut self, text: &str) -> String {
         let deadline = Instant::now() + Duration::from_secs(60);
         loop {
             if let Some((before, after)) = self.unread.split_once(text) {
