@@ -72,6 +72,26 @@ pub struct Identity {
     pub name: String,
 }
 
+impl Identity {
+    /// The seed, the owner and the name, padded. These bytes are as secret as the seed.
+    pub fn to_bytes(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let pieces = [self.seed.0.expose(), self.owner.as_bytes(), self.name.as_bytes()];
+        seal::pad("device's name", SMALLEST_IDENTITY, &pieces)
+    }
+
+    /// The reverse of [`Self::to_bytes`].
+    pub fn from_bytes(padded: &[u8]) -> Result<Self, Error> {
+        let rest = seal::unpad(WHAT, padded)?;
+        let (seed, rest) = rest.split_at_checked(32).ok_or(Error::Malformed(WHAT))?;
+        let (owner, name) = rest.split_first_chunk().ok_or(Error::Malformed(WHAT))?;
+        Ok(Self {
+            seed: DeviceSeed(Secret::from_slice(WHAT, seed)?),
+            owner: Fingerprint::from_bytes(*owner),
+            name: str::from_utf8(name).map_err(|_| Error::Malformed(WHAT))?.to_owned(),
+        })
+    }
+}
+
 /// A key file whose checksum holds.
 pub struct KeyFile {
     guard: Guard,
@@ -100,12 +120,9 @@ impl KeyFile {
         identity: &Identity,
         owner_seed: &OwnerSeed,
     ) -> Result<Self, Error> {
-        let Identity { seed, owner, name } = identity;
-        let pieces = [seed.0.expose(), owner.as_bytes(), name.as_bytes()];
-        let identity = seal::pad("device's name", SMALLEST_IDENTITY, &pieces)?;
         Ok(Self {
             guard,
-            identity: seal::seal(&key.0, DEVICE_CONTEXT, &identity)?.into(),
+            identity: seal::seal(&key.0, DEVICE_CONTEXT, &identity.to_bytes()?)?.into(),
             owner_seed: Some(seal::seal(&key.0, OWNER_CONTEXT, owner_seed.0.expose())?.into()),
         })
     }
@@ -147,15 +164,7 @@ impl KeyFile {
 
     /// Opens the device's part. [`Error::Altered`] means that `key` is not the file's key.
     pub fn open(&self, key: &WrappingKey) -> Result<Identity, Error> {
-        let padded = seal::open(WHAT, &key.0, DEVICE_CONTEXT, &self.identity)?;
-        let rest = seal::unpad(WHAT, &padded)?;
-        let (seed, rest) = rest.split_at_checked(32).ok_or(Error::Malformed(WHAT))?;
-        let (owner, name) = rest.split_first_chunk().ok_or(Error::Malformed(WHAT))?;
-        Ok(Identity {
-            seed: DeviceSeed(Secret::from_slice(WHAT, seed)?),
-            owner: Fingerprint::from_bytes(*owner),
-            name: str::from_utf8(name).map_err(|_| Error::Malformed(WHAT))?.to_owned(),
-        })
+        Identity::from_bytes(&seal::open(WHAT, &key.0, DEVICE_CONTEXT, &self.identity)?)
     }
 }
 

@@ -6,17 +6,17 @@ pub(crate) struct Device {
     pub(crate) tip_key: MacKey,
     pub(crate) manifest_key: MacKey,
     pub(crate) owner: Fingerprint,
-    pub(crate) name: String,
+    pub(crate) identity: Identity,
 }
 
 impl Device {
-    pub(crate) fn new(identity: &Identity) -> Self {
+    pub(crate) fn new(identity: Identity) -> Self {
         Self {
             keys: identity.seed.keys(),
             tip_key: MacKey::new(&identity.seed, MacSubject::Tip),
             manifest_key: MacKey::new(&identity.seed, MacSubject::Manifest),
             owner: identity.owner,
-            name: identity.name.clone(),
+            identity,
         }
     }
 

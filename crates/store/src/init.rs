@@ -27,9 +27,9 @@ pub(crate) fn create_home(
         owner: owner.keys().public().fingerprint(),
         name: name.to_owned(),
     };
-    let device = Device::new(&identity);
+    let device = Device::new(identity);
     let (guard, key) = keystore.prepare(device.fingerprint())?;
-    let key_file = KeyFile::seal(guard, &key, &identity, &owner)?;
+    let key_file = KeyFile::seal(guard, &key, &device.identity, &owner)?;
     // What a failure cannot remove, the next `init` will.
     let database = write_home(home, &folder, &key_file, &key, &owner, &device)
         .inspect_err(|_| drop(remove_debris(home)))?;

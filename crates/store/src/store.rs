@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tacita_core::{Fingerprint, KeyFile, LogId, Passphrase, SpaceId, SpaceKind, Version};
+use tacita_core::{Fingerprint, Identity, KeyFile, LogId, Passphrase, SpaceId, SpaceKind, Version};
 use zeroize::Zeroizing;
 
 use crate::catalog::Catalog;
@@ -63,8 +63,20 @@ impl Store {
     /// Unlocks `home` and verifies its control records. No other record is read.
     pub fn open(home: &Home, passphrase: Option<&Passphrase>) -> Result<Self> {
         let key_file = home.key_file()?;
-        let device = Device::new(&keystore::unlock(&key_file, passphrase)?);
+        let device = Device::new(keystore::unlock(&key_file, passphrase)?);
         Self::load(home, &key_file, device, Database::open(home)?)
+    }
+
+    /// What another program needs to [`resume`](Self::resume) this store. It is as secret as the
+    /// device's keys, but does not open the owner's seed.
+    pub fn handover(&self) -> Result<Zeroizing<Vec<u8>>> {
+        Ok(self.device.identity.to_bytes()?)
+    }
+
+    /// Opens `home` from a [`handover`](Self::handover), without asking its keystore.
+    pub fn resume(home: &Home, handover: &[u8]) -> Result<Self> {
+        let device = Device::new(Identity::from_bytes(handover)?);
+        Self::load(home, &home.key_file()?, device, Database::open(home)?)
     }
 
     /// The owner's fingerprint.
@@ -79,7 +91,7 @@ impl Store {
 
     /// This device's name.
     pub fn device_name(&self) -> &str {
-        &self.device.name
+        &self.device.identity.name
     }
 
     /// What guards the keys.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tacita_scrub::Values;
+use tacita_scrub::{IsTaken, Values};
 use tacita_store::{SpaceKind, Store, Version};
 
 use crate::{Value, VaultError, record};
@@ -18,7 +18,7 @@ const KIND: &str = "capture";
 /// away from the context in which they were found.
 #[derive(Default)]
 pub struct Captures {
-    by_label: BTreeMap<String, (Version, Capture)>,
+    by_label: Arc<BTreeMap<String, (Version, Capture)>>,
     compiled: OnceLock<Arc<Values>>,
 }
 
@@ -109,9 +109,10 @@ impl Captures {
     }
 
     fn apply(&mut self, label: String, version: Version, capture: Option<Capture>) {
+        let by_label = Arc::make_mut(&mut self.by_label);
         match capture {
-            Some(capture) => self.by_label.insert(label, (version, capture)),
-            None => self.by_label.remove(&label),
+            Some(capture) => by_label.insert(label, (version, capture)),
+            None => by_label.remove(&label),
         };
         self.compiled = OnceLock::new();
     }
@@ -129,6 +130,14 @@ impl Captures {
     /// How many values are kept.
     pub fn count(&self) -> usize {
         self.by_label.len()
+    }
+
+    /// Tells a scrubber which labels stand for other values now, so that it lengthens a colliding hash.
+    pub fn taken(&self) -> Arc<IsTaken> {
+        let by_label = Arc::clone(&self.by_label);
+        Arc::new(move |label, value| {
+            by_label.get(label).is_some_and(|(_, capture)| capture.value.expose() != value)
+        })
     }
 
     /// The values to mask wherever they appear.

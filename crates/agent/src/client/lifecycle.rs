@@ -1,19 +1,21 @@
 //! Finding, starting and stopping a home's daemon.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use tacita_sandbox::socket_inside;
 use tacita_store::{Home, KeystoreKind};
 use zeroize::Zeroizing;
 
 use super::{Client, lost, receive, send};
 use crate::Failure;
-use crate::daemon::Startup;
+use crate::daemon::{Build, Startup};
 use crate::daemon::address::{Lock, socket_path};
-use crate::protocol::{Call, Caller, Hello, Stop};
+use crate::protocol::{Call, Caller, Hello, Offer, Stop};
 
 /// How long a daemon may take to greet a client, to open its home or to end.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -29,11 +31,16 @@ impl Client {
         caller: Caller,
         passphrase: impl Fn() -> Result<Zeroizing<String>, Failure>,
     ) -> Result<Self, Failure> {
+        if let Some(socket) = socket_inside() {
+            return Self::from_inside(&socket, home, &caller);
+        }
         let needs_passphrase = home.keystore()? == KeystoreKind::Passphrase;
         let mut deadline = Instant::now() + PATIENCE;
-        let mut secret = None;
+        let (mut secret, mut offered) = (None, false);
         loop {
-            if let Some(client) = Self::greet(home, &caller)? {
+            if let Some(client) = Self::greet(home, &caller)?
+                && (std::mem::replace(&mut offered, true) || !client.is_replaced())
+            {
                 return Ok(client);
             }
             if Instant::now() > deadline {
@@ -54,8 +61,30 @@ impl Client {
         }
     }
 
+    /// Offers this binary to an older daemon, and waits for that to go if it accepts.
+    fn is_replaced(&self) -> bool {
+        let Ok((build, binary)) = Build::own() else { return false };
+        if !build.is_newer_than(&self.daemon.build) {
+            return false;
+        }
+        let socket = self.socket();
+        let reply = send(&socket, &self.caller, Offer::NAME, &Offer(binary)).and_then(|()| receive(&socket));
+        // The daemon sends nothing more, so this read ends when its program does.
+        reply.unwrap_or(true) && (&*socket).read(&mut [0]).is_ok()
+    }
+
+    /// A new connection to the daemon, or to the one that is taking over from it.
+    pub(super) fn redial(&self) -> Result<UnixStream, Failure> {
+        let client = Self::connect_if_running(&self.home, &self.caller)?;
+        let client = client.ok_or_else(|| lost(&io::ErrorKind::UnexpectedEof.into()))?;
+        Ok(client.socket.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// Connects only if a daemon runs, or is about to.
     pub fn connect_if_running(home: &Home, caller: &Caller) -> Result<Option<Self>, Failure> {
+        if let Some(socket) = socket_inside() {
+            return Self::from_inside(&socket, home, caller).map(Some);
+        }
         let deadline = Instant::now() + PATIENCE;
         while home.is_initialised() {
             match Self::greet(home, caller)? {
@@ -85,7 +114,7 @@ impl Client {
         match send(&socket, caller, Hello::NAME, &Hello).and_then(|()| receive(&socket)) {
             Ok(daemon) => {
                 socket.set_read_timeout(None).map_err(|error| lost(&error))?;
-                Ok(Some(Self { socket, caller: caller.clone(), daemon }))
+                Ok(Some(Self { socket: Mutex::new(socket), home: home.clone(), caller: caller.clone(), daemon }))
             }
             Err(_) if asked.elapsed() >= PATIENCE => Err(stuck()),
             Err(_) => Ok(None),
@@ -95,6 +124,9 @@ impl Client {
 
 /// Ends the home's daemon and waits for it. False if none ran.
 pub fn stop(home: &Home) -> Result<bool, Failure> {
+    if socket_inside().is_some() {
+        return Err(Failure::inside_wrap());
+    }
     let Some(client) = Client::connect_if_running(home, &Caller::default())? else {
         return Ok(false);
     };

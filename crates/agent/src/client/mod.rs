@@ -2,27 +2,32 @@
 
 mod command;
 mod lifecycle;
+mod proxy;
 mod stream;
+mod wrap;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::net::UnixStream;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tacita_scrub::{DetectorConfig, Scrubber, Values};
+use tacita_store::Home;
 use zeroize::Zeroizing;
 
 pub use self::command::{Prepared, Wishes};
 pub use self::lifecycle::stop;
 pub use self::stream::{Relayed, StreamError};
+pub(crate) use self::wrap::Lifeline;
 use crate::protocol::{Call, Caller, Daemon, GetMasks, Masks, Reply, Request, frame};
 use crate::{Failure, settings};
 
 /// A connection to a home's daemon, for one caller.
 pub struct Client {
-    socket: UnixStream,
+    socket: Mutex<UnixStream>,
+    home: Home,
     caller: Caller,
     daemon: Daemon,
 }
@@ -40,8 +45,17 @@ impl Client {
 
     /// Sends one request and waits for its reply.
     pub fn call<C: Call>(&self, request: &C) -> Result<C::Reply, Failure> {
-        send(&self.socket, &self.caller, C::NAME, request)?;
-        receive(&self.socket)
+        let mut socket = self.socket();
+        // A closed connection takes no byte, so sending again does nothing twice.
+        if send(&socket, &self.caller, C::NAME, request).is_err() {
+            *socket = self.redial()?;
+            send(&socket, &self.caller, C::NAME, request)?;
+        }
+        receive(&socket)
+    }
+
+    fn socket(&self) -> MutexGuard<'_, UnixStream> {
+        self.socket.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The stored values and the owner's detection settings, for work that reads many files in this process.

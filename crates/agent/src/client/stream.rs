@@ -66,7 +66,7 @@ impl Client {
     }
 
     fn begin<S: Streamed>(&self, request: &S) -> Result<UnixStream, Failure> {
-        let socket = UnixStream::connect(&self.daemon.socket).map_err(|error| lost(&error))?;
+        let socket = self.redial()?;
         send(&socket, &self.caller, S::NAME, request)?;
         receive::<()>(&socket)?;
         Ok(socket)
@@ -81,7 +81,12 @@ fn feed(from: &mut (dyn Read + Send), mut socket: &UnixStream) -> io::Result<()>
             Ok(0) => return socket.shutdown(Shutdown::Write).or(Ok(())),
             Ok(count) if socket.write_all(&buffer[..count]).is_err() => return Ok(()),
             Ok(_) => {}
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            // A silent command's reader returns now and then, so that a lost daemon is noticed.
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {
+                if socket.write(&[]).is_err() {
+                    return Ok(());
+                }
+            }
             Err(error) => {
                 // Not a clean end: that would release a held tail which may be the start of a value.
                 let _ = socket.shutdown(Shutdown::Both);

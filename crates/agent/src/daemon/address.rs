@@ -2,6 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -45,9 +46,7 @@ fn private_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// Proof of being a home's only daemon. The kernel releases it however the process ends.
-pub(crate) struct Lock {
-    _file: File,
-}
+pub(crate) struct Lock(File);
 
 impl Lock {
     /// `None` while another process has it.
@@ -67,10 +66,21 @@ impl Lock {
             .open(&path)
             .map_err(failed)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _file: file })),
+            Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(failed(error)),
         }
+    }
+
+    /// The lock that a predecessor left as this process's standard output.
+    pub(super) fn inherited() -> io::Result<Self> {
+        let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        file.try_lock()?;
+        Ok(Self(file))
+    }
+
+    pub(super) fn into_file(self) -> File {
+        self.0
     }
 }
 

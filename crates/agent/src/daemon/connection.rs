@@ -6,10 +6,10 @@ use std::os::unix::net::UnixStream;
 use serde::Serialize;
 use zeroize::Zeroizing;
 
-use super::{Shared, stream};
+use super::{Ending, Shared, stream};
 use crate::Failure;
 use crate::protocol::frame::{self, MAX_FRAME};
-use crate::protocol::{Caller, Covered, Op, Reply, Request};
+use crate::protocol::{Caller, Covered, Offer, Op, Reply, Request};
 
 /// Ends when the client leaves. The socket's mode, and its folder's, keep other users from getting this far.
 pub(super) fn serve(mut socket: &UnixStream, shared: &Shared) -> io::Result<()> {
@@ -24,7 +24,7 @@ pub(super) fn serve(mut socket: &UnixStream, shared: &Shared) -> io::Result<()> 
         }
         if !shared.has_its_home() {
             // Hanging up makes the client start a daemon for what is there now.
-            return shared.stop.send(()).map_err(io::Error::other);
+            return shared.stop.send(Ending::Stopped).map_err(io::Error::other);
         }
         match serde_json::from_slice::<Request<Op>>(&payload) {
             Ok(Request { agent, folder, op }) => {
@@ -36,16 +36,22 @@ pub(super) fn serve(mut socket: &UnixStream, shared: &Shared) -> io::Result<()> 
 }
 
 fn answer(socket: &UnixStream, shared: &Shared, caller: &Caller, op: Op) -> io::Result<()> {
+    let _busy = (!matches!(op, Op::offer(_))).then(|| shared.busy.clone());
     match op {
         Op::hello(_) => reply(socket, Ok(&shared.identity)),
         Op::stop(_) => {
             reply(socket, Ok(()))?;
-            shared.stop.send(()).map_err(io::Error::other)
+            shared.stop.send(Ending::Stopped).map_err(io::Error::other)
+        }
+        Op::offer(Offer(binary)) => {
+            shared.succession.offer(binary);
+            reply(socket, Ok(shared.hand_over_if_idle()))
         }
         Op::scrub(request) => match stream::Scrubbing::begin(shared, caller, request) {
             Ok(scrubbing) => streamed(socket, || scrubbing.run(socket)),
             Err(failure) => refuse(socket, failure),
         },
+        Op::clear_request(request) => super::model::clear(socket, shared, caller, request),
         Op::export_audit(_) => streamed(socket, || {
             let mut frames = BufWriter::with_capacity(1 << 16, Frames(socket));
             let summary = shared.with_session(caller, |session| {
@@ -55,11 +61,12 @@ fn answer(socket: &UnixStream, shared: &Shared, caller: &Caller, op: Op) -> io::
             frames.flush().map_err(|error| Failure::io("send the export", &error))?;
             Ok(Covered::from(summary))
         }),
+        Op::wrap(request) => super::wrap::serve(socket, shared, caller, request),
         call => reply(socket, shared.with_session(caller, |session| call.answer(session))),
     }
 }
 
-fn streamed<T: Serialize>(
+pub(super) fn streamed<T: Serialize>(
     mut socket: &UnixStream,
     send: impl FnOnce() -> Result<T, Failure>,
 ) -> io::Result<()> {
@@ -69,7 +76,7 @@ fn streamed<T: Serialize>(
     reply(socket, outcome)
 }
 
-fn reply<T: Serialize>(mut socket: &UnixStream, outcome: Result<T, Failure>) -> io::Result<()> {
+pub(super) fn reply<T: Serialize>(mut socket: &UnixStream, outcome: Result<T, Failure>) -> io::Result<()> {
     match frame::write_json(&mut socket, &Reply::from(outcome)) {
         Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
             refuse(socket, too_large("answer"))
@@ -90,7 +97,7 @@ fn too_large(what: &str) -> Failure {
 }
 
 /// The parser's own message may quote the request, so only its position is passed on.
-fn not_understood(error: &serde_json::Error) -> Failure {
+pub(super) fn not_understood(error: &serde_json::Error) -> Failure {
     Failure::usage(
         format!("the daemon did not understand the request at byte {}", error.column()),
         "JSON may nest 128 levels. After an upgrade, run `tacita daemon stop` and `tacita hermes install`.",

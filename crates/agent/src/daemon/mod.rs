@@ -5,13 +5,18 @@
 
 pub(crate) mod address;
 mod connection;
+mod handle;
+mod model;
 mod process;
+pub(crate) mod runtime;
 mod stream;
+mod succession;
+mod wrap;
 
 use std::fs;
 use std::os::unix::net::UnixListener;
-use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, PoisonError, RwLock};
 use std::thread;
 use std::time::Duration;
@@ -19,9 +24,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
-use tacita_store::{Home, Passphrase};
+use tacita_store::{Home, KeystoreKind, Passphrase, Store};
+use zeroize::Zeroizing;
 
 use self::address::{Anchor, Lock};
+pub(crate) use self::handle::Handle;
+pub use self::succession::Build;
+use self::succession::Succession;
 use crate::Failure;
 use crate::protocol::{Caller, Daemon};
 use crate::service::{Service, Session};
@@ -41,6 +50,24 @@ pub enum Startup {
     Failed(Failure),
 }
 
+/// How a starting daemon gets its keys.
+pub enum Unlock<'a> {
+    /// From the keystore. The function is called only if that needs a passphrase.
+    Keystore(&'a dyn Fn() -> Result<Passphrase, Failure>),
+    /// From the daemon that this process was before an upgrade.
+    Handover(Zeroizing<Vec<u8>>),
+}
+
+/// Why the daemon ends.
+enum Ending {
+    Stopped,
+    SucceededBy(PathBuf),
+}
+
+/// Keeps an upgrade waiting while it lives, because a stream, a model call or a sandbox would not survive one.
+#[derive(Clone, Default)]
+pub(crate) struct Busy(Arc<()>);
+
 /// What the connections share.
 struct Shared {
     /// `None` once the daemon is ending. Each request holds the read lock, so none is cut off midway.
@@ -48,19 +75,21 @@ struct Shared {
     identity: Daemon,
     socket: Anchor,
     database: Anchor,
-    stop: Sender<()>,
+    stop: Sender<Ending>,
+    succession: Succession,
+    busy: Busy,
 }
 
 /// Serves `home` until the daemon is stopped. Call it first thing in a new process.
 ///
-/// `passphrase` is asked only if the keystore needs one. `announce` is called once, as soon as the outcome is known.
+/// `announce` is called once, as soon as the outcome is known.
 pub fn serve(
     home: &Home,
-    passphrase: impl FnOnce() -> Result<Passphrase, Failure>,
+    unlock: Unlock<'_>,
     announce: impl FnOnce(Startup),
 ) -> Result<(), Failure> {
     let (stop, stopped) = mpsc::channel();
-    let (lock, shared) = match start(home, passphrase, stop) {
+    let (lock, shared) = match start(home, unlock, stop) {
         Ok(Some(started)) => started,
         Ok(None) => {
             announce(Startup::Taken);
@@ -76,46 +105,71 @@ pub fn serve(
     };
     announce(Startup::Ready);
 
-    while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) && shared.has_its_home() {
-        // Records are already durable under a MAC. A head that cannot be written now is tried at the next tick.
-        let _ = shared.with_service(Service::sign_heads);
+    let ending = loop {
+        match stopped.recv_timeout(TICK) {
+            Ok(ending) => break ending,
+            Err(_) if !shared.has_its_home() => break Ending::Stopped,
+            Err(_) => shared.tick(),
+        }
+    };
+    let handover = shared.with_service(Service::handover)?;
+    let closed = shared.close();
+    match ending {
+        Ending::SucceededBy(binary) => {
+            Err(cannot("hand over", &succession::become_heir(&binary, &handover, lock)))
+        }
+        Ending::Stopped => {
+            // The kernel releases the lock at exit, which is what `stop` waits for.
+            std::mem::forget(lock);
+            closed
+        }
     }
-    let outcome = shared.close();
-    // The kernel releases the lock at exit, which is what `stop` waits for.
-    std::mem::forget(lock);
-    outcome
 }
 
 fn start(
     home: &Home,
-    passphrase: impl FnOnce() -> Result<Passphrase, Failure>,
-    stop: Sender<()>,
+    unlock: Unlock<'_>,
+    stop: Sender<Ending>,
 ) -> Result<Option<(Lock, Arc<Shared>)>, Failure> {
     process::prepare().map_err(|error| cannot("protect its memory", &error))?;
-    let needs_passphrase = home.keystore()? == tacita_store::KeystoreKind::Passphrase;
-    let passphrase = needs_passphrase.then(passphrase).transpose()?;
-    let Some(lock) = Lock::try_take(home)? else { return Ok(None) };
-    let service = Service::open(home, passphrase.as_ref())?;
+    let Some((lock, store)) = open(home, unlock)? else { return Ok(None) };
+    let service = Service::open(home, store)?;
+    service.refresh_plugins()?;
+    let (build, binary) = Build::own().map_err(|error| cannot("find its program", &error))?;
 
     let socket = address::socket_path(home)?;
     let listener = listen(&socket, &lock)?;
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])
         .map_err(|error| cannot("handle signals", &error))?;
-    let shared = Arc::new(Shared {
-        service: RwLock::new(Some(service)),
-        identity: Daemon {
-            pid: std::process::id(),
-            socket: socket.clone(),
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-        },
+    let shared = Arc::new_cyclic(|shared| Shared {
+        service: RwLock::new(Some(service.reached_by(Handle(shared.clone())))),
+        succession: Succession::new(&build, binary),
+        busy: Busy::default(),
+        identity: Daemon { pid: std::process::id(), socket: socket.clone(), build },
         socket: Anchor::at(socket),
         database: Anchor::at(home.database_path()),
         stop: stop.clone(),
     });
-    thread::spawn(move || signals.forever().next().map(|_| stop.send(())));
+    shared.with_service(Service::serve_routes)?;
+    thread::spawn(move || signals.forever().next().map(|_| stop.send(Ending::Stopped)));
     let accepting = Arc::clone(&shared);
     thread::spawn(move || accept(&listener, &accepting));
     Ok(Some((lock, shared)))
+}
+
+/// `None` if another daemon has the home.
+fn open(home: &Home, unlock: Unlock<'_>) -> Result<Option<(Lock, Store)>, Failure> {
+    match unlock {
+        Unlock::Keystore(ask) => {
+            let passphrase = (home.keystore()? == KeystoreKind::Passphrase).then(ask).transpose()?;
+            let Some(lock) = Lock::try_take(home)? else { return Ok(None) };
+            Ok(Some((lock, Store::open(home, passphrase.as_ref())?)))
+        }
+        Unlock::Handover(handover) => {
+            let lock = Lock::inherited().map_err(|error| cannot("keep its lock", &error))?;
+            Ok(Some((lock, Store::resume(home, &handover)?)))
+        }
+    }
 }
 
 /// Takes the lock as proof that a socket found at `path` was left by a daemon that is dead.
@@ -148,6 +202,20 @@ fn cannot(doing: &str, error: &std::io::Error) -> Failure {
 }
 
 impl Shared {
+    fn tick(&self) {
+        // Records are already durable under a MAC. A head that cannot be written now is tried at the next tick.
+        let _ = self.with_service(Service::sign_heads);
+        let _ = self.with_service(Service::serve_routes);
+        self.hand_over_if_idle();
+    }
+
+    /// Whether a newer binary now takes over.
+    fn hand_over_if_idle(&self) -> bool {
+        let is_idle = Arc::strong_count(&self.busy.0) == 1;
+        let heir = is_idle.then(|| self.succession.take_heir()).flatten();
+        heir.is_some_and(|binary| self.stop.send(Ending::SucceededBy(binary)).is_ok())
+    }
+
     /// False once the home was removed, or replaced by a copy: what is in memory no longer describes it.
     fn has_its_home(&self) -> bool {
         self.socket.holds() && self.database.holds()

@@ -5,8 +5,10 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 use serde_json::json;
-use tacita_agent::{Client, Failure, client, daemon};
+use tacita_agent::daemon::{self, Unlock};
+use tacita_agent::{Client, Failure, client};
 use tacita_store::Passphrase;
+use zeroize::Zeroizing;
 
 use super::Outcome;
 use crate::context::Context;
@@ -37,6 +39,9 @@ enum Action {
         /// Take the passphrase on standard input, and answer on standard output
         #[arg(long, hide = true)]
         on_demand: bool,
+        /// Take over from the daemon that this process was
+        #[arg(long, hide = true, conflicts_with = "on_demand")]
+        successor: bool,
     },
 }
 
@@ -56,27 +61,35 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
                 .report(&json!({ "running": false }), || "The daemon is not running.".to_owned())
                 .and(Ok(ExitCode::FAILURE)),
         },
-        Action::Serve { on_demand: true } => {
+        Action::Serve { on_demand, successor } => {
+            let ask = || {
+                if on_demand {
+                    piped_passphrase()
+                } else {
+                    Ok(Passphrase::new(&unlock::passphrase()?))
+                }
+            };
+            let unlock =
+                if successor { Unlock::Handover(piped()?) } else { Unlock::Keystore(&ask) };
             // If the starting command is gone, the daemon serves the next one.
-            daemon::serve(&home, piped_passphrase, |startup| drop(output::json(&startup)))
-                .and(Ok(ExitCode::SUCCESS))
-        }
-        Action::Serve { on_demand: false } => {
-            daemon::serve(&home, || Ok(Passphrase::new(&unlock::passphrase()?)), |_| ())
-                .and(Ok(ExitCode::SUCCESS))
+            let announce = |startup| drop(on_demand.then(|| output::json(&startup)));
+            daemon::serve(&home, unlock, announce).and(Ok(ExitCode::SUCCESS))
         }
     }
 }
 
 fn report_running(context: &Context, client: &Client) -> Outcome {
     let daemon = client.daemon();
-    let data = json!({ "running": true, "pid": daemon.pid, "socket": daemon.socket, "version": daemon.version });
+    let data = json!({ "running": true, "pid": daemon.pid, "socket": daemon.socket, "version": daemon.build.version });
     context.report(&data, || format!("The daemon is running as process {}.", daemon.pid))
 }
 
 fn piped_passphrase() -> Result<Passphrase, Failure> {
-    // Twice the limit, because a file in UTF-16 can grow as UTF-8.
-    let bytes = input::read_up_to(io::stdin(), 2 * unlock::MAX_PASSPHRASE)
-        .map_err(|error| Failure::io("read the passphrase", &error))?;
-    Ok(Passphrase::new(&String::from_utf8_lossy(&bytes)))
+    Ok(Passphrase::new(&String::from_utf8_lossy(&piped()?)))
+}
+
+fn piped() -> Result<Zeroizing<Vec<u8>>, Failure> {
+    // Twice the limit, because a passphrase in UTF-16 can grow as UTF-8.
+    input::read_up_to(io::stdin(), 2 * unlock::MAX_PASSPHRASE)
+        .map_err(|error| Failure::io("read the keys", &error))
 }

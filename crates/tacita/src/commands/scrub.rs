@@ -1,8 +1,9 @@
 //! `tacita scrub`
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Stdin, Write};
 use std::process::ExitCode;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tacita_agent::client::StreamError;
 use tacita_agent::protocol::{Origin, Scrub};
 use tacita_agent::{Kind, scrubber_without_home};
@@ -11,6 +12,9 @@ use zeroize::Zeroizing;
 use super::Outcome;
 use crate::context::Context;
 use crate::output;
+
+/// After this long without input, a prompt is shown.
+const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -52,12 +56,15 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
     }
 }
 
-fn by_shape(from: &mut impl Read, to: &mut impl Write) -> Result<(), StreamError> {
+fn by_shape(from: &mut Stdin, to: &mut impl Write) -> Result<(), StreamError> {
     let mut write =
         |bytes: &[u8]| to.write_all(bytes).and_then(|()| to.flush()).map_err(StreamError::Output);
     let mut stream = scrubber_without_home().stream();
     let mut buffer = Zeroizing::new(vec![0; 256 << 10]);
     loop {
+        if poll(&mut [PollFd::new(from, PollFlags::IN)], Some(&PAUSE)) == Ok(0) {
+            write(stream.idle().text.as_bytes())?;
+        }
         match from.read(&mut buffer).map_err(StreamError::Input)? {
             0 => return write(stream.finish().text.as_bytes()),
             count => write(stream.push(&buffer[..count]).text.as_bytes())?,

@@ -194,6 +194,14 @@ fn without_the_daemon_nothing_is_shown_and_the_child_is_stopped() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_silent_child_is_stopped_too_when_the_daemon_is_lost() {
+    let sandbox = Sandbox::new();
+    let daemon = sandbox.tacita(["daemon", "start", "--json"]).ok().json()["pid"].to_string();
+    sandbox.tacita(["run", "--shell", &format!("sleep 1; kill -KILL {daemon}; exec sleep 600")]).exits(3);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_full_disk_is_reported() {
     Sandbox::new().bash("tacita run -- yes > /dev/full").exits(3).says("could not be written");
 }

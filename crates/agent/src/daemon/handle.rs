@@ -1,0 +1,29 @@
+//! The way back to the open home, for work that outlives the request that began it.
+
+use std::sync::Weak;
+
+use super::Shared;
+use crate::Failure;
+use crate::protocol::Caller;
+use crate::service::Session;
+
+/// Does not keep the home open: once the daemon is ending, every use fails.
+#[derive(Clone, Default)]
+pub(crate) struct Handle(pub(super) Weak<Shared>);
+
+impl Handle {
+    /// Keeps an upgrade waiting for a model call.
+    pub(crate) fn in_flight(&self) -> Option<super::Busy> {
+        self.0.upgrade().map(|shared| shared.busy.clone())
+    }
+
+    /// This blocks, so async code calls it through `spawn_blocking`.
+    pub(crate) fn with_session<T>(
+        &self,
+        caller: &Caller,
+        act: impl FnOnce(&Session<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let stopped = || Failure::denied("the daemon was stopped", "Try again.");
+        self.0.upgrade().ok_or_else(stopped)?.with_session(caller, act)
+    }
+}
