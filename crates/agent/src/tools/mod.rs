@@ -16,15 +16,29 @@ pub use self::table::{ADVICE, RUN, TOOLS};
 use crate::Failure;
 use crate::service::Session;
 
+/// The tools that work inside `wrap`. None may read a file that its caller names, or change a secret or a setting.
+const WRAPPED: [&str; 6] =
+    ["tacita_audit", "tacita_doctor", "tacita_redact", RUN, "tacita_secrets", "tacita_status"];
+
 /// One row of the table.
 pub struct Tool {
     /// What the model calls.
     pub name: &'static str,
     /// The owner can turn off a whole group.
     pub group: &'static str,
-    description: &'static str,
+    pub(crate) description: &'static str,
+    pub(crate) effect: Effect,
     parameters: &'static [Parameter],
     answer: fn(&Session<'_>, &Arguments<'_>) -> Result<Outcome, Failure>,
+}
+
+/// What a call can change, receipts aside. Hosts decide by it whether to ask.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effect {
+    Reads,
+    /// It adds to the store, and loses nothing.
+    Adds,
+    Anything,
 }
 
 struct Parameter {
@@ -64,20 +78,28 @@ pub(crate) fn find(session: &Session<'_>, name: &str) -> Result<&'static Tool, F
             "The owner can take it out of `disabled_tools`.",
         ));
     }
+    if session.is_wrapped() && !WRAPPED.contains(&tool.name) {
+        let next_step = "Run the `tacita` command in the terminal instead, or ask the owner.";
+        return Err(Failure::denied(format!("{name} is not offered inside `tacita wrap`"), next_step));
+    }
     Ok(tool)
 }
 
 impl Tool {
     /// Its name, description and JSON Schema, as model providers take them.
     pub fn schema(&self) -> Value {
+        json!({"name": self.name, "description": self.description, "parameters": self.parameters()})
+    }
+
+    pub(crate) fn parameters(&self) -> Map<String, Value> {
         let property = |it: &Parameter| {
             (it.name.to_owned(), json!({"type": it.kind, "description": it.description}))
         };
         let properties: Map<_, _> = self.parameters.iter().map(property).collect();
         let required: Vec<_> =
             self.parameters.iter().filter(|it| it.required).map(|it| it.name).collect();
-        let parameters = json!({"type": "object", "properties": properties, "required": required});
-        json!({"name": self.name, "description": self.description, "parameters": parameters})
+        let fields = [("type", json!("object")), ("properties", json!(properties)), ("required", json!(required))];
+        fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tacita_scan::{Baseline, Progress, Project, Reason, Scan, ScanError, Source};
 
-use super::{Arguments, Outcome, Parameter, Tool};
+use super::{Arguments, Effect, Outcome, Parameter, Tool};
 use crate::Failure;
 use crate::service::Session;
 
@@ -18,6 +18,7 @@ const MOST_LISTED: usize = 100;
 pub(super) const TOOL: Tool = Tool {
     name: "tacita_scan",
     group: "scan",
+    effect: Effect::Reads,
     description: "Find secrets in the working folder. Returns the path, line and kind of each, never a value.",
     parameters: &[
         Parameter {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Arguments, Job, Outcome, Parameter, Tool};
+use super::{Arguments, Effect, Job, Outcome, Parameter, Tool};
 use crate::Failure;
 use crate::protocol::{Examine, GetStatus, ListCaptured, ListSecrets, Place, ShowAudit};
 use crate::service::{Session, Tally};
@@ -22,6 +22,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "tacita_status",
         group: "health",
+        effect: Effect::Reads,
         description: "Report Tacita's keystore, this folder's project, and how many secrets and receipts there are.",
         parameters: &[],
         answer: |session, _| Ok(Outcome::Done(json!(session.status(GetStatus)?))),
@@ -29,6 +30,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "tacita_doctor",
         group: "health",
+        effect: Effect::Reads,
         description: "Run Tacita's checks. Each failed check comes with its fix.",
         parameters: &[],
         answer: |session, _| Ok(Outcome::Done(json!({"checks": session.doctor(Examine)?}))),
@@ -36,6 +38,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "tacita_secrets",
         group: "secrets",
+        effect: Effect::Reads,
         description: "List the names and placeholders of the secrets that you can use. Never returns a value.",
         parameters: &[],
         answer: secrets,
@@ -43,6 +46,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "tacita_redact",
         group: "secrets",
+        effect: Effect::Adds,
         description: "Replace the secrets in a text with placeholders.",
         parameters: &[Parameter {
             name: "text",
@@ -55,6 +59,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "tacita_audit",
         group: "audit",
+        effect: Effect::Reads,
         description: "Show your newest receipts: what was masked, used, approved and refused. They hold no content.",
         parameters: &[Parameter {
             name: "limit",
@@ -67,6 +72,7 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: RUN,
         group: "run",
+        effect: Effect::Anything,
         description: "Run a shell command with the stored secrets in its environment, under their own names, and any \
             {{SECRET:NAME}} in it resolved. The user approves each program. The output is scrubbed.",
         parameters: &[

@@ -11,10 +11,13 @@ const OWNER_ONLY: &[&str] = &[
     "hermes uninstall",
     "project link",
     "project unlink",
+    "route add",
+    "route rm",
     "secret export",
     "secret reveal",
     "secret rm",
     "secret unmask",
+    "service uninstall",
 ];
 
 /// Judges the arguments of `tacita`.
@@ -32,7 +35,7 @@ pub(super) fn check(arguments: &[String]) -> Result<(), Refusal> {
     let command = words[..words.len().min(2)].join(" ");
     if options.contains(&"--help") || options.contains(&"-h") {
         Ok(())
-    } else if OWNER_ONLY.contains(&command.as_str()) {
+    } else if OWNER_ONLY.contains(&command.as_str()) || words.first() == Some(&"disconnect") {
         Err(Refusal::owner_only(&command))
     } else if words.first() == Some(&"run") && options.contains(&"--yes") {
         Err(Refusal::owner_only("run --yes"))

@@ -1,0 +1,139 @@
+//! The agent tools over MCP, on standard input and output.
+//!
+//! This process holds no key. The daemon answers each call, and scrubs and receipts each result. Only a command runs
+//! here, so that it has the host's environment and ends with the host.
+
+mod answers;
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    Tool, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, RoleServer, ServerInitializeError};
+use rmcp::{ErrorData, ServerHandler, ServiceExt};
+use serde_json::{Map, Value, json};
+
+pub use self::answers::{CallTool, FinishTool, ListTools, Step, Told};
+use crate::protocol::Caller;
+use crate::tools::{self, ADVICE, Effect, TOOLS};
+use crate::{Client, Failure, scrubber_without_home};
+
+/// Opens a connection for one call, so that calls run side by side and outlive a restart of the daemon.
+pub type Connect = dyn Fn(Caller) -> Result<Client, Failure> + Send + Sync;
+
+/// Serves one client until it closes standard input.
+pub fn serve(caller: Caller, connect: Arc<Connect>) -> Result<(), Failure> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.map_err(|error| Failure::io("start the server", &error))?;
+    let outcome = runtime.block_on(async {
+        match (Server { caller, connect }).serve(rmcp::transport::stdio()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(drop),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            // The library's error quotes the message, which may hold anything.
+            Err(_) => Err(()),
+        }
+    });
+    runtime.shutdown_background();
+    outcome.map_err(|()| {
+        Failure::usage(
+            "the client does not speak MCP",
+            "Have an MCP host start `tacita mcp`; `tacita connect` sets one up.",
+        )
+    })
+}
+
+#[derive(Clone)]
+struct Server {
+    caller: Caller,
+    connect: Arc<Connect>,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("tacita", env!("CARGO_PKG_VERSION")))
+            .with_instructions(ADVICE)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        // With the home out of reach every tool is listed, and each call says what to mend.
+        let enabled = self
+            .apart(|server| (server.connect)(server.caller.clone())?.call(&ListTools))
+            .await?
+            .ok();
+        let listed = TOOLS.iter().filter(|tool| {
+            enabled.as_ref().is_none_or(|names| names.iter().any(|name| name == tool.name))
+        });
+        Ok(ListToolsResult::with_all_items(listed.map(describe).collect())
+            .with_ttl_ms(60_000)
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
+            return Err(ErrorData::invalid_params("there is no such tool", None));
+        };
+        let arguments = request.arguments.unwrap_or_default();
+        let Told { text, failed } =
+            self.apart(|server| server.call(tool.name, arguments)).await?.unwrap_or_else(unreached);
+        let content = vec![ContentBlock::text(text)];
+        Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }
+            .into())
+    }
+}
+
+impl Server {
+    /// Waits for the daemon, or a command, without holding up other calls.
+    async fn apart<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Self) -> T + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let server = self.clone();
+        tokio::task::spawn_blocking(move || work(server))
+            .await
+            .map_err(|_| ErrorData::internal_error("the call failed", None))
+    }
+
+    fn call(&self, name: &str, arguments: Map<String, Value>) -> Result<Told, Failure> {
+        let mut caller = self.caller.clone();
+        if let Some(folder) =
+            arguments.get("workdir").and_then(Value::as_str).filter(|_| name == tools::RUN)
+        {
+            caller.folder.push(folder);
+        }
+        let client = (self.connect)(caller)?;
+        let name = name.to_owned();
+        match client.call(&CallTool { name: name.clone(), arguments })? {
+            Step::Done(told) => Ok(told),
+            Step::Start(job) => client.call(&FinishTool { name, outcome: job.run(&client) }),
+        }
+    }
+}
+
+fn describe(tool: &tools::Tool) -> Tool {
+    let runs_anything = tool.effect == Effect::Anything;
+    let annotations = ToolAnnotations::new()
+        .read_only(tool.effect == Effect::Reads)
+        .destructive(runs_anything)
+        .idempotent(!runs_anything)
+        .open_world(runs_anything);
+    Tool::new(tool.name, tool.description, tool.parameters()).with_annotations(annotations)
+}
+
+/// What a model is told when the daemon cannot speak for itself.
+fn unreached(failure: Failure) -> Told {
+    let text =
+        scrubber_without_home().scrub(json!({ "error": failure }).to_string().as_bytes()).text;
+    Told { text: String::from_utf8_lossy(text.as_bytes()).into_owned(), failed: true }
+}
