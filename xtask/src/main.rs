@@ -1,5 +1,6 @@
 //! Runs the project's checks and benchmarks.
 
+mod bench;
 mod process;
 mod test;
 mod tools;
@@ -14,13 +15,15 @@ const USAGE: &str = "\
 Usage:
   cargo xtask test            Install what the tests need, then run every check
   cargo xtask test --quick    Only the checks that need nothing installed
-  cargo xtask tools           Install what the tests need";
+  cargo xtask tools           Install what the tests need
+  cargo xtask bench [NAME...] Measure a release build beside its peers";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["test"] => test::everything(),
         ["test", "--quick"] => test::quick(),
+        ["bench", ref names @ ..] => bench::measure(names),
         ["tools"] => tools::install(),
         _ => {
             eprintln!("{USAGE}");

@@ -11,14 +11,19 @@ pub(crate) fn everything() -> Result {
     let mut tests = rust_tests();
     tests.args(["--", "--include-ignored"]);
     let mut hermes_tests = in_plugin(&["pytest"]);
-    hermes_tests.env("TACITA_BIN", build_folder()?.join("debug/tacita"));
+    let mut client_tests = tools::CLIENTS.python(&["-m", "pytest", "tests"]);
+    for python_tests in [&mut hermes_tests, &mut client_tests] {
+        python_tests.env("TACITA_BIN", build_folder()?.join("debug/tacita"));
+    }
     run_all([
         rustfmt(),
         clippy(),
         tests,
-        tools::python(&["-m", "ruff", "check"]),
-        tools::python(&["-m", "ruff", "format", "--check"]),
+        tools::HERMES.python(&["-m", "ruff", "check"]),
+        tools::HERMES.python(&["-m", "ruff", "format", "--check"]),
         in_plugin(&["mypy"]),
+        tools::HERMES.python(&["-m", "mypy", "--strict", "benches"]),
+        client_tests,
         hermes_tests,
     ])
 }
@@ -41,7 +46,7 @@ fn rust_tests() -> Command {
 
 /// A Python module, run where it finds the plugin's settings.
 fn in_plugin(module_and_arguments: &[&str]) -> Command {
-    let mut command = tools::python(&["-m"]);
+    let mut command = tools::HERMES.python(&["-m"]);
     command.args(module_and_arguments).current_dir(root().join("integrations/hermes"));
     command
 }

@@ -15,36 +15,45 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("git", "git"),
     ("gnome-keyring-daemon", "gnome-keyring"),
     ("hexdump", "bsdextrautils"),
+    ("ip", "iproute2"),
     ("ps", "procps"),
     ("python3", "python3"),
     ("rg", "ripgrep"),
+    ("script", "bsdutils"),
     ("ssh-keygen", "openssh-client"),
     ("strace", "strace"),
     ("unshare", "util-linux"),
     ("xxd", "xxd"),
 ];
 
-const REQUIREMENTS: &str = "xtask/requirements.txt";
+/// A virtual environment. Hermes pins its own SDKs, so the current ones live apart.
+pub(crate) struct Venv {
+    name: &'static str,
+    requirements: &'static str,
+}
+
+/// Hermes and the linters.
+pub(crate) const HERMES: Venv = Venv { name: "hermes", requirements: "xtask/requirements.txt" };
+/// What the benchmarks compare with.
+pub(crate) const PEERS: Venv = Venv { name: "bench", requirements: "benches/requirements.txt" };
+/// The official SDKs.
+pub(crate) const CLIENTS: Venv = Venv { name: "clients", requirements: "tests/requirements.txt" };
 
 /// A crate that carries OASIS's JSON schema of SARIF 2.1.0. It is downloaded, and never built.
 const SARIF_CRATE: (&str, &str) = ("serde-sarif", "0.8.0");
 
 pub(crate) fn install() -> Result {
     install_programs()?;
-    install_hermes()?;
+    HERMES.install()?;
+    CLIENTS.install()?;
     fetch_sarif_schema()
-}
-
-/// The Python that has Hermes and the linters.
-pub(crate) fn python(arguments: &[&str]) -> Command {
-    command(folder().join("hermes/bin/python"), arguments)
 }
 
 fn folder() -> PathBuf {
     root().join("target/tools")
 }
 
-fn install_programs() -> Result {
+pub(crate) fn install_programs() -> Result {
     let missing = PROGRAMS.iter().filter(|(program, _)| !is_on_path(program));
     let mut packages: Vec<_> = missing.map(|(_, package)| *package).collect();
     if !succeeds(command("python3", &["-c", "import ensurepip, venv"])) {
@@ -84,21 +93,26 @@ fn apt_get(arguments: &[&str]) -> Result<Command> {
     Ok(apt_get)
 }
 
-fn install_hermes() -> Result {
-    let venv = folder().join("hermes");
-    let (wanted, stamp) =
-        (fs::read(root().join(REQUIREMENTS))?, venv.join("installed-requirements.txt"));
-    if !succeeds(python(&["-m", "pip", "--version"])) {
-        run(command("python3", &["-m", "venv", "--clear"]).arg(&venv))?;
+impl Venv {
+    pub(crate) fn python(&self, arguments: &[&str]) -> Command {
+        command(folder().join(self.name).join("bin/python"), arguments)
     }
-    if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
-        return Ok(());
+
+    pub(crate) fn install(&self) -> Result {
+        let venv = folder().join(self.name);
+        let wanted = fs::read(root().join(self.requirements))?;
+        let stamp = venv.join("installed-requirements.txt");
+        if !succeeds(self.python(&["-m", "pip", "--version"])) {
+            run(command("python3", &["-m", "venv", "--clear"]).arg(&venv))?;
+        }
+        if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
+            return Ok(());
+        }
+        let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"];
+        run(self.python(&pip).arg(self.requirements))
+            .map_err(|error| format!("{error}\nThe tests need `python3` to be 3.11 to 3.13."))?;
+        Ok(fs::write(stamp, wanted)?)
     }
-    let pip =
-        ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS];
-    run(&mut python(&pip))
-        .map_err(|error| format!("{error}\nHermes needs `python3` to be 3.11 to 3.13."))?;
-    Ok(fs::write(stamp, wanted)?)
 }
 
 fn fetch_sarif_schema() -> Result {

@@ -1,0 +1,90 @@
+"""What the model proxy adds to a call, to a streamed event, and to memory."""
+
+import json
+import multiprocessing
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection, HTTPResponse
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from machine import TACITA, Machine, log_lines, machine, medians, peak_mib
+
+EVENTS = 300
+STREAMS = 200
+
+
+class Upstream(BaseHTTPRequestHandler):
+    """Each event is the time at which it was sent. `/open` sends one and stays open."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for _ in range({"/events": EVENTS, "/open": 1}.get(self.path, 0)):
+            event = f"data: {time.monotonic()}\n".encode()
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(event), event))
+            time.sleep(60 if self.path == "/open" else 0.005)
+        self.wfile.write(b"0\r\n\r\n")
+
+    def log_message(self, format: str, *arguments: object) -> None:
+        pass
+
+
+def proxy() -> None:
+    with machine() as home, proxied(home) as (direct_address, address, pid):
+        turns = [{"role": "user", "content": log_lines(1900).decode()} for _ in range(100)]
+        turns.append({"role": "user", "content": home.values[0]})
+        body = json.dumps({"model": "any", "messages": turns}).encode()
+        direct, through = HTTPConnection(direct_address), HTTPConnection(address)
+
+        bare, scrubbed = medians(
+            300,
+            lambda: post(direct, "/v1/chat/completions", body).read(),
+            lambda: post(through, "/v1/chat/completions", body).read(),
+        )
+        added = scrubbed - bare
+        print(f"proxy on {len(body) // 1000} kB: {added:.1f} ms added to {bare:.1f} ms (target 5)")
+        added = event_delay(through) - event_delay(direct)
+        print(f"proxy on an event: {added:.2f} ms added (target 1)")
+
+        streams = [post(HTTPConnection(address), "/open", body) for _ in range(STREAMS)]
+        assert all(stream.readline() for stream in streams)
+        memory = peak_mib(pid) + peak_mib(home.daemon["pid"])
+        print(f"proxy with {STREAMS} open streams: {memory:.0f} MiB with the daemon (target 150)")
+
+
+@contextmanager
+def proxied(home: Machine) -> Iterator[tuple[str, str, int]]:
+    """The upstream's address, the proxy's, and its process."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Upstream)
+    upstream = multiprocessing.get_context("fork").Process(target=server.serve_forever)
+    upstream.start()
+    address = f"127.0.0.1:{server.server_port}"
+    command = [TACITA, "proxy", "--listen", "127.0.0.1:0", "--upstream", f"http://{address}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=home.env, text=True) as child:
+        try:
+            assert child.stdout
+            yield address, child.stdout.readline().strip().removeprefix("http://"), child.pid
+        finally:
+            child.terminate()
+            upstream.kill()
+
+
+def post(connection: HTTPConnection, path: str, body: bytes) -> HTTPResponse:
+    connection.request("POST", path, body, {"Content-Type": "application/json"})
+    response = connection.getresponse()
+    assert response.status == 200
+    return response
+
+
+def event_delay(connection: HTTPConnection) -> float:
+    events = post(connection, "/events", b"{}")
+    return statistics.median(time.monotonic() - float(line.split()[1]) for line in events) * 1000

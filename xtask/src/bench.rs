@@ -1,0 +1,12 @@
+//! `cargo xtask bench`
+
+use crate::process::{build_folder, cargo, run};
+use crate::{Result, tools};
+
+pub(crate) fn measure(names: &[&str]) -> Result {
+    tools::install_programs()?;
+    tools::PEERS.install()?;
+    run(&mut cargo(&["build", "--release", "--locked", "--bin", "tacita", "--example", "corpus"]))?;
+    let mut benchmarks = tools::PEERS.python(&["-u", "benches/main.py"]);
+    run(benchmarks.args(names).env("TACITA_BIN", build_folder()?.join("release/tacita")))
+}
