@@ -1,3 +1,5 @@
 //! The model proxy and the credential broker.
 
+pub mod broker;
+pub mod model;
 pub mod net;

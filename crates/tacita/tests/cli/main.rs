@@ -3,11 +3,14 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod captured;
+mod connect;
 mod daemon;
 mod hermes_install;
 mod home;
+mod hooks;
 mod imports;
 mod projects;
+mod proxy;
 mod receipts;
 mod run;
 mod run_terminal;
@@ -16,3 +19,5 @@ mod scan_git;
 mod secrets;
 mod support;
 mod survival;
+mod unattended;
+mod wrap;

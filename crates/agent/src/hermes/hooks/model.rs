@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value, json};
 use tacita_audit::{Decision, Event, Output, Receipt};
+use tacita_proxy::model::Document;
 use tacita_scrub::{Form, Placeholder};
 
-use super::intact::Intact;
-use super::masker::Masker;
-use super::{Hooks, secret_form};
+use super::Hooks;
+use crate::hooks::Masker;
 use crate::Failure;
 
 impl Hooks<'_> {
@@ -15,9 +15,8 @@ impl Hooks<'_> {
         mut request: Value,
         conversation: Option<String>,
     ) -> Result<Value, Failure> {
-        let withheld = secret_form::withhold_values(&mut request);
         let mut masker = Masker::new(self.scrubber.clone());
-        let changed = masker.value(&mut request, Intact::MediaAndProtocol) || withheld;
+        let changed = masker.value(&mut request, Document::Call)?;
         let receipt = |event| Receipt { conversation: conversation.clone(), ..Receipt::new(event) };
 
         // Hermes wraps, shortens or adds to some results after the plugin has seen them.

@@ -17,7 +17,8 @@ const SECRET_SOURCE: &[&str] = &["secrets", PLUGIN, "enabled"];
 
 pub(super) struct Config {
     path: PathBuf,
-    document: Document,
+    on_disk: Zeroizing<String>,
+    pub(super) document: Document,
 }
 
 impl Config {
@@ -27,7 +28,7 @@ impl Config {
         let bytes = Zeroizing::new(if_present(fs::read(&path), &path)?.unwrap_or_default());
         let Ok(text) = str::from_utf8(&bytes) else { return Err(InstallError::NotUtf8(path)) };
         match Document::parse(text) {
-            Ok(document) => Ok(Self { path, document }),
+            Ok(document) => Ok(Self { path, on_disk: document.to_file(), document }),
             Err(YamlError::Invalid { line }) => Err(InstallError::NotYaml { path, line }),
             Err(YamlError::Uneditable) => Err(InstallError::CannotEnable(path)),
         }
@@ -60,6 +61,11 @@ impl Config {
     pub(super) fn write(&self) -> Result<(), InstallError> {
         replace_file(&self.path, self.document.to_file().as_bytes())
             .map_err(InstallError::at(&self.path))
+    }
+
+    pub(super) fn write_if_changed(&self) -> Result<bool, InstallError> {
+        let changed = self.document.to_file() != self.on_disk;
+        if changed { self.write().map(|()| true) } else { Ok(false) }
     }
 
     pub(super) fn remove(&self) -> Result<(), InstallError> {

@@ -6,6 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use super::InstallError;
+use crate::{AgentName, Failure};
 
 /// The folder of one Hermes profile.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +29,15 @@ impl HermesHome {
     /// The home's folder.
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    /// The name that the plugin gives this profile.
+    pub(super) fn agent(&self) -> Result<AgentName, Failure> {
+        let is_profile = self.0.parent().is_some_and(|parent| parent.ends_with("profiles"));
+        match self.0.file_name().filter(|_| is_profile) {
+            Some(profile) => format!("hermes-{}", profile.display()).parse(),
+            None => "hermes".parse(),
+        }
     }
 
     pub(super) fn choose(

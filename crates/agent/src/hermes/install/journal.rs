@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tacita_store::files::replace_file;
 
 use super::error::if_present;
+use super::models::Routed;
 use super::yaml::Change;
 use super::{HermesHome, InstallError};
 
@@ -17,6 +18,8 @@ pub(super) struct Journal {
     pub(super) made_config: bool,
     made_plugins_folder: bool,
     pub(super) changes: Vec<Change>,
+    #[serde(default)]
+    pub(super) routed: Routed,
 }
 
 impl Journal {
@@ -25,6 +28,7 @@ impl Journal {
             made_config: fs::symlink_metadata(home.config()).is_err(),
             made_plugins_folder: !home.plugins().exists(),
             changes: Vec::new(),
+            routed: Routed::default(),
         }
     }
 

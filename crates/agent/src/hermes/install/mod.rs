@@ -7,6 +7,7 @@ mod config;
 mod error;
 mod home;
 mod journal;
+mod models;
 mod plugin;
 mod yaml;
 
@@ -17,6 +18,9 @@ use config::Config;
 pub use error::InstallError;
 pub use home::HermesHome;
 use journal::Journal;
+pub use models::{
+    Bypass, Routing, bypasses, may_fall_back, remove_routes, route_models, unroute_models,
+};
 use plugin::Installed;
 
 /// What [`install`] or [`uninstall`] had to do. All false means that it was done already.
@@ -98,6 +102,16 @@ pub fn uninstall(home: &HermesHome) -> Result<Report, InstallError> {
     let plugin_changed = plugin::remove(home)?;
     journal.end(home)?;
     Ok(Report { plugin_changed, config_changed })
+}
+
+/// Rewrites the files of a plugin that uses `tacita_home`, if they are not this version's.
+pub(crate) fn refresh(home: &HermesHome, tacita_home: &Path) -> Result<(), InstallError> {
+    match Installed::read(home) {
+        Some(installed) if installed.home == tacita_home && !plugin::is_current(home) => {
+            plugin::write(home, &installed)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Finds out how the plugin stands, and changes nothing.

@@ -104,7 +104,7 @@ impl Hermes {
 #[test]
 fn each_layout_is_edited_in_its_own_style_and_comes_back_byte_for_byte() {
     for (before, after) in EDITS {
-        for (mark, line_end) in [("", "\n"), ("\u{feff}", "\r\n")] {
+        for (mark, line_end) in [("", "\n"), ("\u{feff}", "\r\n"), ("", "\r")] {
             let line_end = if before.is_empty() { "\n" } else { line_end };
             let [before, after] = [before, after]
                 .map(|text| format!("{mark}{}", text.replace('+', SOURCE).replace('\n', line_end)));

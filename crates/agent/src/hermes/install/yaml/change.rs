@@ -10,14 +10,14 @@ use super::{Document, Kind, Node, YamlError};
 const PLACES_TRIED: usize = 8;
 
 /// What is needed to take one edit back.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Change {
     path: Vec<String>,
     what: What,
     splice: Splice,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum What {
     /// Only the first `found` keys of the path were there. The last of them held `null`, as it was
@@ -40,7 +40,7 @@ enum What {
     },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Leaf {
     Item(String),

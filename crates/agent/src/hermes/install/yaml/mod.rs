@@ -32,6 +32,7 @@ pub(crate) enum YamlError {
 }
 
 /// A YAML text and what it means.
+#[derive(Clone)]
 pub(super) struct Document {
     mark: &'static str,
     text: Zeroizing<String>,
@@ -47,6 +48,34 @@ impl Document {
 
     pub(super) fn to_file(&self) -> Zeroizing<String> {
         Zeroizing::new([self.mark, &self.text].concat())
+    }
+
+    /// The scalar at `path`.
+    pub(super) fn text(&self, path: &[impl AsRef<str>]) -> Option<&str> {
+        self.root.get(path)?.text()
+    }
+
+    /// The keys of the map at `path`, or the positions in the list there.
+    pub(super) fn keys(&self, path: &[impl AsRef<str>]) -> Vec<String> {
+        let entries =
+            self.root.get(path).into_iter().flat_map(|node| node.entries.iter().enumerate());
+        let keys = entries.filter_map(|(position, entry)| match &entry.key {
+            Some(key) => key.text().map(str::to_owned),
+            None => Some(position.to_string()),
+        });
+        keys.collect()
+    }
+
+    pub(super) fn is_alias(&self, path: &[impl AsRef<str>]) -> bool {
+        self.root.get(path).is_some_and(|node| matches!(node.kind, Kind::Alias(_)))
+    }
+
+    /// Replaces a URL wherever it is written. This is not a change that can be taken back.
+    pub(super) fn replace_url(&mut self, old: &str, new: &str) {
+        let text = Zeroizing::new(super::models::with_url_replaced(&self.text, old, new));
+        if let Ok(root) = tree::parse(&text) {
+            (self.text, self.root) = (text, root);
+        }
     }
 
     /// Whether the list at `path` has `item`.

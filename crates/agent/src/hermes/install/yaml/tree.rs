@@ -74,8 +74,11 @@ impl Node {
         route.iter().fold(self, |node, &position| &node.entries[position].value)
     }
 
-    /// Of a repeated key the last counts, as it does for Hermes.
+    /// Of a repeated key the last counts, as it does for Hermes. A list's keys are its positions.
     pub(super) fn position_of_key(&self, key: &str) -> Option<usize> {
+        if self.kind == Kind::List {
+            return key.parse().ok().filter(|&position| position < self.entries.len());
+        }
         self.entries.iter().rposition(|entry| entry.key.as_ref().and_then(Self::text) == Some(key))
     }
 

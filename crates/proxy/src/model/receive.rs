@@ -1,0 +1,109 @@
+//! Reads a request's body whole, within limits of size and time.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http_body_util::BodyExt;
+use hyper::HeaderMap;
+use hyper::body::{Body, Incoming};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::Refusal;
+use super::budget::{MAX_BODY, Share};
+use super::server::blocking;
+use crate::net::coding::{Coding, CodingError};
+
+/// The client is on this machine, so a pause this long is a stall.
+const SILENCE: Duration = Duration::from_secs(10);
+const WHOLE_BODY: Duration = Duration::from_secs(60);
+/// What a compressed body is first given room for. Most need no more, and are decoded once.
+const FIRST_TRY: usize = 4 << 20;
+
+const TOO_LARGE: Refusal = Refusal::TooLarge { mebibytes: MAX_BODY >> 20 };
+
+/// The decompressed body.
+pub(super) async fn body(headers: &HeaderMap, body: &mut Incoming) -> Result<Bytes, Refusal> {
+    let coding = Coding::of(headers)?;
+    let received = read(body).await?;
+    match coding {
+        Some(coding) if !received.is_empty() => decompress(coding, received).await,
+        _ => Ok(received),
+    }
+}
+
+/// Discards the rest of a refused body. Closing on it would reset the connection before the client read the reason.
+pub(super) async fn discard(mut body: Incoming) {
+    let _ = timeout(SILENCE, async { while let Some(Ok(_)) = body.frame().await {} }).await;
+}
+
+/// Room is taken as bytes arrive, and not on the word of `Content-Length`.
+async fn read(body: &mut Incoming) -> Result<Bytes, Refusal> {
+    let most = match body.size_hint().exact() {
+        Some(declared) if declared > MAX_BODY as u64 => return Err(TOO_LARGE),
+        declared => declared.map_or(MAX_BODY, |declared| declared as usize),
+    };
+    let (mut bytes, mut share) = (Vec::new(), Share::default());
+    let deadline = Instant::now() + WHOLE_BODY;
+    loop {
+        let next = timeout_at(deadline.min(Instant::now() + SILENCE), body.frame());
+        let Some(frame) = next.await.map_err(|_| Refusal::Stalled)? else { break };
+        let Ok(piece) = frame.map_err(|_| Refusal::Corrupt)?.into_data() else { continue };
+        let needed = bytes.len() + piece.len();
+        if needed > most {
+            return Err(TOO_LARGE);
+        }
+        if needed > bytes.capacity() {
+            let capacity = (needed * 4).min(most);
+            share.resize(capacity)?;
+            bytes.reserve_exact(capacity - bytes.len());
+        }
+        bytes.extend_from_slice(&piece);
+    }
+    Ok(share.holding(bytes))
+}
+
+async fn decompress(coding: Coding, compressed: Bytes) -> Result<Bytes, Refusal> {
+    let input = compressed.clone();
+    match blocking(move || hold(coding.decode(&input, FIRST_TRY)?, Share::default())).await {
+        Err(Refusal::TooLarge { .. }) => {}
+        outcome => return outcome,
+    }
+    // A bomb is measured and never kept.
+    let input = compressed.clone();
+    let length = blocking(move || measure(coding, &input)).await?;
+    let mut share = Share::default();
+    share.resize(length)?;
+    blocking(move || hold(coding.decode(&compressed, length)?, share)).await
+}
+
+fn measure(coding: Coding, compressed: &[u8]) -> Result<usize, Refusal> {
+    let (mut decoder, mut length) = (coding.decoder()?, 0);
+    for piece in compressed.chunks(FIRST_TRY).map(Some).chain([None]) {
+        match piece {
+            Some(piece) => decoder.push(piece),
+            None => decoder.close(),
+        }
+        while let Some(decoded) = decoder.pull()? {
+            length += decoded.len();
+            if length > MAX_BODY {
+                return Err(TOO_LARGE);
+            }
+        }
+    }
+    Ok(length)
+}
+
+fn hold(bytes: Vec<u8>, mut share: Share) -> Result<Bytes, Refusal> {
+    share.resize(bytes.len())?;
+    Ok(share.holding(bytes))
+}
+
+impl From<CodingError> for Refusal {
+    fn from(error: CodingError) -> Self {
+        match error {
+            CodingError::Unknown => Self::UnknownEncoding,
+            CodingError::Corrupt => Self::Corrupt,
+            CodingError::TooLarge => TOO_LARGE,
+        }
+    }
+}
