@@ -4,9 +4,7 @@ mod authority;
 mod keeper;
 pub(crate) mod outer_proxy;
 
-use std::io;
 use std::net::TcpStream;
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -14,7 +12,6 @@ use tacita_audit::{Decision, Event, Receipt};
 pub use tacita_proxy::broker::variables;
 use tacita_proxy::broker::{HostRule, Reachable};
 use tacita_proxy::net::Egress;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::watch;
 
 use self::keeper::SessionKeeper;
@@ -72,31 +69,14 @@ impl Broker {
         self.broker.ca_bundle()
     }
 
-    /// Returns at once.
+    /// Returns at once. A stream that cannot be adopted is closed, which is all that its client could be told.
     pub(crate) fn serve_tcp(&self, client: TcpStream) {
-        self.serve(move || {
-            client.set_nonblocking(true)?;
-            client.set_nodelay(true)?;
-            tokio::net::TcpStream::from_std(client)
-        });
-    }
-
-    /// Returns at once.
-    pub(crate) fn serve_unix(&self, client: UnixStream) {
-        self.serve(move || {
-            client.set_nonblocking(true)?;
-            tokio::net::UnixStream::from_std(client)
-        });
-    }
-
-    /// A stream that cannot be adopted is closed, which is all that its client could be told.
-    fn serve<S: AsyncRead + AsyncWrite + Send + Unpin + 'static>(
-        &self,
-        adopt: impl FnOnce() -> io::Result<S> + Send + 'static,
-    ) {
         let (broker, mut alive) = (self.broker.clone(), self.alive.subscribe());
         self.runtime.spawn(async move {
-            let Ok(client) = adopt() else { return };
+            let ready = client.set_nonblocking(true).and_then(|()| client.set_nodelay(true));
+            let Ok(client) = ready.and_then(|()| tokio::net::TcpStream::from_std(client)) else {
+                return;
+            };
             tokio::select! {
                 () = broker.serve(client) => {}
                 _ = alive.changed() => {}
