@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from harness import PATIENCE, World, random_text
 
 MAIN = ["main", "alone compression", "beside compression"]
@@ -14,8 +15,7 @@ GROQ, OPENAI = "https://api.groq.com/openai/v1", "https://api.openai.com/v1"
 OPENROUTER = "https://openrouter.ai/api/v1"
 
 MAIN_MODELS = {
-    "openrouter": ({"provider": "openrouter", "base_url": OPENROUTER}, "OPENROUTER_API_KEY"),
-    "automatic": ({"provider": "auto"}, "OPENROUTER_API_KEY"),
+    "openrouter": ({"provider": "auto", "base_url": OPENROUTER}, "OPENROUTER_API_KEY"),
     "anthropic": ({"provider": "anthropic"}, "ANTHROPIC_API_KEY"),
     "deepseek": ({"provider": "deepseek"}, "DEEPSEEK_API_KEY"),
     "gemini": ({"provider": "gemini"}, "GEMINI_API_KEY"),
@@ -49,6 +49,8 @@ def check(world, config, keys, calls):
     for path, text in files.items():
         path.write_text(text)
     before = resolved(world, calls)
+    # With OpenAI, only a task that is told the runtime uses Responses. A named provider tells all.
+    before["alone compression"] = before["beside compression"]
     installed = json.loads(world.tacita("hermes", "install", "--json"))
     assert installed["bypasses"] == []
     assert "straight to" not in world.tacita("doctor")

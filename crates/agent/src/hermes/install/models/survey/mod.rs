@@ -4,9 +4,10 @@
 //! do, since Hermes ignores the URL or infers the key or the protocol from its host, the setting is pointed at a named
 //! provider that says those things outright.
 
-use tacita_proxy::model::Upstream;
-use tacita_scrub::Placeholder;
+mod reading;
 
+pub(super) use self::reading::mend_dangling_providers;
+use self::reading::{blocks, join, variable_named_by};
 use super::outlet::{Edit, Outlet, Plan, Target, Way, ends_in_anthropic};
 use super::providers::{self, BY_VARIABLE, CUSTOM, OPENAI, OPENROUTER, Provider};
 use super::variables::Variables;
@@ -32,47 +33,6 @@ pub(super) fn outlets(config: &Document, variables: &Variables) -> Vec<Outlet> {
     survey.entries().iter().for_each(|entry| survey.entry(entry));
     survey.variables();
     survey.outlets
-}
-
-/// Gives a setting that still names one of our providers, which is gone, the one that it stood for.
-pub(super) fn mend_dangling_providers(config: &mut Document) {
-    for block in blocks(config, &[&CHOOSERS[..], &["moa"]].concat()) {
-        let path = join(&block, "provider");
-        let Some(id) = config.text(&path).and_then(|name| name.strip_prefix(OURS)) else {
-            continue;
-        };
-        if config.keys(&["providers", &format!("tacita-{id}")]).is_empty() {
-            let built_in =
-                [OPENROUTER.names[0], OPENAI.names[0]].into_iter().find(|name| *name == id);
-            let _ = config.set(
-                &Vec::from_iter(path.iter().map(String::as_str)),
-                built_in.unwrap_or("custom"),
-            );
-        }
-    }
-}
-
-fn blocks(config: &Document, roots: &[&str]) -> Vec<Path> {
-    let mut found = Vec::new();
-    let mut pending = Vec::from_iter(roots.iter().rev().map(|root| vec![root.to_string()]));
-    while let Some(path) = pending.pop() {
-        let keys = config.keys(&path);
-        let chooses = keys.iter().any(|key| key == "provider" || key == "base_url");
-        pending.extend(
-            keys.iter().rev().filter(|key| !key.starts_with("extra_")).map(|key| join(&path, key)),
-        );
-        if chooses
-            || path == ["model"]
-            || config.is_alias(&path) && path.len() <= 2 && path[0] != "model"
-        {
-            found.push(path);
-        }
-    }
-    found
-}
-
-fn join(path: &[String], key: &str) -> Path {
-    [path, &[key.to_owned()]].concat()
 }
 
 struct Survey<'a> {
@@ -118,16 +78,16 @@ impl Survey<'_> {
                 .and_then(|url| url.parse().ok())
                 .is_some_and(|url| providers::is_at(&url, domain))
         };
-        let has_key =
-            |provider: &Provider| provider.keys.iter().any(|key| self.variables.get(key).is_some());
         match &url {
             Some(url)
                 if !["openrouter.ai", "anthropic.com", "openai.com"].into_iter().any(is_at) =>
             {
                 self.custom_main(block, url);
             }
-            _ if has_key(&OPENROUTER) => self.stand_in(block, &OPENROUTER),
-            _ if let Some(provider) = BY_VARIABLE.iter().find(|provider| has_key(provider)) => {
+            _ if self.has_key(&OPENROUTER) => self.stand_in(block, &OPENROUTER),
+            _ if let Some(provider) =
+                BY_VARIABLE.iter().find(|provider| self.has_key(provider)) =>
+            {
                 self.in_use.push((provider, None));
             }
             _ => {
@@ -148,8 +108,13 @@ impl Survey<'_> {
         };
         let obeyed = url.filter(|url| !(is_main && is_anthropic) || is_anthropics(url));
         self.in_use.push((provider, obeyed.clone()));
-        // Anthropic's variable does not reach every call.
-        let wants_url = is_anthropic && block[0] != "delegation";
+        // Anthropic's variable goes with a key, and not with a sign-in.
+        let wants_url = is_anthropic && is_main;
+        if is_anthropic && !self.has_key(provider) {
+            let reason = "is anthropic with no key in .env, and after a sign-in auxiliary calls go there directly";
+            let fix = "Put ANTHROPIC_API_KEY or ANTHROPIC_TOKEN in Hermes's .env.";
+            self.unroutable(&join(block, "provider").join("."), reason.to_owned(), fix);
+        }
         let Some(url) = obeyed.clone().or_else(|| wants_url.then(|| self.usual_url(provider)))
         else {
             return;
@@ -297,87 +262,6 @@ impl Survey<'_> {
         }
     }
 
-    /// `None`, with the reason noted, for a URL that no route can stand for.
-    fn target(&mut self, setting: &str, block: &[String], url: &str) -> Option<Target> {
-        let Ok(url) = url.parse::<Upstream>() else {
-            let fix = "Write it with no user or query, set any variable that it names, and run `tacita hermes install`.";
-            self.unroutable(setting, "is not a plain http:// or https:// URL".to_owned(), fix);
-            return None;
-        };
-        if providers::is_known_by_host(&url) {
-            let reason = format!(
-                "is at {}, to which Hermes signs in only under that name",
-                url.endpoint().host
-            );
-            self.unroutable(setting, reason, HOOKS_ONLY);
-            return None;
-        }
-        let written = self.config.text(&join(block, "api_key")).unwrap_or_default();
-        let placeholder =
-            Placeholder::find_all(written.as_bytes()).next().map(|(_, it)| it.label().to_owned());
-        let key = placeholder
-            .or(variable_named_by(written).map(str::to_owned))
-            .or_else(|| self.text(block, "key_env"));
-        let headers = ["extra_headers", "default_headers"]
-            .map(|key| self.config.keys(&join(block, key)))
-            .concat();
-        Some(Target {
-            speaks_anthropic: providers::is_at(&url, "api.anthropic.com"),
-            url,
-            key,
-            headers,
-        })
-    }
-
-    /// What an alias stands for is written elsewhere, and may be shared with other settings.
-    fn is_aliased(&mut self, block: &[String], keys: &[&str]) -> bool {
-        let is_aliased = self.config.is_alias(block)
-            || keys.iter().chain(&["<<"]).any(|key| self.config.is_alias(&join(block, key)));
-        if is_aliased {
-            let fix = "Write it out, then run `tacita hermes install`.";
-            self.unroutable(&block.join("."), "is given by a YAML alias".to_owned(), fix);
-        }
-        is_aliased
-    }
-
-    fn entries(&self) -> Vec<Path> {
-        let below = |root: &str| {
-            Vec::from_iter(
-                self.config.keys(&[root]).into_iter().map(|key| vec![root.to_owned(), key]),
-            )
-        };
-        [below("providers"), below("custom_providers")].concat()
-    }
-
-    fn is_entry(&self, name: &str) -> bool {
-        let is_it =
-            |called: &String| called.to_lowercase().replace(' ', "-") == name.replace(' ', "-");
-        let answers = |entry: &Path| {
-            is_it(&entry[1]) || self.text(entry, "name").is_some_and(|it| is_it(&it))
-        };
-        name.starts_with("custom:") || self.entries().iter().any(answers)
-    }
-
-    fn provider_name(&self, block: &[String]) -> String {
-        self.text(block, "provider").unwrap_or_default().to_lowercase()
-    }
-
-    fn usual_url(&self, provider: &Provider) -> String {
-        self.variables
-            .get(provider.url_variable)
-            .map_or(provider.url.to_owned(), |url| url.to_string())
-    }
-
-    fn key_of(&self, provider: &Provider) -> Option<String> {
-        let set = provider.keys.iter().find(|key| self.variables.get(key).is_some());
-        set.or(provider.keys.first()).map(|key| key.to_string())
-    }
-
-    fn text(&self, block: &[String], key: &str) -> Option<String> {
-        let text = self.variables.expand(self.config.text(&join(block, key))?.trim());
-        (!text.is_empty()).then_some(text)
-    }
-
     fn routable(&mut self, setting: String, plan: Plan) {
         self.outlets.push(Outlet { setting, way: Way::Routable(plan) });
     }
@@ -386,8 +270,4 @@ impl Survey<'_> {
         self.outlets
             .push(Outlet { setting: setting.to_owned(), way: Way::Unroutable { reason, fix } });
     }
-}
-
-fn variable_named_by(text: &str) -> Option<&str> {
-    text.trim().strip_prefix("${")?.strip_suffix('}')
 }
