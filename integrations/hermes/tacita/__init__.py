@@ -19,14 +19,14 @@ from .source import secret_source
 
 
 def register(ctx: Any) -> None:
-    """Hands Hermes the callbacks. Nothing is started until one of them is called."""
+    """Hands Hermes the callbacks. Nothing is started yet, unless model URLs need the proxy."""
     declared = json.loads(Path(__file__).with_name("declarations.json").read_bytes())
     host = Host(ctx)
     link = Link(host)
     chat = Chat(link)
     model = Model(link, chat, declared["advice"])
     calls = ToolCalls(link, host)
-    commands = Commands(link)
+    commands = Commands(link, host)
 
     ctx.register_middleware("llm_execution", model.request)
     ctx.register_middleware("tool_execution", calls.execute)
@@ -34,6 +34,8 @@ def register(ctx: Any) -> None:
     ctx.register_hook("transform_terminal_output", calls.terminal_output)
     ctx.register_hook("transform_llm_output", model.reply)
     ctx.register_hook("pre_gateway_dispatch", chat.incoming)
+    ctx.register_hook("pre_llm_call", link.wake)
+    link.wake()
 
     for schema in declared["tools"]:
         ctx.register_tool(schema["name"], "tacita", schema, calls.handler(schema["name"]))

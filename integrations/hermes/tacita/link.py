@@ -22,6 +22,7 @@ INHERITED = (
     "HOME",
     "LANG",
     "PATH",
+    "TACITA_SOCKET",
     "TACITA_UNLOCK_FILE",
     "TMPDIR",
     "USER",
@@ -79,6 +80,18 @@ class Link:
             raise TacitaError(f"its daemon did not answer ({cause}). {SEE_DOCTOR}") from None
         return _checked(reply)["ok"]
 
+    def wake(self, **_: Any) -> None:
+        """Starts the daemon if Hermes's model URLs lead to it.
+
+        Hermes makes some model calls that no plugin sees, and when one of those cannot connect
+        it tries other providers directly. A failure here is reported by the next scrub.
+        """
+        with suppress(Exception):
+            journal = json.loads((self._host.home() / "tacita-install.json").read_bytes())
+            if journal["routed"]["routes"]:
+                hello = {"agent": self._host.agent(), "op": {"hello": None}}
+                self._ask_daemon(_encode(hello), time.monotonic() + DEADLINE)
+
     def delegate(self, work: str, given: Any, seconds: float, folder: str = "/") -> Any:
         """The answer of a process of its own, for work that is not the daemon's."""
         arguments = ["--agent", self._host.agent(), "--json", "hermes-plugin", work]
@@ -89,6 +102,7 @@ class Link:
     ) -> subprocess.CompletedProcess[bytes]:
         """Runs the program to its end, with `given` as JSON on its standard input."""
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        environment["HERMES_HOME"] = str(self._host.home())
         if home := os.environ.get("TACITA_HOME") or self._installed.get("home"):
             environment["TACITA_HOME"] = str(Path(home).absolute())
         try:

@@ -14,6 +14,7 @@ import zlib
 from pathlib import Path
 
 import yaml
+
 from model import Model
 
 BINARY = str(Path(os.environ["TACITA_BIN"]).absolute())
@@ -107,7 +108,11 @@ class World:
         for name, value in stored.items():
             self.tacita("secret", "set", name, given=value)
 
-    def install(self, *, probe=False, **config):
+    def install_plugin_alone(self, **options):
+        """With the proxy behind it, a test could not tell that the plugin had missed something."""
+        self.install("--no-proxy", **options)
+
+    def install(self, *flags, probe=False, **config):
         """`probe` adds a second plugin, which has a tool and a chat platform for tests to use."""
         model = {"provider": "custom", "default": "scripted", "base_url": self.model.url}
         config = {
@@ -121,7 +126,7 @@ class World:
         if probe:
             shutil.copytree(Path(__file__).with_name("probe"), self.hermes_home / "plugins/probe")
             self.environment["PROBE_FOLDER"] = str(self.root)
-        self.tacita("hermes", "install")
+        self.tacita("hermes", "install", *flags)
 
     def write(self, name, text):
         path = self.work / name

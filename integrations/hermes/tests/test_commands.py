@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+
 from harness import assert_absent, github_token, placeholders, random_text
 from model import Call
 
@@ -30,12 +31,15 @@ def printed(world):
     world.tacita("config", "set", "unattended_programs", "printenv")
     world.tacita("config", "set", "placeholder_tools", "listed_api")
     world.tacita("config", "set", "disabled_tools", "tacita_doctor")
-    world.install(probe=True, approvals={"timeout": 1, "deny": ["touch forbidden*"]})
+    world.install_plugin_alone(probe=True, approvals={"timeout": 1, "deny": ["touch forbidden*"]})
     world.write("save", SAVE)
     world.write("build/old", "")
     world.write("found.txt", f"left over: {FOUND}\n")
+    world.write("stored.txt", f"token {TOKEN}\n")
     world.write("header.txt", f"Authorization: Bearer {TOKEN}\n")
     world.write("big.txt", ("filler text " * 8 + "\n") * 300 + KEY + "\n")
+    # Hermes keeps the first 20,000 or so of these characters, and so cuts one of the copies.
+    world.write("cut.txt", f"{KEY} " * 3000)
     world.write("AGENTS.md", f"Deploy with {KEY}.\n")
     nested = {"list": [{"header": "Bearer {{SECRET:KEY}}"}]}
     return world.chat(
@@ -55,7 +59,12 @@ def printed(world):
         shell("found", "cat found.txt"),
         shell("reuse", lambda results: f"./save reuse {placeholders(results['found'])[0]}"),
         shell("guarded", "./save guarded {{SECRET:GUARDED}}"),
-        Call("code", "execute_code", code="print(open('big.txt').read())"),
+        Call(
+            "code", "execute_code", code="print(open('big.txt').read(), open('stored.txt').read())"
+        ),
+        shell("cut", "cat cut.txt"),
+        shell("plain-started", "cat stored.txt", background=True),
+        waited("plain-background", "plain-started"),
         lambda: world.tacita("daemon", "stop"),
         shell("moved", "mkdir sub && cd sub && ../save moved {{SECRET:KEY}} && false"),
         shell("where", "pwd"),
@@ -121,6 +130,16 @@ def test_a_change_of_folder_lasts_across_a_restart_of_the_daemon(world):
 
 def test_a_placeholder_survives_hermes_masking_a_header(world):
     assert world.result("header")["output"] == "Authorization: Bearer {{SECRET:TOKEN}}"
+
+
+def test_a_stored_token_that_hermes_shortened_becomes_its_placeholder(world):
+    for name in ("code", "plain-background"):
+        assert "token {{SECRET:TOKEN}}" in world.result(name)["output"]
+
+
+def test_no_half_of_a_value_is_left_where_hermes_cut_a_long_output(world):
+    head, tail = re.split(r"\.\.\. \[OUTPUT TRUNCATED.*", world.result("cut")["output"])
+    assert set(head.split() + tail.split()) == {"{{SECRET:KEY}}"}
 
 
 def test_a_detected_token_resolves_in_a_later_command(world):

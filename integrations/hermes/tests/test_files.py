@@ -5,6 +5,7 @@ import json
 import subprocess
 
 import pytest
+
 from harness import assert_absent, file_text, github_token, placeholders, private_key, random_text
 from model import Call
 
@@ -50,7 +51,7 @@ def v4a(results):
 def conversation(world):
     world.init(KEY=KEY, TOKEN=TOKEN, PEM=PEM)
     world.tacita("secret", "set", "GUARDED", "--ask", given=GUARDED)
-    world.install(probe=True)
+    world.install_plugin_alone(probe=True)
     for name in ("whole", "replace", "v4a", "near", "masked", "one", "two", "search/app"):
         world.write(f"{name}.conf", SETTINGS)
     world.write("windows.conf", WINDOWS)

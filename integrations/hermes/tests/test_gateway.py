@@ -4,6 +4,7 @@ import json
 import threading
 
 import pytest
+
 from gateway_chat import CONFIG, Gateway
 from harness import assert_absent, github_token, placeholders, private_key, random_text, wait_for
 from model import Call
@@ -17,7 +18,7 @@ def chat(world):
     world.init(KEY=KEY)
     world.tacita("secret", "set", "GUARDED", "--ask", given=GUARDED)
     world.tacita("config", "set", "secret_senders", "probe:ann")
-    world.install(probe=True, **CONFIG)
+    world.install_plugin_alone(probe=True, **CONFIG)
     with Gateway(world) as chat:
         yield chat
 
@@ -133,6 +134,7 @@ def test_an_approval_covers_one_program_and_no_other(world, chat):
     assert_never_left(world, KEY, GUARDED)
 
 
-def test_slash_tacita_reports_the_status(chat):
+def test_slash_tacita_runs_the_command_of_that_name(chat):
     assert "file" in chat.ask("/tacita", "eystore")
     assert "doctor" in chat.ask("/tacita nonsense", "Usage")
+    chat.ask("/tacita quickstart", "{{SECRET:")

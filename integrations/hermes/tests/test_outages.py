@@ -3,8 +3,9 @@
 import json
 import shutil
 
-import harness
 import pytest
+
+import harness
 from harness import assert_absent, file_text, github_token, placeholders, random_text
 from model import Call
 
@@ -14,7 +15,7 @@ SETTINGS = f"region = north\ntoken = {FOUND}\n"
 
 @pytest.fixture(scope="module")
 def printed(world):
-    world.install()
+    world.install_plugin_alone()
     world.write("app.conf", SETTINGS)
     world.write("key.txt", KEY)
     passphrase = world.root / "passphrase"
@@ -84,5 +85,5 @@ def test_the_program_is_found_in_order_and_its_absence_is_explained(world):
     assert ran.returncode == 3 and "`tacita` program was not found" in ran.stdout
 
     settings = {"enabled": [], "entries": {"tacita": {"settings": {"binary_path": named("set")}}}}
-    world.install(plugins=settings)
+    world.install_plugin_alone(plugins=settings)
     assert world.hermes("tacita", TACITA_BIN=harness.BINARY).stdout == "set status unset\n"

@@ -11,6 +11,7 @@ from unittest.mock import Mock
 
 import pytest
 import yaml
+
 from harness import assert_absent, random_text
 
 KEY = random_text()
@@ -20,7 +21,7 @@ KEY = random_text()
 def plugin(world):
     """The installed plugin, loaded into this process."""
     world.init(KEY=KEY)
-    world.install()
+    world.install_plugin_alone()
     path = world.hermes_home / "plugins/tacita/__init__.py"
     spec = importlib.util.spec_from_file_location("tacita", path)
     with pytest.MonkeyPatch.context() as patch:

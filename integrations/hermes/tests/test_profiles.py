@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+
 from harness import assert_absent, random_text
 from model import Call
 
@@ -33,7 +34,7 @@ def profile(world):
     world.tacita("secret", "set", "KEY", given=SHOP)
     world.tacita("secret", "set", "OPENROUTER_API_KEY", given=PROVIDER)
     world.tacita("config", "set", "projects", "shop", "--for", "hermes-work")
-    world.install()
+    world.install_plugin_alone()
 
 
 def test_a_profile_uses_its_own_projects_and_every_project_is_masked(world):
@@ -61,7 +62,9 @@ def test_the_secret_source_supplies_only_hermess_own_keys(world):
 def test_a_remote_backend_gets_no_value_and_a_typed_command_stores_none(world):
     value = random_text()
     # Nothing listens there: the calls are refused before Hermes would connect.
-    world.install(terminal={"backend": "ssh", "ssh_host": "127.0.0.1", "ssh_user": "nobody"})
+    world.install_plugin_alone(
+        terminal={"backend": "ssh", "ssh_host": "127.0.0.1", "ssh_user": "nobody"}
+    )
     world.chat(
         f"Note this.\n/secret set LATE {value}",
         Call("command", "terminal", command="echo {{SECRET:KEY}}"),

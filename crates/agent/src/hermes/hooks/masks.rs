@@ -79,13 +79,18 @@ pub(super) fn first_over_a_value(original: &str, edited: &str) -> Option<usize> 
     }
     let mut seen: HashSet<&str> = original.lines().map(str::trim).collect();
     let key_mask = original.contains("PRIVATE KEY-----").then_some(PRIVATE_KEY);
-    let fatal: Vec<&str> = UNMISTAKABLE.into_iter().filter(|mask| !original.contains(mask)).chain(key_mask).collect();
+    let fatal: Vec<&str> =
+        UNMISTAKABLE.into_iter().filter(|mask| !original.contains(mask)).chain(key_mask).collect();
     let is_damaged = |line: &str| {
         fatal.iter().any(|mask| line.contains(mask))
             || line.strip_suffix(CUT).is_some_and(|kept| original.contains(last(kept, CONTEXT)))
             || ambiguous(line).any(|mask| hides_text(original, line, mask))
     };
-    edited.lines().map(str::trim).position(|line| seen.insert(line) && is_damaged(line)).map(|index| index + 1)
+    edited
+        .lines()
+        .map(str::trim)
+        .position(|line| seen.insert(line) && is_damaged(line))
+        .map(|index| index + 1)
 }
 
 /// Stars or dots that stand where Hermes puts them: `key: ***`, `abcdef...wxyz`, `+141****0123`.
@@ -183,7 +188,9 @@ mod tests {
             "password: *** # kept",
             "git diff main...topic",
             "token: ***",
-            "é...é", "suffix = ... [truncated]", PRIVATE_KEY,
+            "é...é",
+            "suffix = ... [truncated]",
+            PRIVATE_KEY,
         ] {
             assert_eq!(first_over_a_value(original, edited), None, "{edited}");
         }

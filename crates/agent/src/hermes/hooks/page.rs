@@ -11,7 +11,6 @@ use serde_json::Value;
 use tacita_scrub::{Finding, Scrubber};
 use zeroize::Zeroizing;
 
-use super::files;
 use super::masks::{self, CUT, PRIVATE_KEY};
 
 /// Where `search_files` cuts a line, in characters.
@@ -30,7 +29,7 @@ pub(super) struct Source {
 impl Source {
     /// `None` if there is nothing to put right, or the file cannot be had.
     pub(super) fn read(path: &Path, scrubber: &Scrubber) -> Option<Self> {
-        Self::new(files::read(path).ok()?, scrubber)
+        Self::new(crate::hooks::read(path).ok()?, scrubber)
     }
 
     fn new(bytes: Zeroizing<Vec<u8>>, scrubber: &Scrubber) -> Option<Self> {
@@ -56,12 +55,11 @@ impl Source {
         let rows: Vec<(usize, &str)> =
             page.split('\n').map(|row| numbered(row, "|")).collect::<Option<_>>()?;
         let (mut remade, mut note) = (Vec::new(), None);
-        let mut rest = rows.as_slice();
+        // The empty row after the page's last line end is not a line of the file.
+        let closing = rows.last().filter(|(_, shown)| shown.is_empty());
+        let mut rest = &rows[..rows.len() - usize::from(closing.is_some())];
         while let [(number, shown), later @ ..] = rest {
-            // The row after the page's last line end is not a line of the file.
-            let span =
-                self.extent(*number, shown).filter(|_| !(later.is_empty() && shown.is_empty()));
-            let Some(span) = span else {
+            let Some(span) = self.extent(*number, shown) else {
                 remade.push(format!("{number}|{shown}"));
                 rest = later;
                 continue;
@@ -91,6 +89,7 @@ impl Source {
                 text.split('\n').zip(*number..).map(|(text, number)| format!("{number}|{text}")),
             );
         }
+        remade.extend(closing.map(|(number, _)| format!("{number}|")));
         Some((remade.join("\n"), note))
     }
 
