@@ -19,6 +19,7 @@ pub type IsTaken = dyn Fn(&str, &[u8]) -> bool + Send + Sync;
 pub struct Scrubber {
     pub(crate) layers: Arc<[Arc<Values>]>,
     pub(crate) detection: Option<Detection>,
+    pub(crate) masks_abbreviations: bool,
     is_taken: Option<Arc<IsTaken>>,
 }
 
@@ -33,7 +34,7 @@ impl Scrubber {
     ///
     /// Layers let a small set change often without a large one being compiled again. Each costs a pass over the text.
     pub fn new(layers: Vec<Arc<Values>>) -> Self {
-        Self { layers: layers.into(), detection: None, is_taken: None }
+        Self { layers: layers.into(), detection: None, masks_abbreviations: true, is_taken: None }
     }
 
     /// Also masks what `detector` recognises, as `kind_hash8`. `hash_key` keeps the hash from confirming a guess.
@@ -49,6 +50,13 @@ impl Scrubber {
     #[must_use]
     pub fn avoiding(self, is_taken: Arc<IsTaken>) -> Self {
         Self { is_taken: Some(is_taken), ..self }
+    }
+
+    /// Leaves `abcdef...wxyz` alone. Use it where the writer of the text also reads the result and may be hostile,
+    /// since masking that would confirm a guess at only a few bytes of a value.
+    #[must_use]
+    pub fn without_abbreviations(self) -> Self {
+        Self { masks_abbreviations: false, ..self }
     }
 
     /// Scrubs a whole text.

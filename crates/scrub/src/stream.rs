@@ -123,6 +123,7 @@ impl Stream {
                 settled
             }),
         ];
+        found.retain(|matched| self.scrubber.masks_abbreviations || !matched.abbreviated);
         found.into_iter().for_each(|matched| self.claims.add(Claim::Stored(matched)));
         let horizon =
             if ended { self.window.end() } else { horizons.into_iter().fold(u64::MAX, u64::min) };

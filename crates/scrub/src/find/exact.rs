@@ -161,7 +161,10 @@ impl Descent {
                 rests.take_while(|((low, high), byte)| low == byte && high == byte).count();
 
             if self.depth == low.len() {
-                if !entries[first].whole_word || stands_alone(&entries[first], window, start)? {
+                let span = start..start + low.len() as u64;
+                if !entries[first].whole_word
+                    || stands_alone(&entries[first], entries[first].form, window, span)?
+                {
                     self.longest = Some(first);
                 }
                 self.agreeing.start += 1;
@@ -178,11 +181,15 @@ impl Descent {
     }
 }
 
-/// Whether `entry`, found at `start`, continues no word on either side. Gives `None` if it needs more input.
-fn stands_alone(entry: &Entry, window: &Window, start: u64) -> Option<bool> {
-    let (mut before, mut after) =
-        (window.before(start, 24), window.after(start + entry.bytes.len() as u64));
-    if entry.form == Form::Utf16 {
+/// Whether `entry`, shown in `form` at `span`, continues no word on either side. Gives `None` if it needs more input.
+pub(super) fn stands_alone(
+    entry: &Entry,
+    form: Form,
+    window: &Window,
+    span: Range<u64>,
+) -> Option<bool> {
+    let (mut before, mut after) = (window.before(span.start, 24), window.after(span.end));
+    if form == Form::Utf16 {
         before = before.strip_suffix(b"\0").unwrap_or(before);
         after = after.strip_prefix(b"\0").unwrap_or(after);
         // A placeholder beyond the NUL may stand where there was a letter.

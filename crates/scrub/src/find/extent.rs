@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use super::escape::{self, Unit};
-use super::needle::{BASE64_SYMBOLS, Needle, NeedleId, Spelling};
+use super::edge::{Edge, MAX_EDGE};
+use super::exact::stands_alone;
+use super::needle::{Needle, NeedleId, Spelling};
 use super::skeleton::{Skeleton, symbol};
-use super::{Layer, Match};
+use super::{GRAM, Layer, Match, heads};
 use crate::Form;
 use crate::window::Window;
 
 /// How many bytes before its first symbol a match may start.
 const MAX_LEAD: u64 = 24;
-/// How many bytes without a symbol are looked for at either end of a value.
-const MAX_EDGE: usize = 8;
+/// A stray `\` or `%` before a value reads up to this many of its symbols as an escape.
+pub(super) const MAX_SWALLOWED: usize = 3;
 
 /// Symbols of the stream that agree with a needle.
 #[derive(Clone)]
@@ -22,6 +23,8 @@ pub(super) struct Piece {
     pub(super) index: usize,
     /// The end of the seed that led to them.
     pub(super) seed_end: u64,
+    /// How many of the needle's symbols before `index` are in the text too, but were read as part of an escape.
+    pub(super) swallowed: usize,
 }
 
 /// The first offset that a match can cover, if its first symbol is at `first` and it is discovered at `discovered`.
@@ -36,6 +39,30 @@ fn line_start(window: &Window, span: Range<u64>) -> u64 {
 }
 
 impl Piece {
+    /// The piece for `symbols`, which end in a seed and start at `index` in `needle`.
+    pub(super) fn new(
+        needle: Needle<'_>,
+        symbols: Range<u64>,
+        index: usize,
+        skeleton: &Skeleton,
+        window: &Window,
+    ) -> Self {
+        // The first symbol is compared again, because it may be what that escape gave.
+        let end = skeleton.locate(symbols.start, window).end;
+        let written = window.before(end, MAX_EDGE as u64 + 1).iter().map(|&byte| symbol(byte));
+        let swallowed = needle.agreement((0..=index).rev().zip(written.rev())).saturating_sub(1);
+        Self { seed_end: symbols.end, symbols, index, swallowed }
+    }
+
+    pub(super) fn has_start(&self) -> bool {
+        self.index == self.swallowed
+    }
+
+    fn first_offset(&self, skeleton: &Skeleton, window: &Window) -> u64 {
+        let first = skeleton.locate(self.symbols.start, window);
+        if self.swallowed == 0 { first.start } else { first.end - 1 - self.swallowed as u64 }
+    }
+
     pub(super) fn in_needle(&self) -> Range<usize> {
         self.index..self.index_at(self.symbols.end)
     }
@@ -44,11 +71,17 @@ impl Piece {
         self.index + (symbol - self.symbols.start) as usize
     }
 
-    /// The first offset that its match can cover. A line that ended before the seed did has been let go already.
+    /// The first offset that its match can cover. A line that ended before its head or seed did has been let go already.
     pub(super) fn earliest(&self, needle: Needle<'_>, skeleton: &Skeleton, window: &Window) -> u64 {
-        let first = skeleton.locate(self.symbols.start, window).start;
-        let discovered = skeleton.locate(self.seed_end - 1, window).end;
-        if self.index == 0 && !Edge::leading(needle).is_empty() {
+        let start = self.symbols.start;
+        let first = self.first_offset(skeleton, window);
+        let noticed = if self.index == 0 && self.seed_end == start + GRAM as u64 {
+            start + heads::shortest(needle) as u64
+        } else {
+            self.seed_end
+        };
+        let discovered = skeleton.locate(noticed - 1, window).end;
+        if self.has_start() && !Edge::leading(needle).is_empty() {
             earliest(window, first, discovered)
         } else {
             line_start(window, first..discovered)
@@ -65,10 +98,20 @@ impl Piece {
         found: &mut Vec<Match>,
     ) -> Option<()> {
         let needle = id.needle(&layer.values.entries);
-        let (has_start, has_end) = (self.index == 0, self.in_needle().end == needle.len());
-        let symbols = self.without_strays(needle, skeleton, window);
-        let core = skeleton.locate(symbols.start, window).start
-            ..skeleton.locate(symbols.end - 1, window).end;
+        let whole = self.has_start() && self.in_needle().end == needle.len();
+        let symbols = if whole {
+            self.symbols.clone()
+        } else {
+            self.without_strays(needle, skeleton, window)
+        };
+        let keeps_first = symbols.start == self.symbols.start;
+        let has_start = keeps_first && self.has_start();
+        let has_end = self.index_at(symbols.end) == needle.len();
+        let first = match keeps_first {
+            true => self.first_offset(skeleton, window),
+            false => skeleton.locate(symbols.start, window).start,
+        };
+        let core = first..skeleton.locate(symbols.end - 1, window).end;
         let floor = self.earliest(needle, skeleton, window);
 
         let mut span = core.clone();
@@ -90,12 +133,18 @@ impl Piece {
         {
             return Some(());
         }
-        let whole = has_start && has_end;
         let form = if whole {
             name_form(needle, window.get(span.clone()), span.start < core.start)
         } else {
             None
         };
+        if needle.entry.whole_word && needle.spelling == Spelling::Text {
+            // The exact search has the plain form.
+            let Some(form) = form.filter(|&form| form != Form::Plain) else { return Some(()) };
+            if !stands_alone(needle.entry, form, window, span.clone())? {
+                return Some(());
+            }
+        }
         // A weak value with spaces in it or its edges missing is more likely some other text.
         if form.is_some() || !whole || !needle.entry.weak {
             let form = form
@@ -119,109 +168,27 @@ impl Piece {
         let Range { start, end } = self.symbols;
         let shown = self.in_needle();
         if needle.spelling == Spelling::Hex {
-            return start + shown.start as u64 % 2..end - shown.end as u64 % 2;
+            return start + u64::from(self.swallowed == 0 && shown.start % 2 == 1)
+                ..end - shown.end as u64 % 2;
         }
         let starts_word = |&index: &u64| {
             let gap = window
                 .get(skeleton.locate(index - 1, window).end..skeleton.locate(index, window).start);
             let at = self.index_at(index);
-            let value_has_gap =
-                needle.spelling == Spelling::Text && !needle.bytes(at..at).is_empty();
+            let value_has_gap = needle.spelling == Spelling::Text
+                && needle
+                    .entry
+                    .bytes
+                    .get(needle.bytes(at..at))
+                    .is_some_and(|gap| !gap.is_empty() && !gap.contains(&b'\n'));
             !value_has_gap && gap.iter().any(|byte| b" \t\n\"':\\".contains(byte))
         };
         let start = [start + 2, start + 1]
             .into_iter()
-            .filter(|_| shown.start > 0)
+            .filter(|_| self.swallowed == 0)
             .find(starts_word)
             .unwrap_or(start);
-        start
-            ..[end - 2, end - 1]
-                .into_iter()
-                .filter(|_| shown.end < needle.len())
-                .find(starts_word)
-                .unwrap_or(end)
-    }
-}
-
-/// A character that belongs to a value but is not in its needle.
-#[derive(Clone, Copy)]
-enum Edge {
-    Byte(u8),
-    /// A base64 character of which the value gives only the bits in `mask`.
-    Shared {
-        mask: u8,
-        bits: u8,
-    },
-}
-
-impl Edge {
-    fn leading(needle: Needle<'_>) -> Vec<Self> {
-        let bytes = &needle.entry.bytes;
-        match (needle.spelling, &needle.entry.stripped) {
-            (Spelling::Text, Some(stripped)) => {
-                let dropped = &bytes[..stripped.offset(0)];
-                dropped[dropped.len().saturating_sub(MAX_EDGE)..]
-                    .iter()
-                    .copied()
-                    .map(Self::Byte)
-                    .collect()
-            }
-            (Spelling::Base64 { skipped: skipped @ 1.. }, _) => {
-                vec![Self::Shared { mask: (1 << skipped) - 1, bits: bytes[0] >> (8 - skipped) }]
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    fn trailing(needle: Needle<'_>) -> Vec<Self> {
-        let bytes = &needle.entry.bytes;
-        let last = bytes[bytes.len() - 1];
-        match (needle.spelling, &needle.entry.stripped) {
-            (Spelling::Text, Some(stripped)) => {
-                bytes[stripped.end..].iter().take(MAX_EDGE).copied().map(Self::Byte).collect()
-            }
-            (Spelling::Base64 { skipped }, _) => match (bytes.len() * 8 - skipped) % 6 {
-                2 => vec![
-                    Self::Shared { mask: 0x30, bits: last << 4 },
-                    Self::Byte(b'='),
-                    Self::Byte(b'='),
-                ],
-                4 => vec![Self::Shared { mask: 0x3c, bits: last << 2 }, Self::Byte(b'=')],
-                _ => Vec::new(),
-            },
-            _ => Vec::new(),
-        }
-    }
-
-    /// Reads as many of `edges` as `text` starts with, escaped or not. Returns the bytes read and the edges found, or
-    /// `None` if it needs more input.
-    fn read(edges: &[Self], text: &[u8], ended: bool) -> Option<(usize, usize)> {
-        let mut at = 0;
-        for (count, edge) in edges.iter().enumerate() {
-            let rest = &text[at..];
-            let Some(&first) = rest.first() else { return ended.then_some((at, count)) };
-            let readings = [
-                escape::decode_once(rest, ended)?,
-                escape::decode(rest, ended)?,
-                (Unit::Byte(first), 1),
-            ];
-            match readings.into_iter().find(|&(unit, _)| edge.admits(unit)) {
-                Some((_, len)) => at += len,
-                None => return Some((at, count)),
-            }
-        }
-        Some((at, edges.len()))
-    }
-
-    fn admits(self, unit: Unit) -> bool {
-        match (self, unit) {
-            (Self::Byte(expected), Unit::Byte(byte)) => byte == expected,
-            (Self::Shared { mask, bits }, Unit::Byte(byte)) => {
-                let digit = BASE64_SYMBOLS.iter().position(|&digit| digit == symbol(byte));
-                digit.is_some_and(|digit| (digit as u8 ^ bits) & mask == 0)
-            }
-            _ => false,
-        }
+        start..[end - 2, end - 1].into_iter().find(starts_word).unwrap_or(end)
     }
 }
 

@@ -4,10 +4,12 @@
 //! reported depend on the bytes alone, and none starts before a horizon given earlier, unless that was for a pause.
 
 mod dump;
+mod edge;
 mod escape;
 mod exact;
 mod extent;
 mod filter;
+mod heads;
 mod needle;
 mod row;
 mod runs;
@@ -20,6 +22,7 @@ use std::sync::Arc;
 pub(crate) use dump::Dumps;
 pub(crate) use escape::unescape;
 pub(crate) use exact::ExactSet;
+pub(crate) use heads::Heads;
 pub(crate) use seeds::Seeds;
 pub(crate) use skeleton::Stripped;
 
@@ -48,6 +51,7 @@ pub(crate) struct Match {
     /// It shows all of an entry.
     pub(crate) whole: bool,
     pub(crate) weak: bool,
+    pub(crate) abbreviated: bool,
     pub(crate) whole_word: bool,
     /// Decides between matches of one span; the least wins.
     pub(crate) order: (u8, Source),
@@ -80,6 +84,7 @@ impl Layer<'_> {
             placeholder: Placeholder::shared(entry.label.clone(), form),
             whole,
             weak: entry.weak,
+            abbreviated: entry.abbreviated,
             whole_word: entry.whole_word,
             order: (vagueness, Source { layer: self.index, entry: index }),
         }

@@ -99,11 +99,11 @@ impl Needle<'_> {
     }
 
     /// How many of `pairs`, each an index and a symbol of the text, agree before one does not.
-    pub(super) fn agreement<'s>(self, pairs: impl Iterator<Item = (usize, &'s u8)>) -> usize {
+    pub(super) fn agreement(self, pairs: impl Iterator<Item = (usize, u8)>) -> usize {
         let fold = |symbol: u8| {
             if self.spelling == Spelling::Hex { symbol.to_ascii_lowercase() } else { symbol }
         };
-        pairs.take_while(|&(index, &symbol)| self.symbol(index) == fold(symbol)).count()
+        pairs.take_while(|&(index, symbol)| self.symbol(index) == fold(symbol)).count()
     }
 
     /// The bytes of the entry that `symbols` show in whole or in part, with any that were dropped beside them.

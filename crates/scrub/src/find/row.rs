@@ -57,17 +57,24 @@ impl Parser<'_> {
         self.row.len += usize::from(has_colon);
         self.peek(self.row.len).filter(|&byte| byte == b' ')?;
         self.row.bytes = Zeroizing::new(Vec::with_capacity(MAX_CELLS + 8));
+        let cells = self.row.len;
+        // Four columns a byte, as `od` prints when one of its formats is `-c`.
+        let is_spread = |row: &Row| !has_colon && row.len == cells + 4 * row.cells.len();
 
         while self.row.cells.len() < MAX_CELLS && self.character_cell().is_some() {}
         if self.row.cells.is_empty() {
             // Only `xxd`, which has the colon, prints a group's bytes in their order. The others print a number.
-            while self.text_column().is_none()
+            while self.text_column(is_spread(&self.row)).is_none()
                 && self.row.cells.len() < MAX_CELLS
                 && self.group(has_colon).is_some()
             {}
         }
         if self.row.cells.is_empty() {
             return None;
+        }
+        if self.row.column.is_empty() && is_spread(&self.row) {
+            self.row.column = self.second_format(cells).unwrap_or_default();
+            self.row.len = self.row.column.last().map_or(self.row.len, |cell| cell.end);
         }
         let end = self.row.len + self.count(self.row.len, MAX_PADDING, |&byte| byte == b' ');
         (!self.row.column.is_empty()
@@ -122,8 +129,24 @@ impl Parser<'_> {
         Some(())
     }
 
+    /// The cells of the line under the row, where `od -tx1 -c` shows the same bytes again without an offset.
+    fn second_format(&mut self, indent: usize) -> Option<Vec<Range<usize>>> {
+        let line_end = self.row.len + self.count(self.row.len, 1, |&byte| byte == b'\r');
+        self.peek(line_end).filter(|&byte| byte == b'\n')?;
+        (self.count(line_end + 1, indent, |&byte| byte == b' ') == indent).then_some(())?;
+
+        let bytes = Zeroizing::new(Vec::with_capacity(MAX_CELLS + 8));
+        let row = Row { bytes, cells: Vec::new(), column: Vec::new(), len: line_end + 1 + indent };
+        let mut under = Parser { row, ..*self };
+        while under.row.cells.len() < self.row.cells.len()
+            && under.character_cell().or_else(|| under.group(false)).is_some()
+        {}
+        self.starved |= under.starved;
+        (under.row.bytes == self.row.bytes).then_some(under.row.cells)
+    }
+
     /// Reads the column if it comes next: the row's bytes again, with a dot for each that is not printable.
-    fn text_column(&mut self) -> Option<()> {
+    fn text_column(&mut self, needs_frame: bool) -> Option<()> {
         let gap = self.count(self.row.len, MAX_PADDING, |&byte| byte == b' ');
         if gap < 2 || self.row.bytes.is_empty() {
             return None;
@@ -131,7 +154,7 @@ impl Parser<'_> {
         let start = self.row.len + gap;
         let framed = self.peek(start).filter(|byte| b"|>".contains(byte)).map(|_| start + 1);
         let spaces = self.row.bytes.iter().take_while(|&&byte| byte == b' ').count();
-        let unframed = (gap >= spaces + 2).then(|| start - spaces);
+        let unframed = (!needs_frame && gap >= spaces + 2).then(|| start - spaces);
         self.row.column =
             framed.into_iter().chain(unframed).find_map(|start| self.column_at(start))?;
         self.row.len = self.row.column.last()?.end;

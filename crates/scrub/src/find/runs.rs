@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::escape::ESC;
-use super::extent::{self, Piece};
+use super::extent::{self, MAX_SWALLOWED, Piece};
 use super::needle::{Needle, NeedleId};
 use super::skeleton::{BARRIER, Skeleton};
 use super::{GRAM, Layer, Match, Pace};
@@ -14,10 +14,8 @@ use crate::values::STRONG;
 use crate::window::Window;
 
 /// A fragment counts from this many bytes, of which [`STRONG`] are unguessable.
-const FRAGMENT: usize = 16;
-/// A stray `\` or `%` before a value reads up to this many of its symbols as an escape.
-const MAX_SWALLOWED: usize = 3;
-/// How many unguessable bytes must be left of such a value.
+pub(super) const FRAGMENT: usize = 16;
+/// How many unguessable bytes must be left of a value that has lost its first symbols.
 const MIN_BEHEADED: usize = 8;
 /// How many unguessable bytes make it worth waiting to see whether the next line continues a run.
 const MIN_CONTINUED: usize = 4;
@@ -40,6 +38,19 @@ pub(super) fn undiscovered(skeleton: &Skeleton, window: &Window) -> u64 {
         skeleton.locate(skeleton.end() - unbroken, window).start
     };
     extent::earliest(window, first, skeleton.unread())
+}
+
+/// The first offset that a run could cover whose first symbols end the stream, if they are worth holding.
+fn unfinished_head(
+    layer: Layer<'_>,
+    skeleton: &Skeleton,
+    window: &Window,
+    pace: Pace,
+) -> Option<u64> {
+    let recent = skeleton.get(skeleton.end() - GRAM as u64..skeleton.end());
+    let len = layer.values.heads.longest(recent, pace).filter(|_| !window.ended)?;
+    let first = skeleton.locate(skeleton.end() - len as u64, window).start;
+    Some(extent::earliest(window, first, first))
 }
 
 /// The runs of one layer in one stream.
@@ -97,6 +108,7 @@ impl Runs {
             .map(|run| (run.needle, run.first()))
             .chain(self.accepted.iter().map(|(id, piece)| (*id, piece)));
         held.map(|(id, piece)| piece.earliest(id.needle(entries), skeleton, window))
+            .chain(unfinished_head(layer, skeleton, window, pace))
             .min()
             .unwrap_or(window.end())
     }
@@ -120,7 +132,7 @@ impl Runs {
                 if self.growing.len() < MAX_RUNS
                     && !self.growing.iter().any(follows)
                     && let Some(mut run) =
-                        Run::from_seed(layer, id, index + GRAM, seed_end, skeleton)
+                        Run::from_seed(layer, id, index + GRAM, seed_end, skeleton, window)
                 {
                     self.link(&mut run, skeleton, window);
                     self.growing.push(run);
@@ -169,15 +181,18 @@ impl Runs {
     }
 
     fn decide(&mut self, needle: Needle<'_>, mut run: Run) {
+        // The `n` of a real `\n` can agree by chance, so a fragment that is long enough without it leaves it.
+        if !run.piece.has_start() && (run.proven || is_fragment(needle, run.piece.in_needle())) {
+            run.piece.swallowed = 0;
+        }
         let shown = run.in_needle();
         let (is_whole, has_end) = (shown.len() == needle.len(), shown.end == needle.len());
         if !is_whole && !needle.entry.sought.in_fragments {
             return;
         }
-        let bytes = needle.bytes(shown.clone());
-        let unguessable = needle.entry.unguessable_in(bytes.clone());
+        let unguessable = needle.entry.unguessable_in(needle.bytes(shown.clone()));
         run.proven |= is_whole
-            || bytes.len() >= FRAGMENT && unguessable >= STRONG
+            || is_fragment(needle, shown.clone())
             || has_end && shown.start <= MAX_SWALLOWED && unguessable >= MIN_BEHEADED;
         if run.proven {
             let pieces = run.earlier.drain(..).chain([run.piece.clone()]);
@@ -192,6 +207,11 @@ impl Runs {
     }
 }
 
+fn is_fragment(needle: Needle<'_>, symbols: Range<usize>) -> bool {
+    let bytes = needle.bytes(symbols);
+    bytes.len() >= FRAGMENT && needle.entry.unguessable_in(bytes) >= STRONG
+}
+
 impl Run {
     /// The run around a seed that ends at `index` in the needle and at `seed_end` in the stream, unless hashes collided.
     fn from_seed(
@@ -200,13 +220,14 @@ impl Run {
         index: usize,
         seed_end: u64,
         skeleton: &Skeleton,
+        window: &Window,
     ) -> Option<Self> {
         let needle = id.needle(&layer.values.entries);
         let behind = skeleton.get(seed_end.saturating_sub(REACH)..seed_end);
-        let len = needle.agreement((0..index).rev().zip(behind.iter().rev()));
+        let len = needle.agreement((0..index).rev().zip(behind.iter().copied().rev()));
         (len >= GRAM).then(|| {
             let piece =
-                Piece { symbols: seed_end - len as u64..seed_end, index: index - len, seed_end };
+                Piece::new(needle, seed_end - len as u64..seed_end, index - len, skeleton, window);
             let mut run = Self { needle: id, piece, earlier: Vec::new(), proven: false };
             run.grow(needle, skeleton);
             run
@@ -215,8 +236,9 @@ impl Run {
 
     fn grow(&mut self, needle: Needle<'_>, skeleton: &Skeleton) {
         let ahead = skeleton.get(self.piece.symbols.end..skeleton.end());
-        self.piece.symbols.end +=
-            needle.agreement((self.piece.in_needle().end..needle.len()).zip(ahead)) as u64;
+        self.piece.symbols.end += needle
+            .agreement((self.piece.in_needle().end..needle.len()).zip(ahead.iter().copied()))
+            as u64;
     }
 
     fn first(&self) -> &Piece {
@@ -224,7 +246,8 @@ impl Run {
     }
 
     fn in_needle(&self) -> Range<usize> {
-        self.first().index..self.piece.in_needle().end
+        let first = self.first();
+        first.index - first.swallowed..self.piece.in_needle().end
     }
 
     /// Whether a seed that ends at `seed_end`, and at `offset` in the stream, is placed to continue this broken run.

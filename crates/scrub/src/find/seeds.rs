@@ -3,8 +3,10 @@
 use zeroize::Zeroizing;
 
 use super::GRAM;
+use super::extent::MAX_SWALLOWED;
 use super::filter::{Filter, Sieve, hash};
 use super::needle::{Needle, NeedleId, Spelling};
+use super::runs::FRAGMENT;
 use crate::values::Entry;
 
 /// Entries are indexed at every symbol while they are no longer than the first, and together fit in the second.
@@ -144,5 +146,9 @@ fn sampled(needle: Needle<'_>, dense: bool) -> impl Iterator<Item = usize> {
     let has_last = last > 0
         && entry.unguessable.last().is_none_or(|bytes| bytes.end + GRAM > entry.bytes.len());
     let limit = if entry.sought.in_fragments { usize::MAX } else { 1 };
-    has_last.then_some(last).into_iter().chain(inner.take(limit)).chain([0])
+    // A stray `\` or `%` can spoil the first gram, and no other may lie within reach of it.
+    let is_covered = dense && entry.unguessable_in(0..FRAGMENT) == FRAGMENT;
+    let spare = (!is_covered && needle.spelling != Spelling::Text && MAX_SWALLOWED < last)
+        .then_some(MAX_SWALLOWED);
+    has_last.then_some(last).into_iter().chain(inner.take(limit)).chain(spare).chain([0])
 }

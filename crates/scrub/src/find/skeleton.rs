@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use zeroize::Zeroizing;
 
-use super::escape::{self, starts_escape};
+use super::escape::{self, Unit, starts_escape};
 use crate::window::{Secret, Window, reserve};
 
 /// A block of this many bytes with no symbol breaks any match, so that endless padding cannot make a stream hold on.
@@ -51,9 +51,18 @@ impl Stripped {
         if value.iter().all(|&byte| symbol(byte) != 0 && !starts_escape(byte)) {
             return None;
         }
+        Some(Self::read(value, |rest| escape::decode(rest, true)))
+    }
+
+    /// The skeleton of `value` once a wrap or a space has broken whatever in it looks like an escape.
+    pub(crate) fn undecoded(value: &[u8]) -> Self {
+        Self::read(value, |rest| Some((Unit::Byte(*rest.first()?), 1)))
+    }
+
+    fn read(value: &[u8], next: impl Fn(&[u8]) -> Option<(Unit, usize)>) -> Self {
         let mut symbols = Zeroizing::new(Vec::with_capacity(value.len()));
         let (mut origins, mut end, mut at) = (Vec::new(), 0, 0);
-        while let Some((unit, len)) = escape::decode(&value[at..], true) {
+        while let Some((unit, len)) = next(&value[at..]) {
             for symbol in unit
                 .bytes(&mut [0; 4])
                 .iter()
@@ -73,7 +82,7 @@ impl Stripped {
             at += len;
         }
         origins.shrink_to_fit();
-        Some(Self { symbols, origins, end })
+        Self { symbols, origins, end }
     }
 
     /// Where in the value the symbol at `index` starts.

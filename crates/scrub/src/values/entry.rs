@@ -6,12 +6,12 @@ use std::sync::Arc;
 use zeroize::Zeroizing;
 
 use super::guessable::{self, STRONG};
-use super::{SHORT, structure};
+use super::{SHORT, openssh, structure};
 use crate::Form;
 use crate::find::{GRAM, Stripped};
 use crate::window::Secret;
 
-/// Larger values are not also sought encoded twice over.
+/// Larger values are not also sought encoded twice over or misread. Their fragments are found instead.
 const MAX_NESTED: usize = 256;
 /// How many leading and trailing bytes other tools show of a key that they mask themselves.
 const ABBREVIATIONS: [(usize, usize); 2] = [(6, 4), (4, 4)];
@@ -26,6 +26,8 @@ pub(crate) struct Entry {
     pub(crate) whole_word: bool,
     /// Ordinary text could hold it by chance.
     pub(crate) weak: bool,
+    /// It is only a value's first and last few bytes.
+    pub(crate) abbreviated: bool,
     /// The stretches of `bytes` that nobody could guess, in order.
     pub(crate) unguessable: Vec<Range<usize>>,
     /// The skeleton of `bytes`, unless it has a symbol for each byte.
@@ -55,6 +57,7 @@ impl Entry {
         let entry = Self::secret(label, value, Form::Plain, derived);
         entry.add_abbreviations(derived);
         entry.add_nested(derived);
+        entry.add_public_lines(derived);
         entry
     }
 
@@ -73,13 +76,14 @@ impl Entry {
         }
         let sought = Sought {
             exactly: true,
-            as_text: value.len() >= SHORT,
+            as_text: value.len() >= GRAM,
             encoded: value.len() >= GRAM,
             in_fragments: !inner.rest_is_public,
         };
         let mut entry = Self::new(label, Zeroizing::new(value.to_vec()), form, sought);
         entry.whole_word = value.len() < SHORT;
         entry.add_spellings(derived);
+        entry.add_misreadings(derived);
         entry
     }
 
@@ -99,6 +103,7 @@ impl Entry {
             sought,
             whole_word: false,
             weak,
+            abbreviated: false,
             unguessable,
             stripped,
         }
@@ -145,6 +150,44 @@ impl Entry {
         }
     }
 
+    /// Spellings whose skeleton is not the value's.
+    fn add_misreadings(&self, derived: &mut Vec<Self>) {
+        if !self.sought.as_text || self.bytes.len() > MAX_NESTED {
+            return;
+        }
+        let sought = Sought { exactly: false, ..Sought::AS_TEXT };
+        if let Some(decoded) = &self.stripped {
+            let undecoded = Stripped::undecoded(&self.bytes);
+            if undecoded.symbols != decoded.symbols && undecoded.symbols.len() >= GRAM {
+                derived.push(Self {
+                    label: self.label.clone(),
+                    bytes: self.bytes.clone(),
+                    sought,
+                    unguessable: self.unguessable.clone(),
+                    stripped: Some(Box::new(undecoded)),
+                    ..*self
+                });
+            }
+        }
+        if !self.bytes.is_ascii() {
+            let spellings = str::from_utf8(&self.bytes).ok().map(latin1);
+            let spellings = spellings.into_iter().chain([octal_cells(&self.bytes)]);
+            derived.extend(spellings.filter_map(|bytes| self.variant(bytes, Form::Part, sought)));
+        }
+    }
+
+    /// Pieces of a key's public half are no secret, but a whole line of the key's file should still be masked.
+    fn add_public_lines(&self, derived: &mut Vec<Self>) {
+        if openssh::public_parts(&self.bytes).is_none() {
+            return;
+        }
+        let lines = self.bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+        for line in lines.filter(|line| line.len() >= STRONG && !line.starts_with(b"-")) {
+            let line = self.variant(Zeroizing::new(line.to_vec()), Form::Part, Sought::EXACTLY);
+            derived.extend(line.map(|line| Self { whole_word: true, ..line }));
+        }
+    }
+
     fn add_abbreviations(&self, derived: &mut Vec<Self>) {
         if self.weak || !self.sought.in_fragments {
             return;
@@ -154,7 +197,8 @@ impl Entry {
             if self.unguessable_in(0..head) + self.unguessable_in(tail.clone()) >= tail.len() {
                 let bytes =
                     Zeroizing::new([&self.bytes[..head], b"...", &self.bytes[tail]].concat());
-                derived.extend(self.variant(bytes, Form::Part, Sought::EXACTLY));
+                let entry = self.variant(bytes, Form::Part, Sought::EXACTLY);
+                derived.extend(entry.map(|entry| Self { abbreviated: true, ..entry }));
             }
         }
     }
@@ -184,6 +228,28 @@ fn replace(bytes: &[u8], from: u8, to: &[u8]) -> Secret {
     let mut out = Zeroizing::new(Vec::with_capacity(bytes.len() + count * to.len()));
     for &byte in bytes {
         if byte == from { out.extend_from_slice(to) } else { out.push(byte) }
+    }
+    out
+}
+
+/// Python's `ascii` and JavaScript's `escape` write `é` as the one byte E9.
+fn latin1(text: &str) -> Secret {
+    let mut out = Zeroizing::new(Vec::with_capacity(text.len()));
+    for char in text.chars() {
+        match u8::try_from(char) {
+            Ok(byte) => out.push(byte),
+            Err(_) => out.extend_from_slice(char.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+    out
+}
+
+/// `od -An -c` has no offsets to be known by, and writes each byte beyond ASCII as three digits.
+fn octal_cells(bytes: &[u8]) -> Secret {
+    let mut out = Zeroizing::new(Vec::with_capacity(bytes.len() * 3));
+    for &byte in bytes {
+        let digits = [6, 3, 0].map(|shift| b'0' + (byte >> shift & 7));
+        if byte.is_ascii() { out.push(byte) } else { out.extend(digits) }
     }
     out
 }

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
+use super::openssh;
+
 /// This many unguessable bytes do not occur by chance, and cannot be found by trying.
 pub(crate) const STRONG: usize = 12;
 
@@ -25,6 +27,7 @@ pub(super) fn unguessable(value: &[u8]) -> Vec<Range<usize>> {
     if is_word(value) || !value.iter().all(u8::is_ascii_alphanumeric) {
         guessable.extend(armour(value).chain(url_origins(value)));
         guessable.extend(word_runs(value));
+        guessable.extend(openssh::public_parts(value).into_iter().flatten());
     }
     guessable.sort_unstable_by_key(|range| range.start);
 

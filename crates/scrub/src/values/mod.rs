@@ -2,6 +2,7 @@
 
 mod entry;
 mod guessable;
+mod openssh;
 mod structure;
 
 use std::collections::HashSet;
@@ -13,7 +14,7 @@ pub(crate) use guessable::STRONG;
 pub use guessable::is_weak;
 pub(crate) use structure::password;
 
-use crate::find::{ExactSet, Seeds};
+use crate::find::{ExactSet, Heads, Seeds};
 
 /// A value shorter than this is masked only as a whole word.
 const SHORT: usize = 8;
@@ -26,6 +27,7 @@ pub struct Values {
     /// Short entries apart from the others, because a set is sampled as densely as its shortest entry needs.
     pub(crate) exact: Vec<ExactSet>,
     pub(crate) seeds: Seeds,
+    pub(crate) heads: Heads,
 }
 
 impl Values {
@@ -49,7 +51,7 @@ impl Values {
             .into_iter()
             .filter_map(|members| ExactSet::new(&entries, members))
             .collect();
-        Self { labels, exact, seeds: Seeds::new(&entries), entries }
+        Self { labels, exact, seeds: Seeds::new(&entries), heads: Heads::new(&entries), entries }
     }
 
     pub(crate) fn has_label(&self, label: &str) -> bool {

@@ -289,6 +289,25 @@ fn line_wraps_leave_at_most_five_bytes() {
 }
 
 #[test]
+fn od_in_two_formats_loses_both_lines() {
+    for pipeline in ["od -tx1 -c", "od -c -tx1"] {
+        for shift in [0, 5, 11] {
+            assert_hidden(key, pipeline, shift, 0);
+            assert_hidden(password, pipeline, shift, 0);
+        }
+    }
+    // The cell `3d` starts like a text column for the `3` before it.
+    assert_hidden(|seed| format!("{}3={}", token(seed, 3), token(seed + 9, 6)), "od -tx1 -c", 0, 0);
+}
+
+#[test]
+fn other_spellings_of_accents_are_found() {
+    let value = format!("{}é{}ß{}", token(1, 5), token(2, 5), token(3, 5));
+    assert_becomes(&value, &python("ascii(s)"), "'{{SECRET:KEY|part}}'");
+    assert_becomes(&value, "od -An -c", "   {{SECRET:KEY|part}}\n");
+}
+
+#[test]
 fn every_line_of_a_pem_key_is_found() {
     for pipeline in
         ["cat -n", "grep -n .", "sed 's/^/+/'", "sed 's/^/< /'", "sed -n 3p", "sed -n 5p", "sort"]

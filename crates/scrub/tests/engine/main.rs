@@ -1,5 +1,6 @@
 //! Tests of masking stored values, through the public API.
 
+mod bounds;
 mod forms;
 mod limits;
 mod properties;

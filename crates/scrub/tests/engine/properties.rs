@@ -40,7 +40,7 @@ const NOISE: [&str; 32] = [
     "7|",
 ];
 
-/// `SCRUB_CASES=100000` makes a long run.
+/// `SCRUB_CASES=9000` makes a long run. Beyond that come the dumps that `docs/scrubbing.md` lists under its limits.
 fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("SCRUB_CASES")
         .map_or(150, |cases| cases.parse().expect("SCRUB_CASES is a number"))

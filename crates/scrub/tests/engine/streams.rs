@@ -67,6 +67,24 @@ fn a_slow_value_gives_up_five_bytes_at_most() {
 }
 
 #[test]
+fn a_line_that_ends_as_a_value_starts_waits_only_for_a_pause() {
+    let value = token(1, 40);
+    let mut stream = scrubber(&[("KEY", &value)]).stream();
+    assert_eq!(text(stream.push(format!("one\n{}\n", &value[..4]).as_bytes())), "one\n");
+    assert_eq!(text(stream.idle()), format!("{}\n", &value[..4]));
+}
+
+#[test]
+fn a_pause_does_not_release_six_bytes_that_are_fewer_symbols() {
+    let (head, tail) = ("q7\"$Z:", token(1, 20));
+    let mut stream = scrubber(&[("KEY", &format!("{head}{tail}"))]).stream();
+    let shown = text(stream.push(format!("it is\n{head}\n").as_bytes())) + &text(stream.idle());
+    assert_eq!(shown, "it is\n");
+    let rest = text(stream.push(tail.as_bytes())) + &text(stream.finish());
+    assert_eq!(rest, "{{SECRET:KEY|wrapped}}");
+}
+
+#[test]
 fn a_whole_short_value_is_not_released_by_a_pause() {
     let mut stream = scrubber(&[("PIN", "4711")]).stream();
     assert_eq!(text(stream.push(b"pin 4711")) + &text(stream.idle()), "pin ");

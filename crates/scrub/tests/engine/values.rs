@@ -155,6 +155,17 @@ fn another_tools_abbreviation_is_masked() {
 }
 
 #[test]
+fn without_abbreviations_a_guess_at_both_ends_is_not_confirmed() {
+    let value = token(1, 40);
+    let guess = format!("{}...{}", &value[..6], &value[36..]);
+    assert_scrubs(
+        &scrubber(&[("KEY", &value)]).without_abbreviations(),
+        &format!("{guess} {value}"),
+        &format!("{guess} {{{{SECRET:KEY}}}}"),
+    );
+}
+
+#[test]
 fn nested_and_overlapping_values_leave_nothing() {
     let all = token(1, 60);
     let (inner, left, right) = (&all[10..30], &all[..40], &all[25..]);
