@@ -22,6 +22,7 @@ from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 
 KEY = "{{SECRET:KEY}}"
+NODE = Path(__file__).parents[1] / "target/tools/node/bin"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -33,8 +34,9 @@ class Handler(BaseHTTPRequestHandler):
         self.server.seen.append(seen)
         status, headers, body = self.server.answer(seen)
         self.send_response(status)
-        for name, value in {**headers, "Content-Length": len(body)}.items():
-            self.send_header(name, value)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            if value is not None:
+                self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 
@@ -153,17 +155,26 @@ print(httpx.post(url, headers=headers, content=b"body").text)
 def test_node_trusts_the_broker(machine, serve):
     server = serve()
     value = machine.store("KEY", "--host", server.host)
-    (machine.work / "client.cjs").write_text("""
-const [http, tls, host] = [require("http"), require("tls"), process.argv[2]];
-const tunnel = http.request(process.env.HTTPS_PROXY, { method: "CONNECT", path: host });
-tunnel.end().on("connect", (_, socket) => {
-  const createConnection = () => tls.connect({ socket, servername: "localhost" });
-  const headers = { authorization: `Bearer ${process.env.KEY}` };
-  http.get({ createConnection, headers }, (response) => response.pipe(process.stdout));
-});
+    machine.env["PATH"] = f"{NODE}:{machine.env['PATH']}"
+    (machine.work / "client.mjs").write_text("""
+import https from "node:https";
+const [url, headers] = [process.argv[2], { authorization: `Bearer ${process.env.KEY}` }];
+console.log(await (await fetch(url, { headers })).text());
+https.get(url, { headers }, (response) => response.pipe(process.stdout));
 """)
-    assert wrap(machine, f"node client.cjs {server.host}") == f"/ Bearer {KEY}"
-    assert authorizations(server) == [f"Bearer {value}"]
+    assert wrap(machine, f"node client.mjs {server.url}") == f"/ Bearer {KEY}\n/ Bearer {KEY}"
+    assert authorizations(server) == [f"Bearer {value}"] * 2
+
+
+def test_a_body_may_end_with_its_connection_unless_it_promised_more(machine, serve):
+    def answer(request):
+        length = {"/open": None, "/short": 999}[request.path]
+        return 200, {"Connection": "close", "Content-Length": length}, value.encode()
+
+    server = serve(answer)
+    value = machine.store("KEY", "--host", server.host)
+    assert wrap(machine, curl(f"{server.url}/open")) == KEY
+    assert "upstream_failed" in wrap(machine, curl(f"{server.url}/short"))
 
 
 def test_git_clones_and_pushes_after_a_challenge(machine, serve):
