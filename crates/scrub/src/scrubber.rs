@@ -69,6 +69,16 @@ impl Scrubber {
         Stream::new(self.clone())
     }
 
+    /// Whether both are made of the very same layers and detector, so that a text which is clean for one is clean
+    /// for the other. They may still name what they find differently.
+    pub fn finds_the_same_as(&self, other: &Self) -> bool {
+        let detector =
+            |scrubber: &Self| scrubber.detection.as_ref().map(|with| Arc::as_ptr(&with.detector));
+        self.layers.iter().map(Arc::as_ptr).eq(other.layers.iter().map(Arc::as_ptr))
+            && detector(self) == detector(other)
+            && self.masks_abbreviations == other.masks_abbreviations
+    }
+
     pub(crate) fn has_label(&self, label: &str) -> bool {
         self.layers.iter().any(|values| values.has_label(label))
     }

@@ -166,6 +166,18 @@ fn without_abbreviations_a_guess_at_both_ends_is_not_confirmed() {
 }
 
 #[test]
+fn scrubbers_find_the_same_only_if_made_of_the_same_parts() {
+    let stored = scrubber(&[("KEY", &token(1, 40))]);
+    let detecting = || stored.clone().detecting(Default::default(), [7; 32]);
+    assert!(stored.finds_the_same_as(&stored.clone()));
+    assert!(!detecting().finds_the_same_as(&detecting()));
+    let other_values = scrubber(&[("KEY", &token(2, 40))]);
+    for other in [other_values, detecting(), stored.clone().without_abbreviations()] {
+        assert!(!stored.finds_the_same_as(&other));
+    }
+}
+
+#[test]
 fn nested_and_overlapping_values_leave_nothing() {
     let all = token(1, 60);
     let (inner, left, right) = (&all[10..30], &all[..40], &all[25..]);
