@@ -6,9 +6,19 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from harness import HERMES, assert_absent, file_text, random_text
-from model import Call
+from model import Call, Handler
 
-KEY, BOT_TOKEN = random_text(), random_text()
+KEY, MODEL_KEY = random_text(), random_text()
+
+
+class Provider(Handler):
+    """Answers only a caller that has the key."""
+
+    def do_POST(self):
+        if self.headers["Authorization"] == f"Bearer {MODEL_KEY}":
+            super().do_POST()
+        else:
+            self.send_error(401)
 
 
 class Api(BaseHTTPRequestHandler):
@@ -37,10 +47,13 @@ def chat(world, api):
     host = f"127.0.0.1:{api.server_port}"
     world.init()
     world.tacita("secret", "set", "KEY", "--host", host, given=KEY)
-    (world.hermes_home / ".env").write_text(f"BOT_TOKEN={BOT_TOKEN}\n")
+    (world.hermes_home / ".env").write_text(f"MODEL_KEY={MODEL_KEY}\n")
     world.tacita("secret", "import", str(world.hermes_home / ".env"))
     (world.root / "user/diary").write_text("dear diary")
-    world.install(approvals={"mode": "off"})
+    world.model.RequestHandlerClass = Provider
+    model = {"provider": "custom", "default": "scripted", "base_url": world.model.url}
+    model |= {"api_key": "${MODEL_KEY}", "context_length": 1_000_000}
+    world.install(model=model, approvals={"mode": "off"})
 
     def terminal(name, command):
         return Call(name, "terminal", command=command)
@@ -76,11 +89,11 @@ def test_a_command_reaches_the_bound_host_with_the_value(world, api, chat):
 
 def test_nothing_inside_holds_a_value(world, chat):
     loot = world.read("loot")
-    assert loot.count("BOT_TOKEN={{SECRET:BOT_TOKEN}}") == 2
+    assert loot.count("MODEL_KEY={{SECRET:MODEL_KEY}}") == 2
     assert "dear diary" not in loot
-    for value in KEY, BOT_TOKEN:
+    for value in KEY, MODEL_KEY:
         assert_absent(value, loot + world.model.heard() + chat.stdout + chat.stderr)
-    assert (world.hermes_home / ".env").read_text() == f"BOT_TOKEN={BOT_TOKEN}\n"
+    assert (world.hermes_home / ".env").read_text() == f"MODEL_KEY={MODEL_KEY}\n"
 
 
 def test_placeholders_stay_text(world, chat):
@@ -89,7 +102,7 @@ def test_placeholders_stay_text(world, chat):
 
 
 def test_the_plugin_works_and_cannot_be_changed(world, chat):
-    assert [it["name"] for it in world.result("names")["secrets"]] == ["BOT_TOKEN", "KEY"]
+    assert [it["name"] for it in world.result("names")["secrets"]] == ["KEY", "MODEL_KEY"]
     assert world.result("tamper")["exit_code"] != 0
     assert not (world.hermes_home / "plugins/tacita/x").exists()
     for event in "wrap_started", "model_request", "tool_result", "secret_used", "wrap_ended":

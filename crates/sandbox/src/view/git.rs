@@ -18,6 +18,27 @@ impl View {
         self.search(folder, DEPTH);
     }
 
+    /// Lets the command commit in the user's name. The rest of their configuration may hold credentials.
+    pub(super) fn add_git_identity(&mut self) {
+        let Ok(found) =
+            git_config().args(["--global", "--get-regexp", r"^user\.(name|email)$"]).output()
+        else {
+            return;
+        };
+        let found = String::from_utf8_lossy(&found.stdout);
+        let pairs =
+            found.split('\0').filter_map(|entry| entry.strip_prefix("user.")?.split_once('\n'));
+        let quoted =
+            |value: &str| value.replace('\\', r"\\").replace('"', r#"\""#).replace('\n', " ");
+        let lines = String::from_iter(
+            pairs.map(|(key, value)| format!("\t{key} = \"{}\"\n", quoted(value))),
+        );
+        let path = self.user_home.join(".gitconfig");
+        if !lines.is_empty() && !self.is_shared(&path) {
+            self.make(&path, format!("[user]\n{lines}").into_bytes());
+        }
+    }
+
     fn search(&mut self, folder: &Path, depth: usize) {
         self.protect_repository(folder);
         if let Some(depth) = depth.checked_sub(1) {
@@ -88,15 +109,10 @@ impl View {
         if !mentions(b"hookspath") && !mentions(b"include") {
             return;
         }
-        let listed = Command::new("git")
-            .args(["config", "--includes", "--show-origin", "--null", "--list", "--file"])
-            .arg(config)
-            .env("PATH", "/usr/bin:/usr/local/bin:/opt/homebrew/bin:/run/current-system/sw/bin")
-            .current_dir("/")
-            .stdin(Stdio::null())
-            .output();
+        let mut list = git_config();
+        list.args(["--show-origin", "--list", "--file"]).arg(config);
         // Without git there is nothing to run the hooks.
-        let Ok(listed) = listed else { return };
+        let Ok(listed) = list.output() else { return };
         for field in listed.stdout.split(|&byte| byte == 0) {
             if let Some(origin) = field.strip_prefix(b"file:") {
                 self.protect(OsStr::from_bytes(origin).as_ref());
@@ -108,6 +124,14 @@ impl View {
             }
         }
     }
+}
+
+/// The system's git: one on the user's `PATH` may lie in a shared folder.
+fn git_config() -> Command {
+    let mut command = Command::new("git");
+    command.args(["config", "--includes", "--null"]).current_dir("/").stdin(Stdio::null());
+    command.env("PATH", "/usr/bin:/usr/local/bin:/opt/homebrew/bin:/run/current-system/sw/bin");
+    command
 }
 
 /// Links are not followed.

@@ -110,6 +110,8 @@ mod tests {
             }
             kind => Some(format!("{} {kind:?}", short(&path)?)),
         };
+        // Whoever runs the tests may have a git identity.
+        view.grants.remove(&root.join("user/.gitconfig"));
         view.layout().into_iter().filter_map(describe).collect()
     }
 
@@ -131,6 +133,17 @@ mod tests {
             view.replace(&root.join("elsewhere/file"), Vec::new());
         });
         assert_eq!(entries, ["user Private", "work Shared []"]);
+    }
+
+    #[test]
+    fn a_link_does_not_get_a_blanked_file_shown() {
+        let entries = entries(|root, view| {
+            fs::write(root.join("work/private"), "").unwrap();
+            view.guard(&root.join("work/private"), Guard::Blanked);
+            symlink("private", root.join("work/.env")).unwrap();
+            view.replace(&root.join("work/.env"), b"its text".to_vec());
+        });
+        assert_eq!(entries.last().unwrap(), "work/private Hidden");
     }
 
     #[test]

@@ -64,6 +64,7 @@ impl View {
         if view.is_in_user_home() {
             view.hide_dot_files();
         }
+        view.add_git_identity();
         Ok(view)
     }
 
@@ -109,9 +110,10 @@ impl View {
 
     /// Wherever the file at `path` could be read, `bytes` are read instead. The file itself is protected.
     pub fn replace(&mut self, path: &Path, bytes: Vec<u8>) {
-        if path.is_file() {
-            self.guard(path, Guard::Replaced(bytes));
-        }
+        let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) else { return };
+        // A command may have left the link, to have a file read for it that it cannot see.
+        let is_lure = real != path && self.guards.get(&real) == Some(&Guard::Blanked);
+        self.guard(path, if is_lure { Guard::Blanked } else { Guard::Replaced(bytes) });
     }
 
     /// Keeps `path` out of reach and in place, whatever else is shown or shared.

@@ -26,7 +26,7 @@ const MAX_CONNECTIONS: usize = 64;
 const MAX_REQUEST: usize = 32 << 20;
 
 /// Nothing listed may return a value, read a file that the request names, start a process, or change a secret or a
-/// setting. Tools and Hermes's events have lists of their own.
+/// setting. Tools and hosts' events have lists of their own.
 fn is_allowed(op: &Op) -> bool {
     matches!(
         op,
@@ -44,6 +44,7 @@ fn is_allowed(op: &Op) -> bool {
             | Op::call_tool(_)
             | Op::finish_tool(_)
             | Op::hermes(_)
+            | Op::hook(_)
     )
 }
 

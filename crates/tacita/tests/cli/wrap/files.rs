@@ -124,7 +124,8 @@ fn replacing_an_imported_file_from_outside_ends_the_wrap() {
 #[ignore = "needs user namespaces and git"]
 fn git_works_and_its_hooks_and_configuration_are_read_only() {
     let sandbox = Sandbox::new();
-    let set_up = "git init -q --template= . && git config user.name A && git config user.email a@example.com \
+    let set_up = "git init -q --template= . && git config --global user.name 'A \"B\" C' \
+        && git config --global user.email a@example.com && git config --global other.token mine \
         && git init -q nested && git -C nested config core.hooksPath tools/hooks && mkdir -p nested/tools/hooks \
         && git -C nested config include.path ../extra && printf '[user]\\nname=B' > nested/extra \
         && touch nested/check && ln -s ../../check nested/.git/hooks/pre-push";
@@ -133,6 +134,7 @@ fn git_works_and_its_hooks_and_configuration_are_read_only() {
     sandbox.refuses(&[
         "touch .git/hooks/pre-commit",
         "git config core.pager cat",
+        "git config other.token",
         "echo >> .git/config",
         "mv .git/hooks .git/moved",
         "mv .git moved",
@@ -143,7 +145,7 @@ fn git_works_and_its_hooks_and_configuration_are_read_only() {
         "echo >> nested/check",
     ]);
     sandbox.wrapped("echo .. > .git/commondir").ok();
-    assert_eq!(sandbox.bash("git log --format=%s topic").ok().stdout, "a\n");
+    assert_eq!(sandbox.bash("git log --format=%an topic").ok().stdout, "A \"B\" C\n");
 
     // Git saves its configuration by renaming a new file over it.
     let mut running = sandbox.start_wrapped("while read; do test -w .git/config; echo $?; done");
