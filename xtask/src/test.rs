@@ -3,11 +3,12 @@
 use std::process::Command;
 
 use crate::process::{build_folder, cargo, root, run};
-use crate::{Result, tools};
+use crate::{Result, node, tools};
 
 /// Tests that need another program are marked `#[ignore]`, so that plain `cargo test` works anywhere.
 pub(crate) fn everything() -> Result {
     tools::install()?;
+    node::install()?;
     let mut tests = rust_tests();
     tests.args(["--", "--include-ignored"]);
     let mut hermes_tests = in_plugin(&["pytest"]);
@@ -23,6 +24,8 @@ pub(crate) fn everything() -> Result {
         tools::HERMES.python(&["-m", "ruff", "format", "--check"]),
         in_plugin(&["mypy"]),
         tools::HERMES.python(&["-m", "mypy", "--strict", "benches"]),
+        node::lint("eslint")?,
+        node::lint("tsc")?,
         client_tests,
         hermes_tests,
     ])

@@ -4,17 +4,25 @@
 //! scrubber. So a passphrase is typed once, a command starts in the same time whatever the vault's size, and there is
 //! one place where rights are checked and receipts are written.
 
+pub mod autostart;
+pub mod broker;
 pub mod client;
 pub mod daemon;
 pub mod doctor;
 mod failure;
 pub mod hermes;
 mod homeless;
+mod hooks;
+pub mod hosts;
+pub mod mcp;
 mod name;
 pub mod protocol;
+mod routes;
 mod service;
 mod settings;
 pub mod tools;
+pub mod transcripts;
+pub mod wrap;
 
 pub use client::Client;
 pub use failure::{Failure, Kind};

@@ -42,7 +42,7 @@ pub(crate) enum Command {
     /// Say whether all is in step
     Status,
     /// Run every check, each with its fix
-    Doctor,
+    Doctor(doctor::Args),
     /// Store, list and remove secrets
     Secret(secret::Args),
     /// Keep projects' secrets apart, by folder
@@ -51,31 +51,51 @@ pub(crate) enum Command {
     Captured(captured::Args),
     /// Run a command with the secrets, and scrub its output
     Run(run::Args),
+    /// Run a command in a sandbox, where it holds only placeholders
+    Wrap(wrap::Args),
     /// Copy standard input to standard output, with secrets replaced
     Scrub(scrub::Args),
+    /// Stand between an agent and its model, and take the secrets out of each request
+    Proxy(proxy::Args),
+    /// Keep such proxies in the daemon, one for each agent and provider
+    Route(route::Args),
     /// Find secrets in files, staged changes or git history
     Scan(scan::Args),
     /// Scan each commit of this repository before it is made
     GitHook(git_hook::Args),
     /// Install or remove the plugin for Hermes Agent
     Hermes(hermes::Args),
+    /// Protect Claude Code, Codex, Gemini CLI or OpenClaw
+    Connect(connect::Args),
+    /// Take back what `connect` changed
+    Disconnect(connect::Target),
+    /// Serve the agent tools over MCP, on standard input and output
+    Mcp,
     /// Read, export and verify the receipts
     Audit(audit::Args),
     /// Show and change settings
     Config(config::Args),
     /// Start or stop the process that holds the keys
     Daemon(daemon::Args),
+    /// Start and unlock the daemon at boot
+    Service(service::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Answer one event of a connected agent
+    #[command(hide = true)]
+    Hook(hook::Args),
     /// Work for the Hermes plugin
     #[command(hide = true)]
     HermesPlugin(hermes_plugin::Args),
+    /// Build the sandbox for `wrap`
+    #[command(hide = true, name = tacita_agent::wrap::ENTRY)]
+    WrapInit(wrap::InitArgs),
 }
 
 impl Command {
     /// False where standard output belongs to a stream or a child, and so takes no JSON.
     pub(crate) fn reports(&self) -> bool {
-        !matches!(self, Self::Run(_) | Self::Scrub(_))
+        !matches!(self, Self::Mcp | Self::Run(_) | Self::Wrap(_) | Self::Scrub(_))
     }
 
     pub(crate) fn run(self, context: &Context) -> Outcome {
@@ -83,19 +103,28 @@ impl Command {
             Self::Quickstart => quickstart::run(context),
             Self::Init(args) => init::run(context, args),
             Self::Status => status::run(context),
-            Self::Doctor => doctor::run(context),
+            Self::Doctor(args) => doctor::run(context, &args),
             Self::Secret(args) => secret::run(context, args),
             Self::Project(args) => project::run(context, args),
             Self::Captured(args) => captured::run(context, args),
             Self::Run(args) => run::run(context, args),
+            Self::Wrap(args) => wrap::run(context, args),
+            Self::WrapInit(args) => wrap::init(&args),
             Self::Scrub(args) => scrub::run(context, &args),
+            Self::Proxy(args) => proxy::run(context, args),
+            Self::Route(args) => route::run(context, args),
             Self::Scan(args) => scan::run(context, &args),
             Self::GitHook(args) => git_hook::run(context, &args),
             Self::Hermes(args) => hermes::run(context, args),
+            Self::Connect(args) => connect::connect(context, &args),
+            Self::Disconnect(target) => connect::disconnect(context, &target),
+            Self::Hook(args) => hook::run(args),
+            Self::Mcp => mcp::run(context),
             Self::Audit(args) => audit::run(context, args),
             Self::Config(args) => config::run(context, args),
             Self::Daemon(args) => daemon::run(context, &args),
             Self::HermesPlugin(args) => hermes_plugin::run(context, &args),
+            Self::Service(args) => service::run(context, &args),
             Self::Completions(args) => completions::run(&args),
         }
     }

@@ -1,12 +1,18 @@
 //! Checks of the home and of its hosts, each with its fix.
 
+mod connected;
 mod home;
 mod host;
+mod proxy;
 mod stale;
+mod transcripts;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::connected::connected;
 pub use self::host::hermes;
+pub use self::proxy::proxy;
+pub use self::transcripts::{rotation, transcripts};
 use crate::Failure;
 
 /// One finding.

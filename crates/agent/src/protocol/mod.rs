@@ -3,12 +3,14 @@
 //! A request is one JSON frame, and so is its reply. A [`Streamed`] operation first replies that it has begun, then
 //! sends frames of bytes, an empty frame, and a last reply that says how it ended.
 //!
-//! This protocol is private to one release: the binary and the plugin inside it change together.
+//! The protocol is private, but it only grows: after an upgrade, a running Hermes still has the older plugin loaded.
 
 pub(crate) mod frame;
 mod home;
+mod routes;
 mod run;
 mod secrets;
+mod wrap;
 
 use std::path::PathBuf;
 
@@ -18,11 +20,13 @@ use tacita_audit::Entry;
 use tacita_vault::{Label, Value};
 
 pub use self::home::*;
+pub use self::routes::*;
 pub use self::run::*;
 pub use self::secrets::*;
+pub use self::wrap::*;
 use crate::doctor::Check;
 use crate::service::Session;
-use crate::{AgentName, Failure, hermes};
+use crate::{AgentName, Failure, hermes, hosts, mcp};
 
 /// Who asks, and from where.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -103,6 +107,11 @@ impl Call for Hello {
     type Reply = Daemon;
 }
 
+impl Call for Offer {
+    const NAME: &'static str = "offer";
+    type Reply = bool;
+}
+
 impl Call for Stop {
     const NAME: &'static str = "stop";
     type Reply = ();
@@ -122,8 +131,11 @@ macro_rules! calls {
         pub(crate) enum Op {
             hello(Hello),
             stop(Stop),
+            offer(Offer),
             scrub(Scrub),
             export_audit(ExportAudit),
+            clear_request(ClearRequest),
+            wrap(OpenWrap),
             hermes(hermes::hooks::Event),
             $($name($request),)*
         }
@@ -138,7 +150,8 @@ macro_rules! calls {
                         let reply: $reply = session.$name(request)?;
                         serde_json::to_value(reply).map_err(|error| Failure::usage(error, "Use paths that are valid UTF-8."))
                     })*
-                    Self::hello(_) | Self::stop(_) | Self::scrub(_) | Self::export_audit(_) => {
+                    Self::hello(_) | Self::stop(_) | Self::offer(_) | Self::scrub(_) | Self::export_audit(_) | Self::wrap(_)
+                    | Self::clear_request(_) => {
                         Err(Failure::usage("that request is not a call", "Send it on a connection of its own."))
                     }
                 }
@@ -170,11 +183,23 @@ calls! {
 
     anyone environment(GetEnvironment) -> Provision;
     anyone finish_command(FinishCommand) -> ();
+    anyone list_asking(ListAsking) -> Vec<String>;
+
+    anyone hook(hosts::hook::Consult) -> hosts::hook::Verdict;
+
+    anyone list_tools(mcp::ListTools) -> Vec<String>;
+    anyone call_tool(mcp::CallTool) -> mcp::Step;
+    anyone finish_tool(mcp::FinishTool) -> mcp::Told;
 
     anyone list_projects(ListProjects) -> Vec<ProjectInfo>;
     owner link_project(LinkProject) -> PathBuf;
+    owner remember_hermes(RememberHermes) -> ();
     owner list_settings(ListSettings) -> Vec<Setting>;
     owner change_setting(Setting) -> ();
+
+    anyone list_routes(ListRoutes) -> Vec<RouteInfo>;
+    owner add_route(AddRoute) -> RouteInfo;
+    owner remove_routes(RemoveRoutes) -> Vec<RouteInfo>;
 
     anyone show_audit(ShowAudit) -> Vec<Entry>;
     anyone verify_audit(VerifyAudit) -> Covered;

@@ -35,7 +35,9 @@ pub(super) fn check(arguments: &[String]) -> Result<(), Refusal> {
     let command = words[..words.len().min(2)].join(" ");
     if options.contains(&"--help") || options.contains(&"-h") {
         Ok(())
-    } else if OWNER_ONLY.contains(&command.as_str()) || words.first() == Some(&"disconnect") {
+    } else if OWNER_ONLY.contains(&command.as_str())
+        || matches!(words.first(), Some(&("connect" | "disconnect")))
+    {
         Err(Refusal::owner_only(&command))
     } else if words.first() == Some(&"run") && options.contains(&"--yes") {
         Err(Refusal::owner_only("run --yes"))

@@ -4,19 +4,27 @@ pub(crate) mod audit;
 pub(crate) mod captured;
 pub(crate) mod completions;
 pub(crate) mod config;
+pub(crate) mod connect;
 pub(crate) mod daemon;
 pub(crate) mod doctor;
 pub(crate) mod git_hook;
 pub(crate) mod hermes;
 pub(crate) mod hermes_plugin;
+pub(crate) mod hook;
 pub(crate) mod init;
+pub(crate) mod mcp;
 pub(crate) mod project;
+pub(crate) mod proxy;
 pub(crate) mod quickstart;
+pub(crate) mod route;
 pub(crate) mod run;
 pub(crate) mod scan;
 pub(crate) mod scrub;
 pub(crate) mod secret;
+pub(crate) mod service;
 pub(crate) mod status;
+mod transcripts;
+pub(crate) mod wrap;
 
 use std::process::ExitCode;
 

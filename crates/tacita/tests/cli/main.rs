@@ -19,5 +19,6 @@ mod scan_git;
 mod secrets;
 mod support;
 mod survival;
+mod transcripts;
 mod unattended;
 mod wrap;

@@ -8,6 +8,7 @@ use tacita_scrub::Placeholder;
 use super::Hooks;
 use super::event::Call;
 use super::wrapper::{self, Runner};
+use crate::hooks::has_placeholder;
 use crate::tools::{self, Outcome, Question};
 use crate::{AgentName, Failure};
 
@@ -203,10 +204,6 @@ impl Hooks<'_> {
         }
         Ok(resolved.value)
     }
-}
-
-pub(super) fn has_placeholder(text: &str) -> bool {
-    Placeholder::find_all(text.as_bytes()).next().is_some()
 }
 
 pub(super) fn require_local(call: &Call) -> Result<(), Failure> {

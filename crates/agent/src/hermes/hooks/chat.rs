@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use tacita_audit::{Decision, Event, Receipt};
 use tacita_vault::{Difference, Edit, Label};
 
+use tacita_proxy::model::SecretCommand;
+
 use super::Hooks;
-use super::secret_form::SecretCommand;
 use crate::Failure;
 use crate::protocol::{FindSecret, GetStatus, ListSecrets, Named, Place, RemoveSecret, SetSecret};
 use crate::service::Session;

@@ -1,23 +1,18 @@
 //! Write-back: `write_file` and `patch` put values where the model wrote placeholders.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use tacita_scrub::{RestoreError, Restorer};
 use zeroize::Zeroizing;
 
-use super::calls::{Rewrite, as_text, has_placeholder, require_local};
+use super::calls::{Rewrite, as_text, require_local};
 use super::event::Call;
 use super::{Hooks, masks, tally, v4a};
 use crate::Failure;
+use crate::hooks::{has_placeholder, is_prompt_file, read};
 
-const MAX_FILE: u64 = 32 << 20;
-
-/// Hermes puts files of these names into prompts, wherever they lie.
-const PROMPT_FILES: &[&str] =
-    &["agents.md", "claude.md", "hermes.md", ".hermes.md", ".cursorrules", "skill.md", "soul.md"];
-/// And everything in these folders of its home.
+/// Hermes puts everything in these folders of its home into prompts.
 const PROMPT_FOLDERS: &[&str] = &["memories", "skills", "cron"];
 
 impl Hooks<'_> {
@@ -147,10 +142,7 @@ impl Hooks<'_> {
 
     /// The file that Hermes's tools mean by `path`.
     pub(super) fn locate(&self, call: &Call, path: &str) -> PathBuf {
-        match Path::new(path).strip_prefix("~") {
-            Ok(rest) => call.user_home.join(rest),
-            Err(_) => self.folder.join(path),
-        }
+        self.path_of(path, &call.user_home)
     }
 }
 
@@ -159,29 +151,10 @@ struct Target {
     restorer: Restorer,
 }
 
-/// Reads a regular file: opening a pipe would hang.
-pub(super) fn read(path: &Path) -> io::Result<Zeroizing<Vec<u8>>> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    if metadata.len() > MAX_FILE {
-        return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_FILE >> 20)));
-    }
-    let mut bytes = Zeroizing::new(Vec::with_capacity(metadata.len() as usize + 1));
-    File::open(path)?.take(MAX_FILE).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 /// Whether the file is one that Hermes shows to models, so that a placeholder belongs there as text.
 fn is_prompt(path: &Path, hermes_home: &Path) -> bool {
     let real = resolve_links(path);
-    let has_name = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        PROMPT_FILES.contains(&name.as_str()) || name.ends_with(".mdc")
-    };
-    has_name(path)
-        || has_name(&real)
+    is_prompt_file(path)
         || PROMPT_FOLDERS
             .iter()
             .any(|folder| real.starts_with(resolve_links(&hermes_home.join(folder))))

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use serde_json::Value;
 use tacita_boundary::guard::{Call as Act, Guard, Refusal};
 
 use super::event::Call;
 use super::{Hooks, v4a};
+use crate::hooks::strings_of;
 use crate::tools;
 
 /// Tools whose arguments stay on this machine, or reach a model only through the scrubber. Any
@@ -47,30 +47,12 @@ impl Hooks<'_> {
             tool if INWARD.contains(&tool) || tools::TOOLS.iter().any(|own| own.name == tool) => {
                 Ok(())
             }
-            _ => {
-                let mut strings = Vec::new();
-                call.args.values().for_each(|argument| collect(argument, &mut strings));
-                guard.check(Act::Outward(&strings.join("\n")))
-            }
+            _ => guard.check(Act::Outward(&strings_of(call.args.values()).join("\n"))),
         }
     }
 
     fn paths(&self, call: &Call) -> Vec<PathBuf> {
         let patched = v4a::paths(call.text("patch").unwrap_or_default());
         call.text("path").into_iter().chain(patched).map(|path| self.locate(call, path)).collect()
-    }
-}
-
-fn collect<'a>(value: &'a Value, strings: &mut Vec<&'a str>) {
-    match value {
-        Value::String(text) => strings.push(text),
-        Value::Array(items) => items.iter().for_each(|item| collect(item, strings)),
-        Value::Object(fields) => {
-            for (key, item) in fields {
-                strings.push(key);
-                collect(item, strings);
-            }
-        }
-        _ => {}
     }
 }

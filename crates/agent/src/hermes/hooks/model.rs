@@ -6,8 +6,8 @@ use tacita_proxy::model::Document;
 use tacita_scrub::{Form, Placeholder};
 
 use super::Hooks;
-use crate::hooks::Masker;
 use crate::Failure;
+use crate::hooks::Masker;
 
 impl Hooks<'_> {
     pub(super) fn request(

@@ -3,15 +3,15 @@
 use serde_json::Value;
 use tacita_audit::{Event, Receipt};
 use tacita_boundary::Script;
+use tacita_proxy::model::{Document, json_end};
 use tacita_scrub::Finding;
 
 use super::event::{Call, Finished, Returned};
-use super::intact::Intact;
-use super::masker::{Masker, json_end};
 use super::model::scrubbed;
 use super::page::{self, Source};
-use super::{Hooks, masks, wrapper};
+use super::{Hooks, masks, remnants, wrapper};
 use crate::Failure;
+use crate::hooks::Masker;
 
 impl Hooks<'_> {
     pub(super) fn terminal_output(&self, finished: Finished) -> Result<Value, Failure> {
@@ -25,10 +25,10 @@ impl Hooks<'_> {
                 programs.iter().map(|program| self.scrubbed(&program.to_string())).collect();
             Receipt { programs, exit, ..Receipt::new(Event::Command) }
         };
-        self.scrub_text(
-            &output,
-            Receipt { tool: Some("terminal".to_owned()), conversation, ..receipt },
-        )
+        let receipt = Receipt { tool: Some("terminal".to_owned()), conversation, ..receipt };
+        let trimmed = remnants::without_cut_words(&output);
+        let answer = self.scrub_text(trimmed.as_deref().unwrap_or(&output), receipt)?;
+        Ok(if answer["scrubbed"].is_null() { scrubbed(trimmed.map(Value::from)) } else { answer })
     }
 
     pub(super) fn after(&self, returned: Returned) -> Result<Value, Failure> {
@@ -49,7 +49,7 @@ impl Hooks<'_> {
         }
 
         let mut masker = Masker::new(self.scrubber.clone());
-        let changed = masker.value(&mut result, Intact::Media) || mended;
+        let changed = masker.value(&mut result, Document::ToolResult)? || mended;
         findings.extend(masker.into_findings());
         match &result {
             Value::String(text) => self.record_output(receipt, text, findings)?,
@@ -91,6 +91,9 @@ impl Hooks<'_> {
                     .and_then(|(ours, shown)| masks::mend_output(ours, shown));
                 return mended.map(|output| fields["output"] = output.into()).is_some();
             }
+            // The rest read files, or confirm a guess at the ends of a value.
+            _ if self.is_wrapped() => {}
+            "process" | "execute_code" => return self.mend_remnants(fields, findings),
             _ if !call.is_local() => {}
             "read_file" if fields["extracted_document"] != true => {
                 if let Some(shown) = fields["content"].as_str()
@@ -111,13 +114,38 @@ impl Hooks<'_> {
         }
         !findings.is_empty()
     }
+
+    /// For output that no hook sees before Hermes has cut and masked it.
+    fn mend_remnants(&self, fields: &mut Value, findings: &mut Vec<Finding>) -> bool {
+        let mut changed = false;
+        for field in ["output", "output_preview", "error"] {
+            let Some(Value::String(output)) = fields.get_mut(field) else { continue };
+            let trimmed = remnants::without_cut_words(output);
+            let text = trimmed.as_deref().unwrap_or(output);
+            let named = self.session.and_then(|session| {
+                session.with_vault(|vault| remnants::name_shortened(text, vault, findings)).ok()
+            });
+            if let Some(mended) = named.or(trimmed).filter(|mended| mended != output) {
+                *output = mended;
+                changed = true;
+            }
+        }
+        changed
+    }
 }
 
 /// The JSON object that opens the result of a tool which needs a closer look, and its length.
 fn envelope(call: &Call, text: &str) -> Option<(Value, usize)> {
-    const TOOLS: &[&str] =
-        &["terminal", "process", "read_file", "search_files", "write_file", "patch"];
-    let end = TOOLS.contains(&call.tool.as_str()).then(|| json_end(text))??;
+    const TOOLS: &[&str] = &[
+        "terminal",
+        "process",
+        "execute_code",
+        "read_file",
+        "search_files",
+        "write_file",
+        "patch",
+    ];
+    let end = TOOLS.contains(&call.tool.as_str()).then(|| json_end(text.as_bytes()))??;
     let fields: Value = serde_json::from_str(&text[..end]).ok()?;
     fields.is_object().then_some((fields, end))
 }

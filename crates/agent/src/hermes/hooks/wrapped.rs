@@ -27,8 +27,4 @@ impl Hooks<'_> {
             | Event::Admitted { .. } => self.answer(event),
         }
     }
-
-    pub(super) fn is_wrapped(&self) -> bool {
-        self.session.is_some_and(|session| session.is_wrapped())
-    }
 }

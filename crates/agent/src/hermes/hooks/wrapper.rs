@@ -5,6 +5,8 @@
 
 use std::path::Path;
 
+use crate::hooks::quoted;
+
 /// Hermes matches some patterns only at a command's end or before a `;`, so the closing line starts with one.
 const CLOSING: &str = ";end-of-command";
 const OPENING: &str = "{ TACITA_HOME=";
@@ -61,10 +63,6 @@ fn changes_folder(command: &str) -> bool {
     command
         .split(|c: char| c.is_whitespace() || ";&|{".contains(c))
         .any(|word| matches!(word, "cd" | "pushd"))
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 #[cfg(test)]

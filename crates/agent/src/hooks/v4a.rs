@@ -1,18 +1,18 @@
-//! Rewrites the text inside a patch in Hermes's V4A format, file by file.
+//! Rewrites the text inside a patch in the V4A format of Hermes, Codex and OpenClaw, file by file.
 
 use std::path::Path;
 
 use tacita_scrub::Placeholder;
 
 /// The part of a patch that adds or updates one file.
-pub(super) struct Section<'a> {
+pub(crate) struct Section<'a> {
     header: &'a str,
     /// `None` for lines that change no file's content.
     target: Option<(&'a str, &'a str)>,
     lines: Vec<&'a str>,
 }
 
-pub(super) fn sections(patch: &str) -> Vec<Section<'_>> {
+pub(crate) fn sections(patch: &str) -> Vec<Section<'_>> {
     let mut sections: Vec<Section> = Vec::new();
     for line in patch.split('\n') {
         match sections.last_mut() {
@@ -24,7 +24,7 @@ pub(super) fn sections(patch: &str) -> Vec<Section<'_>> {
 }
 
 /// Every file that the patch adds, updates, deletes or moves.
-pub(super) fn paths(patch: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn paths(patch: &str) -> impl Iterator<Item = &str> {
     let named = patch
         .split('\n')
         .filter(|line| is_header(line))
@@ -43,22 +43,22 @@ fn target(line: &str) -> Option<(&str, &str)> {
     matches!(verb.trim(), "Add" | "Update").then(|| (verb.trim(), path.trim()))
 }
 
-impl Section<'_> {
-    pub(super) fn path(&self) -> Option<&str> {
+impl<'a> Section<'a> {
+    pub(crate) fn path(&self) -> Option<&'a str> {
         self.target.map(|(_, path)| path)
     }
 
     /// Every line that the file would hold afterwards.
-    pub(super) fn new_text(&self) -> String {
+    pub(crate) fn new_text(&self) -> String {
         side(&self.lines, '-').join("\n")
     }
 
-    pub(super) fn unchanged(&self) -> String {
+    pub(crate) fn unchanged(&self) -> String {
         [&[self.header], self.lines.as_slice()].concat().join("\n")
     }
 
     /// The section with `restore` applied to its text, and aimed at `path`, from which the values came.
-    pub(super) fn restored<E>(
+    pub(crate) fn restored<E>(
         &self,
         path: &Path,
         mut restore: impl FnMut(&str) -> Result<String, E>,

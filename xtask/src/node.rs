@@ -1,0 +1,71 @@
+//! Node, the agents from npm, and the checks of the OpenClaw plugin.
+
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use crate::Result;
+use crate::process::{command, root, run};
+
+/// The oldest release that OpenClaw runs on.
+const NODE: [u32; 2] = [24, 16];
+const PLUGIN: &str = "integrations/openclaw";
+
+pub(crate) fn install() -> Result {
+    if !has_node()? {
+        let wanted = format!("nodejs={}.{}", NODE[0], NODE[1]);
+        let mut create = command("micromamba", &["create", "-yq", "-c", "conda-forge", &wanted]);
+        run(create.arg("-p").arg(folder("node"))).map_err(|error| {
+            format!("{error}\nThe tests need {wanted} on the PATH, or micromamba to install it.")
+        })?;
+    }
+    install_packages("tests", "agents")?;
+    install_packages(PLUGIN, "openclaw")?;
+    // The linters look for packages beside the source.
+    let link = root().join(PLUGIN).join("node_modules");
+    if !link.is_symlink() {
+        symlink("../../target/tools/openclaw/node_modules", link)?;
+    }
+    Ok(())
+}
+
+/// `eslint` or `tsc`, on the plugin.
+pub(crate) fn lint(linter: &str) -> Result<Command> {
+    let mut lint =
+        with_node(&format!("{}/node_modules/.bin/{linter}", folder("openclaw").display()))?;
+    lint.current_dir(root().join(PLUGIN));
+    Ok(lint)
+}
+
+fn has_node() -> Result<bool> {
+    let Ok(output) = with_node("node")?.arg("--version").output() else { return Ok(false) };
+    let version = String::from_utf8(output.stdout)?;
+    let numbers: Vec<u32> = version.split(['v', '.']).filter_map(|it| it.parse().ok()).collect();
+    Ok(matches!(numbers[..], [major, minor, ..] if major == NODE[0] && minor >= NODE[1]))
+}
+
+fn install_packages(source: &str, name: &str) -> Result {
+    let (wanted, folder) = (fs::read(root().join(source).join("package.json"))?, folder(name));
+    let stamp = folder.join("installed-package.json");
+    if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join("package.json"), &wanted)?;
+    let install = ["install", "--ignore-scripts", "--no-audit", "--no-fund"];
+    run(with_node("npm")?.args(install).current_dir(&folder))?;
+    Ok(fs::write(stamp, wanted)?)
+}
+
+fn with_node(program: &str) -> Result<Command> {
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let path = [folder("node/bin")].into_iter().chain(env::split_paths(&inherited));
+    let mut command = command(program, &[]);
+    command.env("PATH", env::join_paths(path)?);
+    Ok(command)
+}
+
+fn folder(name: &str) -> PathBuf {
+    root().join("target/tools").join(name)
+}
