@@ -13,6 +13,10 @@ struct Layout(BTreeMap<PathBuf, Kind>);
 
 impl View {
     pub(crate) fn layout(mut self) -> Vec<Entry> {
+        // A hidden folder that is out of sight gets no entry, so nothing below would know of it.
+        for (hidden, _) in self.guards.iter().filter(|(_, guard)| **guard == Guard::Hidden) {
+            self.grants.retain(|path, grant| *grant == Grant::Private || !path.starts_with(hidden));
+        }
         let paths = BTreeSet::from_iter(self.grants.keys().chain(self.guards.keys()).cloned());
         let mut layout = Layout::default();
         for path in paths {
