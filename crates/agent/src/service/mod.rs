@@ -5,23 +5,29 @@ mod config;
 mod environment;
 mod project_rules;
 mod receipts;
+mod routes;
 mod scrubbing;
 mod secrets;
 mod session;
+mod stand_ins;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use tacita_audit::Audit;
+use tacita_proxy::model::Memo;
 use tacita_scrub::Detector;
-use tacita_store::{Home, Passphrase, SpaceKind, Store};
+use tacita_store::{Home, SpaceKind, Store};
 use tacita_vault::{Captures, GLOBAL, Vault};
 use zeroize::Zeroizing;
 
 pub(crate) use self::scrubbing::Tally;
 pub(crate) use self::session::Session;
 use crate::Failure;
+use crate::daemon::Handle;
+use crate::hermes::install::{self, HermesHome};
+use crate::routes::Listeners;
 use crate::settings::{self, Settings};
 
 /// An unlocked home with its views in memory.
@@ -32,6 +38,9 @@ pub(crate) struct Service {
     hash_key: Zeroizing<[u8; 32]>,
     views: RwLock<Views>,
     generation: AtomicU64,
+    handle: Handle,
+    listeners: Mutex<Listeners>,
+    memo: Memo,
 }
 
 struct Views {
@@ -43,8 +52,8 @@ struct Views {
 }
 
 impl Service {
-    pub(crate) fn open(home: &Home, passphrase: Option<&Passphrase>) -> Result<Self, Failure> {
-        let store = Arc::new(Store::open(home, passphrase)?);
+    pub(crate) fn open(home: &Home, store: Store) -> Result<Self, Failure> {
+        let store = Arc::new(store);
         let settings = Settings::load(&store)?;
         let views = Views {
             vault: Vault::load(&store)?,
@@ -61,11 +70,31 @@ impl Service {
             store,
             views: RwLock::new(views),
             generation: AtomicU64::new(0),
+            handle: Handle::default(),
+            listeners: Mutex::default(),
+            memo: Memo::default(),
         })
+    }
+
+    /// Tells sessions how work that outlives them gets back here.
+    pub(crate) fn reached_by(self, handle: Handle) -> Self {
+        Self { handle, ..self }
     }
 
     pub(crate) fn sign_heads(&self) -> Result<(), Failure> {
         Ok(self.store.sign_heads()?)
+    }
+
+    pub(crate) fn handover(&self) -> Result<Zeroizing<Vec<u8>>, Failure> {
+        Ok(self.store.handover()?)
+    }
+
+    /// Brings each installed plugin up to this binary's. One that cannot be written shows in `doctor`.
+    pub(crate) fn refresh_plugins(&self) -> Result<(), Failure> {
+        for path in &self.views()?.settings.hermes_homes {
+            let _ = install::refresh(&HermesHome::at(path.clone()), self.home.path());
+        }
+        Ok(())
     }
 
     /// Changes whenever the stored secrets do, so that a long stream can tell when its scrubber is stale.

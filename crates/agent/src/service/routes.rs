@@ -100,7 +100,7 @@ impl Session<'_> {
         upstream: &Upstream,
         request: Outgoing,
     ) -> Result<Result<Cleared, Refusal>, Failure> {
-        let (cleared, findings) = match request.clear(self.scrubber()?) {
+        let (cleared, findings) = match request.clear(self.scrubber()?, &self.service.memo) {
             Ok(outcome) => outcome,
             Err(refusal) => {
                 self.record(refused(upstream, refusal.code()))?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tacita_scrub::{Finding, Placeholder, Scrubber};
 use zeroize::Zeroizing;
 
-use super::{Masker, Refusal};
+use super::{Masker, Memo, Refusal};
 
 /// Whoever holds the values. It is called on threads that may block.
 pub trait Gate: Send + Sync + 'static {
@@ -45,9 +45,13 @@ pub struct Cleared(Outgoing);
 
 impl Outgoing {
     /// Masks the path, the query, the headers and the body.
-    pub fn clear(self, scrubber: Scrubber) -> Result<(Cleared, Vec<Finding>), Refusal> {
+    pub fn clear(
+        self,
+        scrubber: Scrubber,
+        memo: &Memo,
+    ) -> Result<(Cleared, Vec<Finding>), Refusal> {
         let Self { mut head, body } = self;
-        let mut masker = Masker::new(scrubber);
+        let mut masker = Masker::remembering(scrubber, memo);
         let masked = match head.has_stale_thinking {
             true => masker.without_stale_thinking(&body)?,
             false => masker.body(head.content_type(), &body)?,

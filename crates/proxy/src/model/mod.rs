@@ -19,7 +19,7 @@ mod upstream;
 mod websocket;
 
 pub use gate::{Cleared, Gate, Head, Outgoing};
-pub use mask::{Document, Masker, SecretCommand, json_end};
+pub use mask::{Document, Masker, Memo, SecretCommand, json_end};
 pub use refusal::Refusal;
 pub use server::{Proxy, Settings};
 pub use upstream::{Mount, Upstream, UrlError};

@@ -9,6 +9,7 @@ mod content;
 mod edit;
 mod intact;
 mod json;
+mod memo;
 mod multipart;
 mod search;
 mod url;
@@ -23,6 +24,7 @@ use self::edit::Edit;
 use self::intact::{Item, Place};
 pub(super) use self::json::MAX_DEPTH;
 pub use self::json::opening as json_end;
+pub use self::memo::Memo;
 pub(super) use self::search::MAX_MASKS;
 use self::search::Search;
 use self::walk::{Thinking, Walk};
@@ -50,7 +52,13 @@ type Masked = Result<Option<Vec<u8>>, Refusal>;
 impl Masker {
     /// A masker that has found nothing yet.
     pub fn new(scrubber: Scrubber) -> Self {
-        Self { search: Search::new(scrubber), findings: Vec::new() }
+        Self::remembering(scrubber, &Memo::default())
+    }
+
+    /// The same, sharing what it learns with other requests.
+    pub fn remembering(scrubber: Scrubber, memo: &Memo) -> Self {
+        let clean = memo.of(&scrubber);
+        Self { search: Search::new(scrubber, clean), findings: Vec::new() }
     }
 
     /// One for each placeholder that was put in.

@@ -1,10 +1,9 @@
 //! Searches one text, and the JSON that it may hold.
 
-use std::collections::HashSet;
-
 use tacita_scrub::{Scrubbed, Scrubber};
 
 use super::edit::{self, Edit};
+use super::memo::Clean;
 use super::walk::Walk;
 use super::{Found, json};
 use crate::model::Refusal;
@@ -17,25 +16,22 @@ const MAX_LAYERS: usize = 8;
 const MAX_NAMED_VALUE: usize = 1024;
 /// A long text goes through the scrubber in pieces, so that it is never copied whole.
 const PIECE: usize = 256 << 10;
-const SHORT: usize = 40;
-const MAX_REMEMBERED: usize = 4096;
 
 pub(super) struct Search {
     scrubber: Scrubber,
-    /// Most strings of a request are the same few keys and roles.
-    short_and_clean: HashSet<Vec<u8>>,
+    clean: Clean,
     masks: usize,
 }
 
 impl Search {
-    pub(super) fn new(scrubber: Scrubber) -> Self {
-        Self { scrubber, short_and_clean: HashSet::new(), masks: 0 }
+    pub(super) fn new(scrubber: Scrubber, clean: Clean) -> Self {
+        Self { scrubber, clean, masks: 0 }
     }
 
     /// Searches `text` as it stands.
     pub(super) fn plain(&mut self, text: &[u8]) -> Found {
-        let (mut edits, is_short) = (Vec::new(), text.len() <= SHORT);
-        if text.is_empty() || is_short && self.short_and_clean.contains(text) {
+        let (mut edits, hash) = (Vec::new(), blake3::hash(text));
+        if self.clean.contains(&hash) {
             return Ok(edits);
         }
         let mut keep = |scrubbed: Scrubbed| {
@@ -50,8 +46,8 @@ impl Search {
             text.chunks(PIECE).try_for_each(|piece| keep(stream.push(piece)))?;
             keep(stream.finish())?;
         }
-        if is_short && edits.is_empty() && self.short_and_clean.len() < MAX_REMEMBERED {
-            self.short_and_clean.insert(text.to_vec());
+        if edits.is_empty() {
+            self.clean.insert(hash);
         }
         Ok(edits)
     }

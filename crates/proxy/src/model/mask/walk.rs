@@ -201,7 +201,9 @@ impl<'a> Walk<'a> {
         if let Some(name) = name.filter(|_| self.layer == 0 && edits.is_empty()) {
             edits = self.search.named(name, &text)?;
         }
-        self.edits.extend(string.lift(edits));
+        if !edits.is_empty() {
+            self.edits.extend(string.lift(edits));
+        }
         Ok(string.end())
     }
 

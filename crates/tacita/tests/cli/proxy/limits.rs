@@ -8,6 +8,7 @@ use serde_json::json;
 use super::rules::gzip;
 use super::wire::{Connection, JSON};
 use super::{Setup, start};
+use crate::support::letters;
 
 #[test]
 fn errors_come_in_each_providers_shape_and_quote_nothing() {
@@ -114,13 +115,15 @@ fn the_proxy_follows_the_vault_outlives_the_daemon_and_fails_closed() {
     let setup = Setup::new();
     let mut connection = setup.connect();
     let mut post = |text: &str| connection.post("/", &[], text);
-    post("first").has_status(200);
-    let later = setup.sandbox.store("LATER");
+    let later = letters(40);
+    post(&later).has_status(200);
+    setup.sandbox.pipe(["secret", "set", "LATER"], &later).ok();
     post(&later).has_status(200);
     setup.sandbox.tacita(["daemon", "stop"]).ok();
     post(&later).has_status(200);
 
     let sent = [(); 3].map(|()| setup.upstream.next());
+    assert_eq!(sent[0].text(), later);
     assert!(sent[1..].iter().all(|it| it.text() == "{{SECRET:LATER}}" && it.port == sent[0].port));
 
     setup.sandbox.tacita(["daemon", "stop"]).ok();
