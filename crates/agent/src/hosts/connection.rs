@@ -156,7 +156,7 @@ pub(crate) fn inspect(site: &Site) -> Result<Option<Standing>, Failure> {
 pub(super) struct Files(Vec<File>);
 
 pub(super) struct File {
-    saved: Document,
+    pub(super) saved: Document,
     pub(super) edited: Document,
 }
 

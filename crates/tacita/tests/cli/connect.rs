@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, letters};
+use crate::support::{Sandbox, TACITA, finish, letters};
 
 const HOSTS: [&str; 4] = ["claude-code", "codex", "gemini", "openclaw"];
 
@@ -168,6 +168,17 @@ fn the_route_follows_the_login_and_the_flag() {
     );
     sandbox.tacita(["connect", "gemini"]).ok().says("Not behind the proxy");
     sandbox.tacita(["--agent", "gemini", "disconnect", "gemini"]).exits(3);
+}
+
+#[test]
+fn an_exported_url_stays_the_upstream() {
+    let sandbox = Sandbox::new();
+    let hosts = [("claude-code", "ANTHROPIC_BASE_URL"), ("gemini", "GOOGLE_GEMINI_BASE_URL")];
+    for (host, variable) in hosts {
+        let mut connect = sandbox.command(TACITA);
+        finish(connect.args(["connect", host]).env(variable, "https://a.test"), "").ok();
+        sandbox.tacita(["connect", host]).ok().says("already").says("https://a.test");
+    }
 }
 
 #[test]

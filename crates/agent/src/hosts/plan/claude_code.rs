@@ -28,6 +28,7 @@ pub(super) fn plan(planner: &mut Planner<'_>) -> Result<(), Failure> {
         return Ok(());
     }
     let upstream = settings.string(&["env", BASE_URL]).or_else(|| variable(BASE_URL));
+    let upstream = upstream.or_else(|| planner.routed(&settings, &["env", BASE_URL]));
     let upstream = upstream.as_deref().unwrap_or("https://api.anthropic.com");
     planner.note(
         "Behind a proxy, Claude Code turns off Remote Control, and tool search unless ENABLE_TOOL_SEARCH is set. \

@@ -43,6 +43,7 @@ pub(super) fn plan(planner: &mut Planner<'_>) -> Result<(), Failure> {
          unless you export the proxy's URL as GOOGLE_GEMINI_BASE_URL.",
     );
     let upstream = variables.string(&[BASE_URL]).or(exported);
+    let upstream = upstream.or_else(|| planner.routed(&variables, &[BASE_URL]));
     let upstream = upstream.as_deref().unwrap_or("https://generativelanguage.googleapis.com");
     planner.route(&variables, &[BASE_URL], upstream)
 }

@@ -172,6 +172,13 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// The route that a setting leads to already. Its upstream may have come from a variable that is no longer set.
+    fn routed(&mut self, file: &Document, keys: &[&str]) -> Option<String> {
+        let (_, known) = self.proxy?;
+        let url = self.files.open(&file.path, file.format).ok()?.saved.string(keys)?;
+        known.iter().any(|route| route.url == url).then_some(url)
+    }
+
     fn no_route(&mut self, why: &str) {
         self.note(format!("Not behind the proxy: {why}."));
     }
