@@ -44,7 +44,7 @@ impl Literal {
     /// The opening quote of a string at `at`, and where it is: a prefix such as `b` may come first.
     pub(super) fn opening(probe: &Probe<'_>, at: usize) -> Option<(usize, Unit)> {
         let mut from = at + usize::from(b"bruLN@".contains(&probe.at(at)));
-        if let Some(after) = probe.word(from, "\"\"\"") {
+        if let Some(after) = probe.any_word(from, &["\"\"\"", "'''"]) {
             from = after - 1;
         }
         let quote = probe.unit(from);
@@ -119,7 +119,9 @@ fn trimmed_end(probe: &Probe<'_>, span: Range<usize>) -> usize {
     let mut value = probe.slice(span.clone());
     while let [rest @ .., last] = value {
         let is_outside = match last {
-            b',' | b';' | b'.' | b'\\' => true,
+            b',' | b';' | b'\\' => true,
+            // An ellipsis marks a value that was cut short.
+            b'.' => !rest.ends_with(b".."),
             b')' => !rest.contains(&b'('),
             b']' => !rest.contains(&b'['),
             b'}' => !rest.contains(&b'{'),

@@ -13,7 +13,7 @@ const OPEN_PREFIXES: &[&str] = &[
     "ecdsa-", "AAAAB3Nz", "AAAAC3Nz", "AAAAE2Vj", "AAAAGnNr", "AAAAI", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw", "MCowBQ", "-----",
     "LS0tLS1", "sha1-", "sha1=", "sha256", "sha384", "sha512", "SHA256:", "md5:", "md5$", "sha1$", "NACL[", "h1:", "pbkdf2", "scrypt:", "argon2", "bcrypt",
     "SCRAM-", "{SHA", "{SSHA", "{bcrypt}", "{cipher}", "ENC[", "ENC(", "encrypted:", "vault:", "AQICAH", "$ANSIBLE",
-    "arn:", "urn:", "data:", "msg_", "toolu_", "call_", "cus_", "req_", "evt_", "price_", "prod_", "acct_", "sub_",
+    "arn:", "urn:", "npm:", "data:", "msg_", "toolu_", "call_", "cus_", "req_", "evt_", "price_", "prod_", "acct_", "sub_",
     "pi_", "ch_", "tok_", "chatcmpl-",
 ];
 
@@ -66,8 +66,15 @@ fn is_version(value: &[u8]) -> bool {
     fields.next().is_some_and(is_number) && fields.next().is_some_and(is_number)
 }
 
-/// A regular expression or a keyboard shortcut.
+/// A regular expression, a keyboard shortcut or a CSS selector.
 fn is_pattern(value: &[u8]) -> bool {
+    if let [b'#', name @ ..] = value
+        && name.contains(&b'-')
+        && URL.spells(name)
+        && !name.iter().any(u8::is_ascii_uppercase)
+    {
+        return true;
+    }
     let marks = [
         "a-z", "[0-9", "0-9]", r"\d", r"\w+", r"\s*", r"\s+", "(?:", "(?=", "(?p<", "ctrl+",
         "shift+", "cmd+",
@@ -146,7 +153,14 @@ fn is_location(value: &[u8]) -> bool {
 
 /// Whether a value without quotes is code.
 pub(super) fn is_expression(value: &[u8]) -> bool {
-    starts_with_operand(value) || has_operator_and_field(value)
+    (starts_with_operand(value) || has_operator_and_field(value)) && !is_decorated(value)
+}
+
+/// `Amber.Heron!37`: capitalised words, a sign and a number, which is how no field is written.
+fn is_decorated(value: &[u8]) -> bool {
+    let is_title = |part: &[u8]| matches!(part, [b'A'..=b'Z', b'a'..=b'z', _, ..]);
+    matches!(parts(value).collect::<Vec<_>>()[..],
+        [first, b".", second, [b'!' | b'@' | b'#' | b'-' | b'_'], [b'0'..=b'9', _, ..]] if is_title(first) && is_title(second))
 }
 
 /// Minified code, such as `e?e.altKey:!1`.

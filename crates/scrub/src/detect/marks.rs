@@ -12,7 +12,7 @@ use super::{armour, kubernetes, named, positions};
 // Two searches, for the short and for the long, are faster than one.
 
 #[rustfmt::skip]
-const SHORT: [&str; 11] = ["key", "Key", "KEY", "pwd", "Pwd", "PWD", "://", r":\/", " -u", " -p", " -a"];
+const SHORT: [&str; 13] = ["key", "Key", "KEY", "pwd", "Pwd", "PWD", "_pw", "_PW", "://", r":\/", " -u", " -p", " -a"];
 
 #[rustfmt::skip]
 const LONG: [&str; 29] = [
@@ -45,6 +45,10 @@ fn examine(probe: &mut Probe<'_>, mark: &[u8], at: usize) {
         [b' ' | b'-', ..] => positions::option(probe, at),
         [b'I' | b'i', ..] => positions::sql_user(probe, at),
         [b'a', b't', ..] => kubernetes::examine(probe, at),
+        [b'_', ..] if !probe.at(at + mark.len()).is_ascii_alphabetic() => {
+            named::examine(probe, at + 1)
+        }
+        [b'_', ..] => {}
         b"BEGIN" => armour::examine(probe, at),
         _ => named::examine(probe, at),
     }

@@ -6,15 +6,16 @@ use super::probe::Probe;
 use crate::placeholder::OPEN as OPEN_PLACEHOLDER;
 
 const NAME: Alphabet = URL.and(".");
+const ARN: Alphabet = URL.and(":");
 const LONGEST: usize = 64;
 
 /// The words that end a credential's name. Longer ones come before those that start them.
 #[rustfmt::skip]
-const NOUNS: [(&str, Noun); 21] = [
+const NOUNS: [(&str, Noun); 22] = [
     ("keys", Noun::Key), ("key", Noun::Key), ("tokens", Noun::Token), ("token", Noun::Token),
     ("secrets", Noun::Secret), ("secret", Noun::Secret), ("credentials", Noun::Secret), ("credential", Noun::Secret),
     ("password", Noun::Password), ("passwd", Noun::Password), ("passphrase", Noun::Password),
-    ("passcode", Noun::Password), ("pass", Noun::Password), ("pwd", Noun::Password),
+    ("passcode", Noun::Password), ("pass", Noun::Password), ("pwd", Noun::Password), ("pw", Noun::Password),
     ("authorization", Noun::Auth), ("auth", Noun::Auth), ("bearer", Noun::Scheme), ("basic", Noun::Scheme),
     ("signature", Noun::Signature), ("sig", Noun::Signature), ("ciphertext", Noun::Ciphertext),
 ];
@@ -42,24 +43,34 @@ const OPEN: &[&str] = &[
     "bos", "cache", "cancellation", "change", "cls", "composite", "continuation", "continue", "correlation", "cursor", "dedup",
     "dedupe", "deduplication", "encrypted", "eos", "etag", "foreign", "gpg", "hashed", "hot", "idempotence",
     "idempotency", "kms", "lookup", "marker", "mask", "next", "object", "pad", "page", "pagination", "paging",
-    "partition", "pgp", "prev", "range", "request", "resume", "row", "sep", "shard", "site", "socket", "sort", "sync", "trace",
-    "translation", "unique", "unk", "verifying", "wrapped",
+    "partition", "pgp", "prev", "range", "recv", "request", "resume", "row", "sep", "shard", "site", "socket", "sort", "sync", "trace",
+    "translation", "unique", "unk", "verify", "verifying", "wrapped",
 ];
 
 /// Words before `key` or `token` that name an identifier as often as a credential.
 #[rustfmt::skip]
 const UNDECIDED: &[&str] = &[
-    "blob", "bucket", "build",  "commit", "content", "entity", "event", "file", "flag", "group", "hash", "host",
-    "image", "index", "issue", "item", "job", "lock", "map", "message", "meta", "node", "parent", "project", "query",
-    "record",  "resource", "routing", "state", "task", "version",
+    "artifact", "blob", "bucket", "build", "commit", "content", "entity", "event", "experiment", "file", "flag",
+    "group", "hash", "host", "image", "index", "issue", "item", "job", "lock", "map", "message", "meta", "node", "parent", "project",
+    "query", "record", "resource", "routing", "state", "task", "version",
 ];
+
+/// Words before `pass` that make it a step of some work.
+#[rustfmt::skip]
+const STEPS: &[&str] = &[
+    "backward", "compiler", "depth", "final", "first", "forward", "last", "next", "optimization", "render", "second",
+    "shader", "shadow", "third",
+];
+
+/// Words before `secret` that make its value a digest, or the name of the real thing.
+const INDIRECT: &[&str] = &["existing", "hashed", "pull"];
 
 /// Words that, anywhere in a name, say that its value is meant to be seen.
 const PUBLIC: &[&str] =
     &["public", "pub", "publishable", "example", "sample", "dummy", "fake", "mock"];
 /// Words that only happen to end in a noun.
 #[rustfmt::skip]
-const COINCIDENCES: &[&str] = &[
+pub(super) const COINCIDENCES: &[&str] = &[
     "bypass", "compass", "donkey", "hockey", "monkey", "oldpwd", "overpass", "surpass", "turkey", "whiskey",
 ];
 
@@ -122,7 +133,15 @@ impl Name {
             && matches!(probe.at(end), b'"' | b' ')
             && probe.behind(start, 2) != b"//"
             && probe.behind(start, 2) != b" /";
-        (!is_in_placeholder && !is_path).then_some(Self { start, end, noun, noun_start: at })
+        // As in `arn:aws:secretsmanager:…:secret:name`.
+        let is_in_arn = probe.before(start) == b':'
+            && language::contains(probe.slice(probe.run_back(start, &ARN, 96)..start), "arn:");
+        (!is_in_placeholder && !is_path && !is_in_arn).then_some(Self {
+            start,
+            end,
+            noun,
+            noun_start: at,
+        })
     }
 
     /// `None` if the name is that of something public.
@@ -135,11 +154,19 @@ impl Name {
             return None;
         }
         if !matches!(self.noun, Noun::Key | Noun::Token) {
-            return Some(if self.noun == Noun::Auth {
-                Promise::Qualified
-            } else {
-                Promise::Private
-            });
+            let qualifier =
+                words(probe.slice(self.start..self.noun_start)).last().unwrap_or_default();
+            let is_pass = probe.slice(self.noun_start..self.end).eq_ignore_ascii_case(b"pass");
+            return match self.noun {
+                Noun::Auth => Some(Promise::Qualified),
+                Noun::Secret if is_one_of(qualifier, INDIRECT) => None,
+                _ if is_one_of(qualifier, &["hashed"])
+                    || is_pass && is_one_of(qualifier, STEPS) =>
+                {
+                    None
+                }
+                _ => Some(Promise::Private),
+            };
         }
 
         // In prose the qualifier is a word of its own, as in `API key`.

@@ -1,6 +1,6 @@
 //! Follows a credential's name to its value, through the syntax of many languages.
 
-use super::alphabet::{Alphabet, HEX, LETTERS, URL};
+use super::alphabet::{Alphabet, HEX, LETTERS, LOWER, URL};
 use super::language::contains;
 use super::literal::{Literal, QUOTES};
 use super::name::{Name, Noun};
@@ -9,11 +9,14 @@ use super::verdict::{Clue, Tie};
 use super::{positions, verdict};
 
 const TYPE: Alphabet = LETTERS.and("_&'<>[]?.|* ");
+const ANCHOR: Alphabet = LOWER.and("_-");
 const CALLEE: Alphabet = LETTERS.and("_.:![]");
 const HOST: Alphabet = URL.and(".@/'()");
+const USER: Alphabet = URL.and(".@");
 const SCHEMES: [&str; 7] = ["Bearer", "Basic", "Token", "Bot", "ApiKey", "Api-Key", "Key"];
 /// What holds the value when the name is itself a value, as in `name: API_KEY`.
-const VALUE_FIELDS: [&str; 5] = ["value", "defaultValue", "default", "content", "ParameterValue"];
+const VALUE_FIELDS: [&str; 6] =
+    ["value", "android:value", "defaultValue", "default", "content", "ParameterValue"];
 
 /// Examines the name whose last word starts at `at`.
 pub(super) fn examine(probe: &mut Probe<'_>, at: usize) {
@@ -55,10 +58,15 @@ impl Trail<'_, '_> {
         let closed = probe.skip(self.name.end, b"\"'`]*", 4);
         let at = probe.skip_spaces(closed);
         let sign = probe.unit(at);
-        if let Some(next) = probe.any_word(at, &["===", "==", "!==", "!=", "||", "??", "?:"]) {
+        if let Some(next) = probe.any_word(at, &["||=", "??=", "{ get; set; } =", "{ get; } ="]) {
+            return self.assigned(next);
+        }
+        if let Some(next) =
+            probe.any_word(at, &["===", "==", "!==", "!=", "||", "??", "?:", ".equals("])
+        {
             return self.quoted(next, Tie::Beside);
         }
-        if let Some(next) = probe.any_word(at, &[":=", "=>", "?=", "<-", "->", "[] ="]) {
+        if let Some(next) = probe.any_word(at, &[":=", "=>", "?=", "<-", "->"]) {
             return if sign.byte == b'-' && at == closed { None } else { self.assigned(next) };
         }
         match sign.byte {
@@ -75,10 +83,14 @@ impl Trail<'_, '_> {
             b'(' if at == closed && self.name.noun == Noun::Password => {
                 self.quoted(sign.end, Tie::Assigned)
             }
-            b'(' if at == closed => self.quoted(sign.end, Tie::Beside),
+            b'(' if at == closed => self.login(at).or_else(|| self.quoted(sign.end, Tie::Beside)),
             b'{' if is_quoted => self.block(sign.end),
+            b'{' if at == closed => self.quoted(sign.end, Tie::Assigned),
+            b'[' if at == closed => {
+                self.assigned(probe.word(probe.run(sign.end, &URL, 24), "] =")?)
+            }
             b'|' => self.value(probe.skip_spaces(sign.end), Tie::Beside).map(drop),
-            b'\r' | b'\n' => self.sibling(at),
+            b'\r' | b'\n' => self.sibling(at).or_else(|| self.next_item(at)),
             _ if at > closed => self.after_space(at),
             _ => None,
         }
@@ -100,7 +112,7 @@ impl Trail<'_, '_> {
         let is_verb = name.eq_ignore_ascii_case(b"pass")
             || name.ends_with(b"-pass") && !self.name.is_option(self.probe);
         if is_verb && !line.is_empty() {
-            return None;
+            return self.after_type(at);
         }
         let is_directive = self.name.is_option(self.probe)
             || self.probe.one_of(at, b"\"'").is_some()
@@ -123,6 +135,26 @@ impl Trail<'_, '_> {
         let tie =
             if is_first && self.name.noun == Noun::Password { Tie::Assigned } else { Tie::Beside };
         self.quoted(at, tie).or_else(|| self.with_scheme(self.probe.skip_spaces(at)))
+    }
+
+    /// `auth=("admin", "…")`, `NetworkCredential("admin", "…")`.
+    fn login(&mut self, at: usize) -> Option<()> {
+        let name = self.probe.slice(self.name.start..self.name.end);
+        if self.name.noun != Noun::Auth && !contains(name, "credential") {
+            return None;
+        }
+        let user = self.probe.one_of(self.probe.word(at, "(")?, QUOTES)?;
+        let comma = self.probe.one_of(self.probe.run(user, &USER, 64), QUOTES)?;
+        let password = self.probe.skip_spaces(self.probe.word(comma, ",")?);
+        Literal::opening(self.probe, password)?;
+        verdict::report(self.probe, password, Clue::Position("password")).map(drop)
+    }
+
+    /// An option and its value as two items of a YAML list.
+    fn next_item(&mut self, at: usize) -> Option<()> {
+        let line = self.probe.line_break(at).filter(|_| self.name.is_option(self.probe))?;
+        let item = self.probe.word(self.probe.skip(line, b" \t", 64), "- ")?;
+        self.value(item, Tie::Beside).map(drop)
     }
 
     /// `password: str = "…"`, `var token string = "…"`.
@@ -194,7 +226,7 @@ impl Trail<'_, '_> {
     }
 
     fn assigned(&mut self, after_sign: usize) -> Option<()> {
-        let at = self.probe.skip_spaces(after_sign);
+        let at = self.after_properties(self.probe.skip_spaces(after_sign));
         let is_spaced = at > after_sign;
         // In `TOKEN= other=…` the value is empty.
         let tie = if is_spaced && self.probe.slice(self.name.end..after_sign) == b"=" {
@@ -205,8 +237,17 @@ impl Trail<'_, '_> {
         self.value(at, tie)
             .map(drop)
             .or_else(|| self.with_scheme(at))
+            .or_else(|| self.login(at))
             .or_else(|| self.wrapped(at))
             .or_else(|| self.next_line(at))
+    }
+
+    /// Passes over YAML's `!!str` or `&anchor`.
+    fn after_properties(&mut self, at: usize) -> usize {
+        self.probe.claim(at, Grip::Loose);
+        let word = self.probe.any_word(at, &["!!", "&"]);
+        let end = word.and_then(|word| self.probe.word(self.probe.run(word, &ANCHOR, 32), " "));
+        end.filter(|&end| self.probe.at(end) != b'#').unwrap_or(at)
     }
 
     /// `Authorization: Token …`.
@@ -229,6 +270,7 @@ impl Trail<'_, '_> {
         let end = self.probe.run(callee, &CALLEE, 40);
         let next =
             self.probe.word(end, "(").or(self.probe.word(callee, "ConvertTo-SecureString "))?;
+        let next = self.probe.word(next, "-String ").unwrap_or(next);
         self.quoted(next, Tie::Beside)
     }
 

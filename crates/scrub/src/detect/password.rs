@@ -2,6 +2,7 @@
 
 use super::alphabet::{Alphabet, LETTERS};
 use super::language::{self, contains, is_one_of, parts};
+use super::name::COINCIDENCES;
 
 /// What identifiers, versions and paths are made of. Anything else is a symbol.
 const PLAIN: Alphabet = LETTERS.and("_-./: ");
@@ -20,8 +21,9 @@ const TECHNICAL: &[&str] = &[
 /// Words that sentences have and generated passphrases lack.
 #[rustfmt::skip]
 const GRAMMAR: &[&str] = &[
-    "and", "are", "been", "can", "cannot", "does", "for", "from", "has", "have", "must", "not", "phrase", "please",
-    "required", "should", "that", "the", "this", "used", "was", "when", "will", "with", "without", "you",
+    "and", "are", "been", "before", "can", "cannot", "does", "for", "from", "has", "have", "must", "not", "phrase",
+    "please", "put", "required", "see", "set", "should", "that", "the", "this", "use", "used", "was", "when", "will",
+    "with", "without", "you",
 ];
 
 /// How much a value looks like a chosen password.
@@ -69,11 +71,11 @@ pub(super) fn likeness(value: &[u8]) -> Likeness {
             (false, false) => Likeness::None,
         };
     }
-    let is_about_secrets = NOUNS.iter().any(|noun| contains(value, noun));
+    let names_a_secret = parts(value).any(is_about_secrets);
     let is_disguised = is_mixed && digits >= 3 && is_leet(value);
     if digits == 0
         || is_technical(value) && !is_disguised
-        || is_about_secrets && digits < 2 && !is_leet(value)
+        || names_a_secret && digits < 2 && !is_leet(value)
     {
         Likeness::None
     } else if is_mixed && (digits >= 2 || is_leet(value)) || is_word_and_number(value) {
@@ -85,25 +87,34 @@ pub(super) fn likeness(value: &[u8]) -> Likeness {
     }
 }
 
+/// `apikey` and `password`, but not `monkey`.
+fn is_about_secrets(word: &[u8]) -> bool {
+    NOUNS.iter().any(|noun| contains(word, noun)) && !is_one_of(word, COINCIDENCES)
+}
+
 /// Four or more unrelated words, joined in one way.
 fn is_passphrase(value: &[u8]) -> bool {
     let is_plain_word = |word: &[u8]| {
         (3..=10).contains(&word.len())
-            && word.iter().all(u8::is_ascii_lowercase)
+            && word[0].is_ascii_alphabetic()
+            && word[1..].iter().all(u8::is_ascii_lowercase)
             && !is_one_of(word, GRAMMAR)
-            && !NOUNS.iter().any(|noun| contains(word, noun))
+            && !is_about_secrets(word)
     };
-    b" -".iter().any(|joiner| {
+    b" -_".iter().any(|joiner| {
         let words = || value.split(|byte| byte == joiner);
         (4..=10).contains(&words().count())
             && words().all(is_plain_word)
+            // Capitals between spaces make a sentence or a title.
+            && (*joiner != b' ' || !value.iter().any(u8::is_ascii_uppercase))
             && language::randomness(value) < 0.0
     })
 }
 
 fn is_word_and_number(value: &[u8]) -> bool {
     let mut parts = parts(value);
-    parts.next().is_some_and(|word| word.len() >= 7 && word[0].is_ascii_lowercase())
+    value.len() >= 8
+        && parts.next().is_some_and(|word| word.len() >= 5 && word[0].is_ascii_lowercase())
         && parts.next().is_some_and(|number| number.len() >= 2 && number[0].is_ascii_digit())
         && parts.next().is_none()
 }

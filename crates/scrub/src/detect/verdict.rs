@@ -127,6 +127,7 @@ fn escapes(probe: &Probe<'_>, literal: &Literal, clue: Clue<'_>) -> &'static [Fo
         Clue::Name(name, _) if name.is_parameter(probe) => &[Form::Url, Form::Json],
         _ if probe.follows_escape(literal.span.start) => &[Form::Url, Form::Json],
         _ if probe.before(literal.span.start) == b'>' => &[Form::Html],
+        _ if language::contains(probe.slice(literal.span.clone()), "&amp;") => &[Form::Html],
         _ => &[Form::Json],
     }
 }
@@ -155,6 +156,11 @@ fn named_bits(
     let promise = name.promise(probe)?;
     if name.noun == Noun::Auth && is_encoded_login(value) {
         return Some(f32::INFINITY);
+    }
+    // A package or a folder named after authentication, and its commit or checksum.
+    let names_a_package = probe.behind(name.end, 4).eq_ignore_ascii_case(b"auth");
+    if value.len() == 40 && names_a_package && lookalike::is_hex(value) {
+        return None;
     }
     // A bare word among other code is a variable far more often than a password.
     let may_be_variable = !literal.is_quoted
@@ -195,7 +201,8 @@ fn named_bits(
         return (tie == Tie::Assigned || !lookalike::is_hex(value))
             .then(|| password_bits(value, Likeness::Clear) - doubt);
     }
-    is_key_shaped(value, name.noun, promise, tie).then(|| language::randomness(value) - doubt)
+    is_key_shaped(value, name.noun, promise, tie, literal.is_quoted)
+        .then(|| language::randomness(value) - doubt)
 }
 
 /// Whether the name and the value have their line to themselves, as in a file of settings.
@@ -204,7 +211,7 @@ fn stands_alone(probe: &Probe<'_>, name: &Name, literal: &Literal) -> bool {
     matches!(lead, b"" | b"-" | b"export" | b"ENV") && probe.at(literal.span.end) <= b' '
 }
 
-fn is_key_shaped(value: &[u8], noun: Noun, promise: Promise, tie: Tie) -> bool {
+fn is_key_shaped(value: &[u8], noun: Noun, promise: Promise, tie: Tie, is_quoted: bool) -> bool {
     let is_hex = lookalike::is_hex(value);
     let is_uuid = is_hex && value.contains(&b'-');
     let has_words = || {
@@ -213,7 +220,7 @@ fn is_key_shaped(value: &[u8], noun: Noun, promise: Promise, tie: Tie) -> bool {
     match promise {
         _ if value.len() < SHORTEST_KEY || !value.iter().all(u8::is_ascii_graphic) => false,
         Promise::Private if tie == Tie::Beside => {
-            JOINED_TOKEN.spells(value) && !is_uuid && value.len() >= 16
+            JOINED_TOKEN.spells(value) && (is_quoted || !is_uuid) && value.len() >= 16
         }
         Promise::Private => JOINED_TOKEN.spells(value) || is_generated_password(value),
         _ if noun == Noun::Token && lookalike::is_base58_address(value) => false,

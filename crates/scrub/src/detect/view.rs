@@ -111,17 +111,13 @@ impl View {
     fn step(&mut self, read: usize, ended: bool) -> Option<usize> {
         let rest = &self.buffer[read..];
         let is_text = |byte: &u8| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r');
-        match rest {
-            [0] if !ended => return None,
-            [0, next] if is_text(next) && !self.is_wide && !ended => return None,
-            [0, next, more @ ..] if is_text(next) && (self.is_wide || more.first() == Some(&0)) => {
-                let pairs = rest
-                    .chunks_exact(2)
-                    .take_while(|pair| pair[0] == 0 && is_text(&pair[1]))
-                    .count();
-                return Some(self.narrow(read, pairs));
-            }
-            [ESCAPE | b'\\', ..] if self.gap < LONGEST_GAP => match code(rest) {
+        if self.gap < LONGEST_GAP {
+            let found = match rest {
+                [ESCAPE | b'\\', ..] => code(rest),
+                [0, ESCAPE | b'\\', ..] => wide_code(rest),
+                _ => Code::None,
+            };
+            match found {
                 Code::Unfinished if !ended => return None,
                 Code::Style(length) => return Some(self.skip(length)),
                 Code::Other(length) => {
@@ -130,7 +126,16 @@ impl View {
                     return Some(self.skip(length));
                 }
                 Code::Unfinished | Code::None => {}
-            },
+            }
+        }
+        match rest {
+            [0] if !ended => return None,
+            [0, next] if is_text(next) && !self.is_wide && !ended => return None,
+            [0, next, more @ ..] if is_text(next) && (self.is_wide || more.first() == Some(&0)) => {
+                let goes_on = |pair: &&[u8]| pair[0] == 0 && is_text(&pair[1]) && pair[1] != b'\\';
+                let pairs = 1 + more.chunks_exact(2).take_while(goes_on).count();
+                return Some(self.narrow(read, pairs));
+            }
             _ => {}
         }
         let zeros = rest.iter().take_while(|&&byte| byte == 0).count();
@@ -181,6 +186,23 @@ impl View {
     fn seam_before(&self, at: usize) -> Seam {
         let earlier = &self.seams[..self.seams.partition_point(|seam| seam.at <= at)];
         earlier.last().copied().unwrap_or(Seam { at: 0, offset: 0, is_wide: false })
+    }
+}
+
+/// Recognises a terminal code in UTF-16, as PowerShell saves it, with a NUL before each character.
+fn wide_code(input: &[u8]) -> Code {
+    let mut narrow = Zeroizing::new([0; LONGEST_CODE + 16]);
+    let mut length = 0;
+    for (slot, pair) in narrow.iter_mut().zip(input.chunks_exact(2).take_while(|pair| pair[0] == 0))
+    {
+        *slot = pair[1];
+        length += 1;
+    }
+    match code(&narrow[..length]) {
+        Code::Style(length) => Code::Style(2 * length),
+        Code::Other(length) => Code::Other(2 * length),
+        Code::Unfinished if matches!(input[2 * length..], [] | [0]) => Code::Unfinished,
+        Code::Unfinished | Code::None => Code::None,
     }
 }
 

@@ -176,3 +176,62 @@ fn generated_code_and_password_hashes_are_left_alone() {
     assert_exact("  propKey = propValue$249;\n--input-token:#‹hex:6›;\n/path?key2=value2#part1\n");
     assert_exact(r#"{"password": "md5$‹letters:8›$‹hex:32›", "ChangeToken": "‹uuid›"}"#);
 }
+
+#[test]
+fn rarer_ways_to_set_a_value_are_followed() {
+    for template in [
+        "ENV['API_TOKEN'] ||= '«alphanumeric:32»'\n",
+        "public string Password { get; set; } = \"«alphanumeric:16»\";\n",
+        "std::string api_key{\"«hex:32»\"}; char password[32] = \"«alphanumeric:16»\";\n",
+        "var pass string = \"«alphanumeric:16»\"\nsecret = '''«alphanumeric:24»'''\n",
+        "password: &shared «alphanumeric:16»\nDB_PW=«alphanumeric:16»\n",
+        "args:\n  - --password\n  - «alphanumeric:20»\n",
+        "get(url, auth=(\"admin\", \"«alphanumeric:16»\"))\n",
+        "req.Header.Set(\"X-Api-Key\", \"«uuid»\")\n",
+        "<meta-data android:name=\"app.API_KEY\" android:value=\"«alphanumeric:32»\"/>\n",
+    ] {
+        assert_exact(template);
+    }
+    let number = make("number:2");
+    assert_eq!(scan(format!("PASSWORD=Amber.Heron!{number}\n")).len(), 1);
+    assert_eq!(scan(format!("The password is harbour{number}.\n")).len(), 1);
+    assert_eq!(scan(format!("The password is amber{number}{number}.\n")).len(), 1);
+    assert_eq!(
+        scan(format!("password: {}\n", ["Amber", "Heron", "Velvet", "Plum"].join("-"))).len(),
+        1
+    );
+    let escaped = scan(format!("<db password=\"Amber&amp;Heron{number}\"/>"));
+    assert_eq!(*escaped[0].value, format!("Amber&Heron{number}").as_bytes());
+}
+
+#[test]
+fn names_that_only_resemble_credentials_are_left_alone() {
+    assert_exact("SPEC CHECKSUMS:\n  FirebaseAuth: ‹hex:40›\ngpg --recv-keys ‹hex:40›\n");
+    assert_exact("arn:aws:secretsmanager:eu-west-1:‹number:12›:secret:db-‹letters:6›42\n");
+    assert_exact("hashed_password = \"‹hex:32›\"\nrender_pass = \"Lighting‹number:2›\"\n");
+    assert_exact("password: sk-ant-api‹number:2›-...\n");
+    assert_exact("existingSecret: Postgres‹number:2›\npassword: \"#password-input-‹number:1›\"\n");
+}
+
+#[test]
+fn colour_codes_are_seen_through_in_utf16() {
+    let value = make("alphanumeric:24");
+    for escape in ["\x1b", r"\u001b"] {
+        let text = format!(
+            "\u{feff}log {escape}[36mpassword{escape}[0m={escape}[32m{value}{escape}[0m\r\n"
+        );
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<_> = text.encode_utf16().flat_map(order).collect();
+            let whole = scan(&bytes);
+            assert_eq!(*whole[0].value, value.as_bytes());
+            assert_eq!(spans(&whole)[0].len(), 2 * value.len() - 1);
+
+            let (mut search, mut hits) = (Detector::default().search(), Vec::new());
+            for byte in bytes {
+                search.push(&[byte], &mut hits);
+            }
+            search.finish(&mut hits);
+            assert_eq!(spans(&hits), spans(&whole));
+        }
+    }
+}
