@@ -6,6 +6,7 @@
 
 pub mod autostart;
 pub mod broker;
+mod budget;
 pub mod client;
 pub mod daemon;
 pub mod doctor;

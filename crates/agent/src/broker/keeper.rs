@@ -7,6 +7,7 @@ use tacita_vault::{Label, Placement, Scope, State, Vault};
 use zeroize::Zeroizing;
 
 use crate::Failure;
+use crate::budget::{Budget, CALL};
 use crate::daemon::Handle;
 use crate::protocol::Caller;
 use crate::service::Session;
@@ -19,13 +20,14 @@ pub(super) struct SessionKeeper {
     daemon: Handle,
     caller: Caller,
     approved: Vec<String>,
+    budget: Budget,
 }
 
 impl SessionKeeper {
     pub(super) fn new(session: &Session<'_>, approved: Vec<String>) -> Self {
         let caller =
             Caller { agent: session.agent().cloned(), folder: session.folder().to_owned() };
-        Self { daemon: session.handle(), caller, approved }
+        Self { daemon: session.handle(), caller, approved, budget: Budget::new() }
     }
 
     fn ask<T>(
@@ -71,6 +73,8 @@ impl Keeper for SessionKeeper {
     }
 
     fn scrubber(&self) -> Result<Scrubber, Unavailable> {
+        // Asked once for each request. A host that repeats requests would confirm a right guess.
+        self.budget.wait(CALL / 4);
         self.ask(|session| session.scrubber_for(false, &[]))
     }
 

@@ -58,6 +58,13 @@ impl Client {
         self.socket.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The stored values alone, former ones included. It detects nothing.
+    pub fn stored_values(&self) -> Result<Scrubber, Failure> {
+        let Masks { values, .. } = self.call(&GetMasks)?;
+        let values = values.iter().map(|(label, value)| (label.as_str(), value.expose()));
+        Ok(Scrubber::new(vec![Arc::new(Values::compile(values))]))
+    }
+
     /// The stored values and the owner's detection settings, for work that reads many files in this process.
     pub fn scrubber(&self) -> Result<Scrubber, Failure> {
         self.scrubber_with(|_| ())

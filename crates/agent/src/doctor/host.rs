@@ -9,6 +9,9 @@ const NAME: &str = "hermes";
 
 /// How the plugin stands. `None` on a machine without Hermes.
 pub fn hermes(home: &Home) -> Option<Check> {
+    if tacita_sandbox::socket_inside().is_some() {
+        return None; // what it compares is out of sight there
+    }
     let state = inspect(&HermesHome::locate().ok()?);
     let fix = state.next_step().unwrap_or_default();
     Some(match &state {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tacita_audit::{Output, Summary};
 use tacita_vault::ProjectName;
 
+use crate::daemon::Build;
 use crate::{AgentName, Key};
 
 /// Asks the daemon who it is.
@@ -19,9 +20,18 @@ pub struct Daemon {
     pub pid: u32,
     /// Where it listens.
     pub socket: PathBuf,
-    /// Its release.
-    pub version: String,
+    /// Its binary.
+    #[serde(flatten)]
+    pub build: Build,
 }
+
+/// Offers a newer binary to take over. The reply says whether that happens now, or once the daemon is idle.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Offer(pub(crate) PathBuf);
+
+/// Notes a Hermes home that has the plugin.
+#[derive(Serialize, Deserialize)]
+pub struct RememberHermes(pub PathBuf);
 
 /// Ends the daemon.
 #[derive(Serialize, Deserialize)]

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacita_vault::{
-    Difference, Edit, Host, Imported, Incoming, Label, ProjectName, SecretName, Source, Value,
+    Difference, Edit, Host, Imported, Incoming, Label, Placement, ProjectName, SecretName, Source,
+    Value,
 };
 
 use crate::{AgentName, Choices};
@@ -51,6 +52,9 @@ pub struct SecretInfo {
     pub masked: bool,
     /// The hosts that it belongs to.
     pub hosts: Vec<Host>,
+    /// How the broker may use it, if not in headers alone.
+    #[serde(default)]
+    pub placements: Vec<Placement>,
     /// `None` for a global secret.
     pub project: Option<ProjectName>,
     /// Whether each program needs approval to get it.

@@ -8,7 +8,7 @@ use tacita_audit::{Decision, Event, Receipt};
 
 use super::{Session, Views};
 use crate::Failure;
-use crate::protocol::{LinkProject, ListProjects, ListSettings, Place, ProjectInfo, Setting};
+use crate::protocol::{LinkProject, ListProjects, ListSettings, Place, ProjectInfo, RememberHermes, Setting};
 use crate::settings::{self, Settings};
 
 impl Session<'_> {
@@ -49,6 +49,15 @@ impl Session<'_> {
         }
         self.adopt(&mut views, settings, "project link")?;
         Ok(folder)
+    }
+
+    pub(crate) fn remember_hermes(&self, RememberHermes(path): RememberHermes) -> Result<(), Failure> {
+        let mut views = self.service.views_mut()?;
+        let mut settings = views.settings.clone();
+        if settings.hermes_homes.insert(path) {
+            self.adopt(&mut views, settings, "hermes install")?;
+        }
+        Ok(())
     }
 
     pub(crate) fn list_settings(&self, _: ListSettings) -> Result<Vec<Setting>, Failure> {

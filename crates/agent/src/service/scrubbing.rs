@@ -64,7 +64,8 @@ impl Session<'_> {
     pub(crate) fn scrubber_for(&self, detect: bool, given: &[String]) -> Result<Scrubber, Failure> {
         let views = self.service.views()?;
         let mut layers = vec![Arc::clone(views.vault.masks())];
-        if let Some(captures) = views.captures.get(self.keeper()) {
+        let captures = views.captures.get(self.keeper());
+        if let Some(captures) = captures {
             layers.push(Arc::clone(captures.masks()));
             let weak: Vec<_> = given
                 .iter()
@@ -77,7 +78,13 @@ impl Session<'_> {
                 .collect();
             layers.extend((!weak.is_empty()).then(|| Arc::new(Values::compile(weak))));
         }
-        let scrubber = Scrubber::new(layers);
+        let mut scrubber = Scrubber::new(layers);
+        if self.is_wrapped() {
+            scrubber = scrubber.without_abbreviations();
+        }
+        if let Some(captures) = captures {
+            scrubber = scrubber.avoiding(captures.taken());
+        }
         Ok(if detect {
             scrubber.detecting(Arc::clone(&views.detector), *self.service.hash_key)
         } else {

@@ -7,7 +7,7 @@ use tacita_vault::{Change, Difference, Label, Revision, State, Value, VaultError
 
 use super::{Session, Views};
 use crate::protocol::*;
-use crate::{AgentName, Failure};
+use crate::{AgentName, Failure, Kind};
 
 impl Session<'_> {
     pub(crate) fn list_secrets(
@@ -59,7 +59,11 @@ impl Session<'_> {
         } else {
             label = views.vault.find(&scope, &label)?.0;
         }
+        for host in edit.hosts.iter().flatten() {
+            crate::broker::host_rule(host.as_str())?;
+        }
         if edit.hosts.is_some()
+            || edit.placements.is_some()
             || edit.ask.is_some()
             || edit.source.is_some()
             || label.name.steers_programs()
@@ -137,7 +141,7 @@ impl Session<'_> {
                     Failure::usage(format!("{label} has no value at version {version}"), next_step)
                 })?,
         };
-        self.record_use(Event::SecretRevealed, [&label], None)?;
+        self.record_reveal([&label])?;
         Ok(state.value.clone())
     }
 
@@ -154,7 +158,7 @@ impl Session<'_> {
                 .filter(|(label, _)| matches!(place, Place::Here) || label.project == scope.project)
         };
         let file = to_dotenv(chosen())?;
-        self.record_use(Event::SecretRevealed, chosen().map(|(label, _)| label), None)?;
+        self.record_reveal(chosen().map(|(label, _)| label))?;
         Ok(file.into())
     }
 
@@ -186,6 +190,9 @@ impl Session<'_> {
         event: Event,
         sender: Option<String>,
     ) -> Result<(), Failure> {
+        if self.is_wrapped() {
+            return Err(Failure::inside_wrap());
+        }
         if change.labels().next().is_none() {
             return Ok(());
         }
@@ -193,6 +200,17 @@ impl Session<'_> {
         views.vault.commit(self.store(), change.by(self.agent().map(AgentName::as_str)))?;
         self.service.generation.fetch_add(1, Ordering::Release);
         Ok(())
+    }
+
+    /// A damaged log of receipts takes no more. The owner must still be able to move to a new home.
+    fn record_reveal<'l>(
+        &self,
+        labels: impl IntoIterator<Item = &'l Label>,
+    ) -> Result<(), Failure> {
+        match self.record_use(Event::SecretRevealed, labels, None) {
+            Err(damage) if damage.kind == Kind::No => Ok(()),
+            recorded => recorded,
+        }
     }
 
     fn record_use<'l>(
@@ -217,6 +235,7 @@ fn info(label: &Label, state: &State) -> SecretInfo {
         placeholder: label.placeholder().to_string(),
         masked: state.masked,
         hosts: state.hosts.clone(),
+        placements: state.placements.clone(),
         project: label.project.clone(),
         ask: state.ask,
     }

@@ -7,6 +7,7 @@ use tacita_store::{Home, Store};
 use tacita_vault::{Captures, Label, ProjectName, Scope, Vault};
 
 use super::{Service, Views};
+use crate::daemon::Handle;
 use crate::protocol::{Caller, GetStatus, Named, Place, Status};
 use crate::settings::AgentSettings;
 use crate::{AgentName, Failure};
@@ -15,13 +16,23 @@ use crate::{AgentName, Failure};
 pub(crate) struct Session<'a> {
     pub(super) service: &'a Service,
     caller: Caller,
+    wrapped: bool,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(service: &'a Service, Caller { agent, folder }: Caller) -> Self {
         // Links name real paths. A folder that is gone keeps the project that its name implies.
         let folder = folder.canonicalize().unwrap_or(folder);
-        Self { service, caller: Caller { agent, folder } }
+        Self { service, caller: Caller { agent, folder }, wrapped: false }
+    }
+
+    /// For a caller inside `wrap`, which is given no value and changes no secret.
+    pub(crate) fn wrapped(service: &'a Service, caller: Caller) -> Self {
+        Self { wrapped: true, ..Self::new(service, caller) }
+    }
+
+    pub(crate) fn is_wrapped(&self) -> bool {
+        self.wrapped
     }
 
     pub(crate) fn agent(&self) -> Option<&AgentName> {
@@ -34,6 +45,10 @@ impl<'a> Session<'a> {
 
     pub(crate) fn home(&self) -> &Home {
         &self.service.home
+    }
+
+    pub(crate) fn handle(&self) -> Handle {
+        self.service.handle.clone()
     }
 
     pub(crate) fn store(&self) -> &Store {
@@ -51,6 +66,15 @@ impl<'a> Session<'a> {
     /// Lends out the vault. Changes wait meanwhile, so `look` must be quick.
     pub(crate) fn with_vault<T>(&self, look: impl FnOnce(&Vault) -> T) -> Result<T, Failure> {
         Ok(look(&self.service.views()?.vault))
+    }
+
+    /// Like [`Self::with_vault`], with what the caller reaches from its folder.
+    pub(crate) fn with_scope<T>(
+        &self,
+        look: impl FnOnce(&Vault, &Scope) -> T,
+    ) -> Result<T, Failure> {
+        let views = self.service.views()?;
+        Ok(look(&views.vault, &self.scope(&views, &Place::Here)))
     }
 
     /// Writes a receipt in the caller's name. It is durable on return.

@@ -16,6 +16,7 @@ pub enum Key {
     PlaceholderTools,
     SecretSenders,
     DisabledTools,
+    OuterProxy,
     DetectGeneric,
     DetectRules,
     DetectAllow,
@@ -23,12 +24,13 @@ pub enum Key {
 
 impl Key {
     /// Every setting, in the order in which they are listed.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Projects,
         Self::UnattendedPrograms,
         Self::PlaceholderTools,
         Self::SecretSenders,
         Self::DisabledTools,
+        Self::OuterProxy,
         Self::DetectGeneric,
         Self::DetectRules,
         Self::DetectAllow,
@@ -62,6 +64,10 @@ impl Key {
             Self::DisabledTools => {
                 ("disabled_tools", "Agent tools, or groups of them, to turn off")
             }
+            Self::OuterProxy => (
+                "outer_proxy",
+                "The broker's way out: a proxy's URL and then hosts to reach directly, or `off`",
+            ),
             Self::DetectGeneric => {
                 ("detect_generic", "The threshold for secrets known only by name, or `off`")
             }
@@ -82,6 +88,9 @@ impl Key {
             for word in words.iter().filter(|word| *word != GLOBAL) {
                 word.parse::<ProjectName>()?;
             }
+        }
+        if self == Self::OuterProxy {
+            crate::broker::outer_proxy::check(words)?;
         }
         self.configure(words, &mut DetectorConfig::default())
     }

@@ -5,7 +5,7 @@
 
 mod key;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,9 @@ pub(crate) struct Settings {
     pub(crate) agents: BTreeMap<AgentName, Choices>,
     /// Captured values that the owner declared harmless.
     pub(crate) allowed_values: Vec<Value>,
+    /// Where the plugin was installed, so that an upgrade can refresh it.
+    pub(crate) hermes_homes: BTreeSet<PathBuf>,
+    pub(crate) routes: crate::routes::Table,
     #[serde(skip)]
     version: Option<Version>,
 }
@@ -45,6 +48,8 @@ pub(crate) struct AgentSettings {
     /// `None` means every authorised sender.
     pub(crate) secret_senders: Option<Vec<String>>,
     pub(crate) disabled_tools: Vec<String>,
+    /// Empty means the proxy in the environment of whoever ran `wrap`.
+    pub(crate) outer_proxy: Vec<String>,
 }
 
 impl Settings {
@@ -90,6 +95,7 @@ impl Settings {
             unattended_programs: get(Key::UnattendedPrograms).unwrap_or_default(),
             placeholder_tools: get(Key::PlaceholderTools).unwrap_or_default(),
             secret_senders: get(Key::SecretSenders),
+            outer_proxy: get(Key::OuterProxy).unwrap_or_default(),
             disabled_tools: get(Key::DisabledTools).unwrap_or_default(),
         }
     }

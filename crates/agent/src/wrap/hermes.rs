@@ -109,7 +109,7 @@ impl Hermes {
         {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
-        match write_new_private(&self.home.join(".env"), b"") {
+        match write_new_private(self.home.join(".env"), b"") {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
             made => made,
         }

@@ -81,6 +81,7 @@ pub(super) fn row(Entry { index, time, receipt }: &Entry) -> [String; 5] {
     let details = [
         receipt.tool.clone(),
         receipt.path.clone(),
+        receipt.host.clone(),
         receipt.decision.map(word),
         receipt.rule.clone(),
         listed("from", join(&receipt.sender)),

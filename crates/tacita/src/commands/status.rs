@@ -42,7 +42,11 @@ impl Report {
         } else {
             "in step"
         };
-        Self { state, home: home.path().to_string_lossy().into_owned(), status, checks }
+        let home = match tacita_agent::wrap::socket_inside() {
+            Some(_) => "outside this sandbox".to_owned(),
+            None => home.path().to_string_lossy().into_owned(),
+        };
+        Self { state, home, status, checks }
     }
 
     fn text(&self) -> String {

@@ -16,7 +16,7 @@ fn a_stored_value_is_listed_usable_and_masked() {
         .hides(&value);
 
     let listed = sandbox.tacita(["secret", "list", "--json"]).ok().hides(&value).json();
-    let expected = json!({ "name": "KEY", "placeholder": "{{SECRET:KEY}}", "masked": true, "hosts": ["api.example.com:8443"], "project": null, "ask": false });
+    let expected = json!({ "name": "KEY", "placeholder": "{{SECRET:KEY}}", "masked": true, "hosts": ["api.example.com:8443"], "placements": [], "project": null, "ask": false });
     assert_eq!(listed, json!({ "secrets": [expected] }));
     assert_eq!(sandbox.tacita(["secret", "placeholder", "KEY"]).ok().stdout, "{{SECRET:KEY}}\n");
     assert_eq!(sandbox.value_of("{{SECRET:KEY}}"), value);

@@ -33,6 +33,22 @@ fn a_damaged_record_stops_scrubbing_until_the_file_is_put_back() {
 }
 
 #[test]
+fn a_cut_log_of_receipts_stops_the_work_but_lets_the_owner_take_the_secrets() {
+    let sandbox = Sandbox::new();
+    let value = sandbox.store("KEY");
+    sandbox.scrub("receipted");
+    sandbox.tacita(["daemon", "stop"]).ok();
+    let cut = "import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None)\
+        .execute('DELETE FROM records WHERE tag IS NOT NULL')";
+    finish(sandbox.command("python3").args(["-c", cut]).arg(database(&sandbox)), "").ok();
+
+    sandbox.tacita(["audit", "verify"]).exits(1);
+    sandbox.pipe(["scrub"], "unreceipted").exits(1);
+    sandbox.tacita(["secret", "export", "--out", "rescued"]).ok();
+    assert!(sandbox.read("rescued").contains(&value));
+}
+
+#[test]
 fn a_full_disk_refuses_the_change_and_keeps_the_vault() {
     let sandbox = Sandbox::empty();
     let value = letters(40);

@@ -104,3 +104,14 @@ fn the_property_list_keeps_odd_paths_as_text() {
     );
     assert_eq!(read.ok().stdout.trim_end(), home.to_str().unwrap());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs systemd-analyze"]
+fn systemd_reads_odd_paths_as_text() {
+    let sandbox = Sandbox::empty();
+    let check = r#"export TACITA_HOME="$PWD/a %h \$b \"c\" \\n" XDG_RUNTIME_DIR=$TMPDIR SYSTEMD_LOG_LEVEL=debug
+        tacita init --keystore file && tacita service print > tacita.service &&
+        systemd-analyze --user verify tacita.service"#;
+    sandbox.bash(check).ok().says(r#"work/a %h $b "c" \n"#).says("tacita daemon serve");
+}

@@ -10,9 +10,9 @@ use std::time::Duration;
 use tacita_audit::{Event, OutputHasher, Receipt};
 use zeroize::Zeroizing;
 
-use super::budget::CALL;
 use super::restricted::Restricted;
 use crate::Failure;
+use crate::budget::CALL;
 use crate::protocol::{Origin, Scrub, frame};
 use crate::service::Tally;
 

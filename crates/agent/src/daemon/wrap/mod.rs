@@ -3,7 +3,6 @@
 //! The client's connection is the wrap's lifeline. Over it come the sockets that listen inside the sandbox, and this
 //! connection's thread accepts on them. When it closes, for whatever reason, all that was served for the wrap ends.
 
-mod budget;
 mod messages;
 mod restricted;
 

@@ -14,9 +14,9 @@ use std::thread::{self, Scope};
 use tacita_audit::{Decision, Event, Receipt};
 use zeroize::Zeroizing;
 
-use super::budget::{Budget, CALL};
 use super::messages::Messages;
 use crate::Failure;
+use crate::budget::{Budget, CALL};
 use crate::daemon::Shared;
 use crate::daemon::connection::{not_understood, reply, streamed};
 use crate::protocol::{Caller, Daemon, Op, Request, frame};

@@ -112,7 +112,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
             let request = RemoveSecret { named: name.named()?, sender: None };
             let label = context.client()?.call(&request)?;
             context.report(&json!({ "removed": label }), || {
-                format!("Removed {label}. Its values stay masked, and in its history.")
+                format!("Removed {label}. Its values stay in its history, and are masked as before.")
             })
         }
         Action::History(name) => history(context, name.named()?),
@@ -133,6 +133,7 @@ fn list(context: &Context, place: Place) -> Outcome {
             masking(secret.masked).to_owned(),
             ask.to_owned(),
             join(&secret.hosts),
+            join(&secret.placements),
         ]
     };
     context.report(&json!({ "secrets": secrets }), || {
@@ -157,7 +158,7 @@ fn history(context: &Context, named: Named) -> Outcome {
 fn mask(context: &Context, named: Named, masked: bool) -> Outcome {
     let label = context.client()?.call(&MaskSecret { named, masked })?;
     context.report(&json!({ "name": label, "masked": masked }), || {
-        format!("{label}: {}, and so are its former values.", masking(masked))
+        format!("{label}: {}. That goes for its former values too.", masking(masked))
     })
 }
 

@@ -6,6 +6,7 @@
 use std::io;
 use std::os::unix::net::UnixStream;
 use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -13,22 +14,22 @@ use rustix::io::retry_on_intr;
 
 const BYTES_PER_SECOND: f64 = (4 << 20) as f64;
 /// In bytes. It makes 32 calls a second.
-pub(super) const CALL: usize = 128 << 10;
+pub(crate) const CALL: usize = 128 << 10;
 /// How much unused time can be saved up.
 const BURST: Duration = Duration::from_secs(8);
 
 /// Shared by all the connections of one wrap.
-pub(super) struct Budget {
+pub(crate) struct Budget {
     paid_until: Mutex<Instant>,
 }
 
 impl Budget {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { paid_until: Mutex::new(Instant::now()) }
     }
 
     /// Waits until `bytes` more are due. Fails if `caller` is closed meanwhile.
-    pub(super) fn spend(&self, bytes: usize, caller: &UnixStream) -> io::Result<()> {
+    pub(crate) fn spend(&self, bytes: usize, caller: &UnixStream) -> io::Result<()> {
         let now = Instant::now();
         let due = now + self.reserve(bytes, now);
         let mut closed = [PollFd::new(caller, PollFlags::empty())];
@@ -37,6 +38,11 @@ impl Budget {
             return Err(io::ErrorKind::BrokenPipe.into());
         }
         Ok(())
+    }
+
+    /// Waits until `bytes` more are due.
+    pub(crate) fn wait(&self, bytes: usize) {
+        thread::sleep(self.reserve(bytes, Instant::now()));
     }
 
     /// Returns how long to wait.
