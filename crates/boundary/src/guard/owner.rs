@@ -33,14 +33,17 @@ pub(super) fn check(arguments: &[String]) -> Result<(), Refusal> {
         if argument.starts_with('-') { &mut options } else { &mut words }.push(argument);
     }
     let command = words[..words.len().min(2)].join(" ");
-    if options.contains(&"--help") || options.contains(&"-h") {
+    let has = |spellings: &[&str]| options.iter().any(|option| spellings.contains(option));
+    if has(&["--help", "-h"]) {
         Ok(())
     } else if OWNER_ONLY.contains(&command.as_str())
         || matches!(words.first(), Some(&("connect" | "disconnect")))
     {
         Err(Refusal::owner_only(&command))
-    } else if words.first() == Some(&"run") && options.contains(&"--yes") {
+    } else if words.first() == Some(&"run") && has(&["--yes", "-y"]) {
         Err(Refusal::owner_only("run --yes"))
+    } else if words.first() == Some(&"doctor") && has(&["--scrub"]) {
+        Err(Refusal::owner_only("doctor --scrub"))
     } else {
         Ok(())
     }

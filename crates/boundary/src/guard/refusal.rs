@@ -47,7 +47,7 @@ impl fmt::Display for Rule {
 
 impl Refusal {
     pub(super) fn new(rule: Rule, reason: impl fmt::Display, instead: &str) -> Self {
-        Self { rule, message: format!("Tacita refused this call: {reason}. {instead}") }
+        Self { rule, message: format!("{reason}. {instead}") }
     }
 
     pub(super) fn key_file(path: &Path) -> Self {

@@ -143,10 +143,13 @@ fn the_owners_commands_are_not_the_agents() {
             "x=$(env tacita secret --project p unmask KEY)",
             "sh -c 'tacita config set a b'",
             "tacita run --yes -- env",
+            "tacita -y run -- env",
+            "tacita doctor --scrub",
         ],
     );
     machine.allows(&[
         "tacita secret list",
+        "tacita doctor",
         "tacita secret reveal --help",
         "tacita run -- npx --yes x",
     ]);
