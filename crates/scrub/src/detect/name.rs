@@ -136,7 +136,8 @@ impl Name {
         // As in `arn:aws:secretsmanager:…:secret:name`.
         let is_in_arn = probe.before(start) == b':'
             && language::contains(probe.slice(probe.run_back(start, &ARN, 96)..start), "arn:");
-        (!is_in_placeholder && !is_path && !is_in_arn).then_some(Self {
+        let is_closing_tag = probe.behind(start, 2) == b"</";
+        (!is_in_placeholder && !is_path && !is_in_arn && !is_closing_tag).then_some(Self {
             start,
             end,
             noun,

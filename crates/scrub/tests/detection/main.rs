@@ -210,6 +210,7 @@ fn names_that_only_resemble_credentials_are_left_alone() {
     assert_exact("arn:aws:secretsmanager:eu-west-1:‹number:12›:secret:db-‹letters:6›42\n");
     assert_exact("hashed_password = \"‹hex:32›\"\nrender_pass = \"Lighting‹number:2›\"\n");
     assert_exact("password: sk-ant-api‹number:2›-...\n");
+    assert_exact("<key>Digest</key>\n<string>‹base64:32›</string>\n");
     assert_exact("existingSecret: Postgres‹number:2›\npassword: \"#password-input-‹number:1›\"\n");
 }
 
