@@ -82,7 +82,7 @@ def kingfisher(folder: Path) -> Places:
 
 def generate(corpus: Path) -> Places:
     subprocess.run(
-        [Path(TACITA).with_name("examples") / "corpus", corpus], capture_output=True, check=True
+        [SCRATCH.parent / "debug/examples/corpus", corpus], capture_output=True, check=True
     )
     with (corpus / "labels.tsv").rename(corpus.with_name("labels.tsv")).open() as labels:
         return {(row["path"], int(row["line"])) for row in csv.DictReader(labels, delimiter="\t")}

@@ -6,7 +6,8 @@ use crate::{Result, tools};
 pub(crate) fn measure(names: &[&str]) -> Result {
     tools::install_programs()?;
     tools::PEERS.install()?;
-    run(&mut cargo(&["build", "--release", "--locked", "--bin", "tacita", "--example", "corpus"]))?;
+    run(&mut cargo(&["build", "--release", "--locked", "--package", "tacita"]))?;
+    run(&mut cargo(&["build", "--locked", "--workspace", "--example", "corpus"]))?;
     let mut benchmarks = tools::PEERS.python(&["-u", "benches/main.py"]);
     run(benchmarks.args(names).env("TACITA_BIN", build_folder()?.join("release/tacita")))
 }

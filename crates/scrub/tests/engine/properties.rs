@@ -96,8 +96,10 @@ fn disguise(rng: &mut Rng, value: &str) -> String {
                     )
                 })
                 .collect(),
-            form => String::from_utf8(forms[form - 6].encode(text.as_bytes()).unwrap().to_vec())
-                .unwrap(),
+            form => {
+                let encoded = forms[form - 6].encode(text.as_bytes()).expect("the form has bytes");
+                String::from_utf8_lossy(&encoded).into_owned()
+            }
         };
     }
     text
