@@ -13,8 +13,8 @@ use zeroize::Zeroizing;
 
 use super::{Client, lost, receive, send};
 use crate::Failure;
-use crate::daemon::{Build, Startup};
 use crate::daemon::address::{Lock, socket_path};
+use crate::daemon::{Build, Startup};
 use crate::protocol::{Call, Caller, Hello, Offer, Stop};
 
 /// How long a daemon may take to greet a client, to open its home or to end.
@@ -68,7 +68,8 @@ impl Client {
             return false;
         }
         let socket = self.socket();
-        let reply = send(&socket, &self.caller, Offer::NAME, &Offer(binary)).and_then(|()| receive(&socket));
+        let reply = send(&socket, &self.caller, Offer::NAME, &Offer(binary))
+            .and_then(|()| receive(&socket));
         // The daemon sends nothing more, so this read ends when its program does.
         reply.unwrap_or(true) && (&*socket).read(&mut [0]).is_ok()
     }
@@ -114,7 +115,12 @@ impl Client {
         match send(&socket, caller, Hello::NAME, &Hello).and_then(|()| receive(&socket)) {
             Ok(daemon) => {
                 socket.set_read_timeout(None).map_err(|error| lost(&error))?;
-                Ok(Some(Self { socket: Mutex::new(socket), home: home.clone(), caller: caller.clone(), daemon }))
+                Ok(Some(Self {
+                    socket: Mutex::new(socket),
+                    home: home.clone(),
+                    caller: caller.clone(),
+                    daemon,
+                }))
             }
             Err(_) if asked.elapsed() >= PATIENCE => Err(stuck()),
             Err(_) => Ok(None),

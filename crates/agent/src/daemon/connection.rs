@@ -76,7 +76,10 @@ pub(super) fn streamed<T: Serialize>(
     reply(socket, outcome)
 }
 
-pub(super) fn reply<T: Serialize>(mut socket: &UnixStream, outcome: Result<T, Failure>) -> io::Result<()> {
+pub(super) fn reply<T: Serialize>(
+    mut socket: &UnixStream,
+    outcome: Result<T, Failure>,
+) -> io::Result<()> {
     match frame::write_json(&mut socket, &Reply::from(outcome)) {
         Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
             refuse(socket, too_large("answer"))

@@ -161,7 +161,8 @@ fn start(
 fn open(home: &Home, unlock: Unlock<'_>) -> Result<Option<(Lock, Store)>, Failure> {
     match unlock {
         Unlock::Keystore(ask) => {
-            let passphrase = (home.keystore()? == KeystoreKind::Passphrase).then(ask).transpose()?;
+            let passphrase =
+                (home.keystore()? == KeystoreKind::Passphrase).then(ask).transpose()?;
             let Some(lock) = Lock::try_take(home)? else { return Ok(None) };
             Ok(Some((lock, Store::open(home, passphrase.as_ref())?)))
         }

@@ -8,7 +8,9 @@ use tacita_audit::{Decision, Event, Receipt};
 
 use super::{Session, Views};
 use crate::Failure;
-use crate::protocol::{LinkProject, ListProjects, ListSettings, Place, ProjectInfo, RememberHermes, Setting};
+use crate::protocol::{
+    LinkProject, ListProjects, ListSettings, Place, ProjectInfo, RememberHermes, Setting,
+};
 use crate::settings::{self, Settings};
 
 impl Session<'_> {
@@ -51,7 +53,10 @@ impl Session<'_> {
         Ok(folder)
     }
 
-    pub(crate) fn remember_hermes(&self, RememberHermes(path): RememberHermes) -> Result<(), Failure> {
+    pub(crate) fn remember_hermes(
+        &self,
+        RememberHermes(path): RememberHermes,
+    ) -> Result<(), Failure> {
         let mut views = self.service.views_mut()?;
         let mut settings = views.settings.clone();
         if settings.hermes_homes.insert(path) {

@@ -24,11 +24,15 @@ pub struct Job {
 impl Job {
     /// Runs it in the client's folder, and returns the tool's result.
     pub fn run(self, client: &Client) -> Result<Value, Failure> {
-        let launch = Launch::shell(Script::parse(&self.command)?).folder(client.caller().folder.clone());
+        let launch =
+            Launch::shell(Script::parse(&self.command)?).folder(client.caller().folder.clone());
         let Prepared { launch, relay, left_out } =
             client.prepare(launch, Wishes::default(), |secrets, _| {
                 let refusal = || {
-                    Failure::denied(format!("{} needs approval", secrets.join(", ")), "The owner can add the program to `unattended_programs`.")
+                    Failure::denied(
+                        format!("{} needs approval", secrets.join(", ")),
+                        "The owner can add the program to `unattended_programs`.",
+                    )
                 };
                 self.approved.then_some(()).ok_or_else(refusal)
             })?;

@@ -80,7 +80,10 @@ pub(crate) fn find(session: &Session<'_>, name: &str) -> Result<&'static Tool, F
     }
     if session.is_wrapped() && !WRAPPED.contains(&tool.name) {
         let next_step = "Run the `tacita` command in the terminal instead, or ask the owner.";
-        return Err(Failure::denied(format!("{name} is not offered inside `tacita wrap`"), next_step));
+        return Err(Failure::denied(
+            format!("{name} is not offered inside `tacita wrap`"),
+            next_step,
+        ));
     }
     Ok(tool)
 }
@@ -98,7 +101,11 @@ impl Tool {
         let properties: Map<_, _> = self.parameters.iter().map(property).collect();
         let required: Vec<_> =
             self.parameters.iter().filter(|it| it.required).map(|it| it.name).collect();
-        let fields = [("type", json!("object")), ("properties", json!(properties)), ("required", json!(required))];
+        let fields = [
+            ("type", json!("object")),
+            ("properties", json!(properties)),
+            ("required", json!(required)),
+        ];
         fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }

@@ -197,7 +197,9 @@ fn without_the_daemon_nothing_is_shown_and_the_child_is_stopped() {
 fn a_silent_child_is_stopped_too_when_the_daemon_is_lost() {
     let sandbox = Sandbox::new();
     let daemon = sandbox.tacita(["daemon", "start", "--json"]).ok().json()["pid"].to_string();
-    sandbox.tacita(["run", "--shell", &format!("sleep 1; kill -KILL {daemon}; exec sleep 600")]).exits(3);
+    sandbox
+        .tacita(["run", "--shell", &format!("sleep 1; kill -KILL {daemon}; exec sleep 600")])
+        .exits(3);
 }
 
 #[cfg(target_os = "linux")]

@@ -112,7 +112,9 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
             let request = RemoveSecret { named: name.named()?, sender: None };
             let label = context.client()?.call(&request)?;
             context.report(&json!({ "removed": label }), || {
-                format!("Removed {label}. Its values stay in its history, and are masked as before.")
+                format!(
+                    "Removed {label}. Its values stay in its history, and are masked as before."
+                )
             })
         }
         Action::History(name) => history(context, name.named()?),
