@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from machine import TACITA, Machine, log_lines, machine, medians, peak_mib
 
+ROUNDS = 200
 EVENTS = 300
 STREAMS = 200
 
@@ -40,18 +41,19 @@ class Upstream(BaseHTTPRequestHandler):
 
 def proxy() -> None:
     with machine() as home, proxied(home) as (direct_address, address, pid):
-        turns = [{"role": "user", "content": log_lines(1900).decode()} for _ in range(100)]
-        turns.append({"role": "user", "content": home.values[0]})
-        body = json.dumps({"model": "any", "messages": turns}).encode()
+        body, new_bodies = conversation(home), iter([conversation(home) for _ in range(ROUNDS)])
         direct, through = HTTPConnection(direct_address), HTTPConnection(address)
 
-        bare, scrubbed = medians(
-            300,
+        bare, repeated, new = medians(
+            ROUNDS,
             lambda: post(direct, "/v1/chat/completions", body).read(),
             lambda: post(through, "/v1/chat/completions", body).read(),
+            lambda: post(through, "/v1/chat/completions", next(new_bodies)).read(),
         )
-        added = scrubbed - bare
-        print(f"proxy on {len(body) // 1000} kB: {added:.1f} ms added to {bare:.1f} ms (target 5)")
+        print(
+            f"proxy on {len(body) // 1000} kB: {repeated - bare:.1f} ms added to {bare:.1f} ms for "
+            f"a history seen before, {new - bare:.1f} ms for new text (target 5)"
+        )
         added = event_delay(through) - event_delay(direct)
         print(f"proxy on an event: {added:.2f} ms added (target 1)")
 
@@ -59,6 +61,12 @@ def proxy() -> None:
         assert all(stream.readline() for stream in streams)
         memory = peak_mib(pid) + peak_mib(home.daemon["pid"])
         print(f"proxy with {STREAMS} open streams: {memory:.0f} MiB with the daemon (target 150)")
+
+
+def conversation(home: Machine) -> bytes:
+    texts = [*(log_lines(1900).decode() for _ in range(100)), home.values[0]]
+    messages = [{"role": "user", "content": text} for text in texts]
+    return json.dumps({"model": "any", "messages": messages}).encode()
 
 
 @contextmanager

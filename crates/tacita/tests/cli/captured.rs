@@ -57,6 +57,8 @@ fn the_owner_names_drops_and_allows() {
 #[test]
 fn outside_text_cannot_fill_the_vault() {
     let sandbox = Sandbox::new();
+    // Among thousands of short tokens, one may happen to read as words.
+    fastrand::seed(1);
     for _ in 0..2 {
         let flood: String = (0..1500).map(|_| token() + "\n").collect();
         assert!(!capture(&sandbox, &flood).contains("glpat-"));

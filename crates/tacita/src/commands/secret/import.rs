@@ -92,7 +92,11 @@ fn read(args: &Args) -> Result<BTreeMap<SecretName, Incoming>, Failure> {
 
 fn import(context: &Context, mut request: ImportSecrets) -> Outcome {
     let client = context.client()?;
-    let mut report = client.call(&request)?;
+    let attempt = |request: &ImportSecrets| {
+        let _spinner = output::spinner("Importing");
+        client.call(request)
+    };
+    let mut report = attempt(&request)?;
     if !report.stored {
         let changed = names(&report, |secret| secret.change == Difference::Changed);
         let refusal = Failure::usage(
@@ -101,7 +105,7 @@ fn import(context: &Context, mut request: ImportSecrets) -> Outcome {
         );
         context.confirm(&format!("Change the stored value of {changed}?"), refusal)?;
         request.overwrite = true;
-        report = client.call(&request)?;
+        report = attempt(&request)?;
     }
     let weak = names(&report, |secret| secret.weak);
     let outcome = context.report(&report, || describe(&report));
