@@ -5,6 +5,19 @@ use super::language::{self, contains, is_one_of, parts};
 
 const IDENTIFIER: Alphabet = LETTERS.and("_");
 const PATH: Alphabet = URL.and("./\\:~@");
+/// What starts so is a path, however random its folders are, as temporary ones tend to be.
+const ROOTS: [&str; 10] = [
+    "/Users/",
+    "/etc/",
+    "/home/",
+    "/mnt/",
+    "/opt/",
+    "/private/",
+    "/run/",
+    "/srv/",
+    "/tmp/",
+    "/var/",
+];
 
 /// How public keys, digests, ciphertext and the identifiers of well-known services start.
 #[rustfmt::skip]
@@ -148,7 +161,8 @@ fn is_location(value: &[u8]) -> bool {
     let folders = || value.split(|byte| b"/\\".contains(byte));
     let is_path =
         folders().count() > 1 && folders().filter(is_folder).count() * 3 >= folders().count();
-    contains(value, "://") || PATH.spells(value) && (has_extension || is_path)
+    let is_rooted = ROOTS.iter().any(|root| value.starts_with(root.as_bytes()));
+    contains(value, "://") || PATH.spells(value) && (has_extension || is_path || is_rooted)
 }
 
 /// Whether a value without quotes is code.

@@ -205,6 +205,12 @@ fn rarer_ways_to_set_a_value_are_followed() {
 }
 
 #[test]
+fn a_temporary_folder_is_no_password() {
+    assert_exact("PWD=/tmp/tmp.‹letters:10›\nPWD=/var/folders/‹letters:30›/T\n");
+    assert_exact("db_password=/run/‹letters:12›\n");
+}
+
+#[test]
 fn names_that_only_resemble_credentials_are_left_alone() {
     assert_exact("SPEC CHECKSUMS:\n  FirebaseAuth: ‹hex:40›\ngpg --recv-keys ‹hex:40›\n");
     assert_exact("arn:aws:secretsmanager:eu-west-1:‹number:12›:secret:db-‹letters:6›42\n");

@@ -2,8 +2,10 @@
 
 use crate::support::{Sandbox, letters};
 
+/// Digits break up the letters: among thousands of tokens, one would otherwise read as words and pass.
 fn token() -> String {
-    format!("glpat-{}", letters(20))
+    let groups = (0..5).map(|_| format!("{}{}", letters(3), fastrand::u8(..10)));
+    format!("glpat-{}", String::from_iter(groups))
 }
 
 fn capture(sandbox: &Sandbox, text: &str) -> String {
@@ -57,11 +59,9 @@ fn the_owner_names_drops_and_allows() {
 #[test]
 fn outside_text_cannot_fill_the_vault() {
     let sandbox = Sandbox::new();
-    // Among thousands of short tokens, one may happen to read as words.
-    fastrand::seed(1);
     for _ in 0..2 {
         let flood: String = (0..1500).map(|_| token() + "\n").collect();
-        assert!(!capture(&sandbox, &flood).contains("glpat-"));
+        assert_eq!(capture(&sandbox, &flood).lines().find(|line| line.contains("glpat-")), None);
     }
     assert_eq!(sandbox.tacita(["status", "--json"]).json()["captured"], 1000);
     sandbox.tacita(["doctor"]).says("captured drop --all");
