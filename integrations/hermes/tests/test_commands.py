@@ -10,7 +10,7 @@ from model import Call
 
 KEY, TOKEN, GUARDED, FOUND = random_text(), github_token(), random_text(), github_token()
 AWKWARD = "".join(random_text(4) + sign for sign in "'\" $`\\&;\n") + random_text(4)
-SAVE = '#!/bin/sh\nprintf %s "$2" > "$1"\necho "saved $2"\n'
+SAVE = '#!/bin/sh\nprintf %s "$2" > "$1"\nprintf "saved %s\\n" "$2"\n'
 
 
 def shell(name, command, **options):
