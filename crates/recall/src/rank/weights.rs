@@ -1,0 +1,29 @@
+//! Every number that the ranking was tuned by.
+
+pub(crate) const SATURATION: f32 = 0.9;
+pub(crate) const LENGTH_PENALTY: f32 = 0.3;
+pub(crate) const FUNCTION_WORD: f32 = 0.05;
+pub(crate) const FROM_QUESTION: f32 = 0.8;
+pub(crate) const FROM_BEFORE: f32 = 0.4;
+pub(crate) const FROM_AFTER: f32 = 0.4;
+pub(crate) const FROM_SECOND_BEFORE: f32 = 0.4;
+pub(crate) const FROM_SECOND_AFTER: f32 = 0.3;
+pub(crate) const FROM_SITTING: f32 = 0.2;
+pub(crate) const SITTING_REACH: f32 = 10.0;
+pub(crate) const SITTING_TOPIC: f32 = 0.1;
+pub(crate) const NOTE_BORROWS: f32 = 0.8;
+pub(crate) const SPEAKER: f32 = 0.6;
+pub(crate) const SUBJECT: f32 = 0.3;
+pub(crate) const TELLS_TIME: f32 = 0.4;
+pub(crate) const ANY_TIME: f32 = 0.0;
+pub(crate) const ASKS: f32 = 0.1;
+pub(crate) const LONG: f32 = 0.0;
+pub(crate) const DATE: f32 = 1.5;
+pub(crate) const DATE_TIMES: f32 = 0.3;
+pub(crate) const DAYS_LATE: f32 = 10.0;
+pub(crate) const WRITTEN_LATE: f32 = 0.7;
+pub(crate) const VAGUE_MENTION: f32 = 0.3;
+pub(crate) const RARITY: f32 = 1.0;
+pub(crate) const MEANING: f32 = 12.0;
+pub(crate) const MEANING_FLOOR: f32 = 0.25;
+pub(crate) const MEANING_BORROWS: f32 = 0.5;
