@@ -32,16 +32,17 @@ impl Calendar {
     /// Gives the cards that have to do with a period, and how surely, up to 1. A card may come twice.
     pub(crate) fn near(&self, period: Period, mut each: impl FnMut(&[Slot], f32)) {
         // Days are counted in UTC, so the writer's may have begun on the one before.
-        let reach = period.first - 1..=period.last + weights::DAYS_LATE as Day;
+        let reach = period.first - 1..=period.last + weights::DAYS_LATE;
         for (&day, slots) in self.written.range(reach) {
             let late = (day - period.last).max(period.first - day);
-            let fading = 1.0 - late as f32 / (weights::DAYS_LATE + 1.0);
+            let fading = 1.0 - late as f32 / (weights::DAYS_LATE + 1) as f32;
             each(slots, if late <= 0 { 1.0 } else { weights::WRITTEN_LATE * fading });
         }
         for (mention, slots) in &self.mentioned {
             let shared = mention.last.min(period.last) - mention.first.max(period.first) + 1;
             if shared > 0 {
-                each(slots, (shared as f32 / mention.days() as f32).powf(weights::VAGUE_MENTION));
+                // "Last year" says little about one of its days.
+                each(slots, (shared as f32 / mention.days() as f32).sqrt());
             }
         }
     }

@@ -1,9 +1,11 @@
 //! The cards as a search needs them, updated in place.
 
+use foldhash::HashMap;
+
 use crate::Vector;
 use crate::calendar::Calendar;
 use crate::dates;
-use crate::postings::Postings;
+use crate::postings::{Posting, Postings};
 use crate::text::english::FunctionWords;
 use crate::text::{self, Folded, Token, tokenise};
 use crate::threads::{Place, Threads};
@@ -43,10 +45,12 @@ pub struct Index {
     pub(crate) lengths: Vec<u16>,
     /// By slot, as far as the last card that has one.
     pub(crate) vectors: Vec<Option<Vector>>,
+    /// How many cards start with each term.
+    subjects: HashMap<Term, usize>,
     pub(crate) total_length: u64,
     pub(crate) live: usize,
     /// Removed cards that are still in `postings` and `calendar`.
-    pub(crate) unswept: usize,
+    unswept: usize,
 }
 
 /// What the ranking knows of a card besides its terms.
@@ -68,6 +72,7 @@ struct Tally {
     function_words: FunctionWords,
     first_term: Option<Term>,
     hints_at_date: bool,
+    asks: bool,
 }
 
 impl Index {
@@ -98,10 +103,13 @@ impl Index {
             place,
             function_words: tally.function_words,
             subject,
-            is_turn: text::speaker(&text).is_some(),
-            asks: text::asks(&text),
+            is_turn: text::is_turn(&text),
+            asks: tally.asks,
             tells_time: !mentioned.is_empty(),
         });
+        if let Some(subject) = subject {
+            *self.subjects.entry(subject).or_default() += 1;
+        }
         let length = tally.length.max(1);
         self.lengths.push(length);
         self.total_length += u64::from(length);
@@ -120,6 +128,9 @@ impl Index {
         if let Some(vector) = self.vectors.get_mut(at) {
             *vector = None;
         }
+        if let Some(subject) = self.cards[at].subject {
+            self.subjects.entry(subject).and_modify(|cards| *cards -= 1);
+        }
         self.live -= 1;
         self.unswept += 1;
         // A sweep reads every posting, so it waits until its cost is spread over many removals.
@@ -127,6 +138,7 @@ impl Index {
             let is_live = |slot: Slot| self.lengths[slot as usize] > 0;
             self.postings.retain(is_live);
             self.calendar.retain(is_live);
+            self.vocabulary.retain(|term| !self.postings.of(term).is_empty());
             self.unswept = 0;
         }
     }
@@ -153,11 +165,34 @@ impl Index {
         self.lengths.get(slot as usize).is_some_and(|&length| length > 0)
     }
 
+    /// How many cards hold a term.
+    pub(crate) fn holders(&self, term: Term) -> usize {
+        let postings = self.postings.of(term);
+        match self.unswept {
+            0 => postings.len(),
+            _ => postings.iter().filter(|posting| self.holds(posting.slot())).count(),
+        }
+    }
+
+    /// BM25's inverse document frequency of what so many cards hold. It is above zero.
+    pub(crate) fn rarity(&self, holders: usize) -> f32 {
+        ((self.live as f64 + 1.0) / (holders.min(self.live) as f64 + 0.5)).ln() as f32
+    }
+
+    /// Whether a term starts many cards, as does the name of someone whom the memory is about.
+    pub(crate) fn is_regular_subject(&self, term: Term) -> bool {
+        self.subjects.get(&term).is_some_and(|&cards| cards >= (self.live / 20).max(5))
+    }
+
     fn add_terms(&mut self, slot: Slot, field: &Folded, count: u32, tally: &mut Tally) {
-        tokenise(field, |token| match self.vocabulary.learn(token) {
+        let questions = text::questions(field);
+        tally.asks |= !questions.is_empty();
+        tokenise(field, |offset, token| match self.vocabulary.learn(token) {
             Meaning::Function(word) => tally.function_words.insert(word),
             Meaning::Content { term, hints_at_date } => {
-                self.postings.add(term, slot, count);
+                let next = questions.partition_point(|question| question.end <= offset);
+                let is_asked = questions.get(next).is_some_and(|question| question.start <= offset);
+                self.postings.add(term, Posting::new(slot, count, is_asked));
                 let is_counted = matches!(token, Token::Word(_) | Token::Gram(_));
                 tally.length = tally.length.saturating_add(is_counted.into());
                 tally.first_term.get_or_insert(term);

@@ -3,20 +3,19 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::question::{Question, rarity};
+use super::question::Question;
 use super::weights;
 use crate::{Index, Slot};
 
-/// Some of a question's 32 weightiest terms: bit `n` stands for term `n`.
+/// Some of the 32 weightiest tokens of a question: bit `n` stands for token `n`.
 pub(super) type TermSet = u32;
 
-/// Each list is by slot. Those that a question does not need are empty.
+/// Each list is by slot.
 pub(super) struct Matches {
     scores: Vec<f32>,
     terms: Vec<TermSet>,
-    timeliness: Vec<f32>,
-    meaning: Vec<f32>,
-    average_length: f32,
+
+    inverse_average_length: f32,
 }
 
 impl Matches {
@@ -24,9 +23,8 @@ impl Matches {
         let mut matches = Self {
             scores: vec![0.0; index.cards.len()],
             terms: vec![0; index.cards.len()],
-            timeliness: Vec::new(),
-            meaning: Vec::new(),
-            average_length: index.total_length as f32 / index.live.max(1) as f32,
+
+            inverse_average_length: index.live as f32 / index.total_length.max(1) as f32,
         };
         matches.add_terms(index, question);
         matches.add_function_words(index, question);
@@ -59,34 +57,31 @@ impl Matches {
         self.terms[slot as usize]
     }
 
-    pub(super) fn timeliness(&self, slot: Slot) -> f32 {
-        self.timeliness.get(slot as usize).copied().unwrap_or(0.0)
-    }
-
-    pub(super) fn meaning(&self, slot: Slot) -> f32 {
-        self.meaning.get(slot as usize).copied().unwrap_or(0.0)
-    }
-
-    pub(super) fn relative_length(&self, length: u16) -> f32 {
-        f32::from(length) / self.average_length
-    }
-
-    /// BM25's share of a term's weight for a card that holds it `count` times.
+    /// BM25's share of a term's weight, for a card that holds it `count` times.
     #[inline]
     pub(super) fn strength(&self, count: u32, length: u16) -> f32 {
-        let dilution = 1.0 - weights::LENGTH_PENALTY
-            + weights::LENGTH_PENALTY / self.average_length * f32::from(length);
+        let relative_length = f32::from(length) * self.inverse_average_length;
+        let dilution = 1.0 + weights::LENGTH_PENALTY * (relative_length - 1.0);
         count as f32 * (weights::SATURATION + 1.0) / (count as f32 + weights::SATURATION * dilution)
     }
 
     fn add_terms(&mut self, index: &Index, question: &Question) {
-        for (weighted, position) in question.terms.iter().zip(0..) {
+        for (wanted, position) in question.wanted.iter().zip(0..) {
             let bit = TermSet::checked_shl(1, position).unwrap_or(0);
-            for posting in index.postings.of(weighted.term) {
-                let slot = posting.slot() as usize;
-                let length = index.lengths[slot];
-                if length > 0 {
-                    self.scores[slot] += weighted.weight * self.strength(posting.count(), length);
+            for &(term, weight) in &wanted.forms {
+                for posting in index.postings.of(term) {
+                    let slot = posting.slot() as usize;
+                    let length = index.lengths[slot];
+                    if length == 0 || self.terms[slot] & bit != 0 {
+                        continue;
+                    }
+                    // An identifier is as telling in a long card as in a short one.
+                    let strength = if wanted.is_identifier {
+                        1.0
+                    } else {
+                        self.strength(posting.count(), length)
+                    };
+                    self.scores[slot] += weight * strength;
                     self.terms[slot] |= bit;
                 }
             }
@@ -110,36 +105,34 @@ impl Matches {
         if question.periods.is_empty() {
             return;
         }
-        self.timeliness = vec![0.0; index.cards.len()];
+        let mut timeliness = vec![0.0_f32; index.cards.len()];
         let mut timely = Vec::new();
         for &period in &question.periods {
             index.calendar.near(period, |slots, surely| {
-                for &slot in slots.iter().filter(|&&slot| index.holds(slot)) {
-                    let timeliness = &mut self.timeliness[slot as usize];
-                    if *timeliness == 0.0 {
-                        timely.push(slot as usize);
+                for slot in
+                    slots.iter().filter(|&&slot| index.holds(slot)).map(|&slot| slot as usize)
+                {
+                    if timeliness[slot] == 0.0 {
+                        timely.push(slot);
                     }
-                    *timeliness = timeliness.max(surely);
+                    timeliness[slot] = timeliness[slot].max(surely);
                 }
             });
         }
-        let weight = weights::DATE * rarity(index, timely.len() as f32);
+        let weight = weights::DATE * index.rarity(timely.len());
         for slot in timely {
-            self.scores[slot] += weight * self.timeliness[slot];
+            self.scores[slot] += weight * timeliness[slot];
         }
     }
 
     fn add_meaning(&mut self, index: &Index, question: &Question) {
         let Some(wanted) = &question.vector else { return };
-        let similarities = index
-            .vectors
-            .iter()
-            .map(|vector| vector.as_ref().map_or(0.0, |v| v.similarity(wanted)));
-        self.meaning = similarities
-            .map(|similarity| weights::MEANING * (similarity - weights::MEANING_FLOOR).max(0.0))
-            .collect();
-        for (score, meaning) in self.scores.iter_mut().zip(&self.meaning) {
-            *score += meaning;
+        let weight = weights::MEANING * index.rarity(1);
+        for (score, vector) in self.scores.iter_mut().zip(&index.vectors) {
+            let similarity = vector.as_ref().map_or(0.0, |vector| vector.similarity(wanted));
+            if *score > 0.0 || similarity >= weights::MEANING_ALONE {
+                *score += weight * similarity.max(0.0);
+            }
         }
     }
 }

@@ -34,7 +34,7 @@ pub struct Query<'a> {
 pub struct Hit {
     /// Which card.
     pub slot: Slot,
-    /// Above zero, and comparable only among the hits of one search.
+    /// Above 0 and at most 1, which the best hit of each search scores.
     pub score: f32,
 }
 

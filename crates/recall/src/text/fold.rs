@@ -80,6 +80,7 @@ fn ascii_spelling(c: char) -> Option<&'static str> {
         'ø' => "o",
         'œ' => "oe",
         'þ' => "th",
+        '؟' => "?",
         '’' | 'ʼ' => "'",
         '\u{2010}' | '\u{2012}' | '\u{2013}' | '\u{2212}' => "-",
         _ => return None,

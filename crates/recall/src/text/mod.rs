@@ -4,6 +4,8 @@ pub(crate) mod english;
 mod fold;
 mod tokens;
 
+use std::ops::Range;
+
 pub(crate) use fold::Folded;
 pub(crate) use tokens::{Token, tokenise};
 
@@ -11,18 +13,30 @@ pub(crate) use tokens::{Token, tokenise};
 const LABEL_BYTES: usize = 40;
 const LABEL_WORDS: usize = 3;
 
-/// The label of a turn such as `Ann: hello`.
-pub(crate) fn speaker(text: &Folded) -> Option<&str> {
-    let colon = text.bytes().take(LABEL_BYTES).position(|byte| byte == b':')?;
-    let (label, rest) = (&text[..colon], &text[colon + 1..]);
-    let is_name = label.starts_with(char::is_alphabetic) && label.split(' ').count() <= LABEL_WORDS;
-    let is_punctuation = rest.starts_with(|next: char| !next.is_ascii_graphic());
-    (is_name && is_punctuation).then_some(label)
+/// Whether a text is labelled with its speaker, as in `Ann: hello`.
+pub(crate) fn is_turn(text: &Folded) -> bool {
+    text.bytes().take(LABEL_BYTES).position(|byte| byte == b':').is_some_and(|colon| {
+        let (label, rest) = (&text[..colon], &text[colon + 1..]);
+        label.starts_with(char::is_alphabetic)
+            && label.split(' ').count() <= LABEL_WORDS
+            && rest.starts_with(|next: char| !next.is_ascii_graphic())
+    })
 }
 
-/// Whether a sentence of the text ends in a question mark. That of a URL does not count.
-pub(crate) fn asks(text: &Folded) -> bool {
-    let ends_sentence =
-        |(at, _)| !text[at + 1..].starts_with(|next: char| next.is_ascii_alphanumeric());
-    text.match_indices('?').any(ends_sentence) || (!text.is_ascii() && text.contains('؟'))
+/// Where the sentences that end in a question mark are, in order.
+pub(crate) fn questions(text: &Folded) -> Vec<Range<usize>> {
+    let mut questions = Vec::new();
+    if !text.contains('?') {
+        return questions;
+    }
+    let mut start = 0;
+    for (at, mark) in text.match_indices(['.', '!', '?', '\n', '。']) {
+        let end = at + mark.len();
+        // Not the marks inside a URL or a version.
+        if mark == "\n" || !text[end..].starts_with(|next: char| next.is_ascii_alphanumeric()) {
+            questions.extend((mark == "?").then_some(start..end));
+            start = end;
+        }
+    }
+    questions
 }

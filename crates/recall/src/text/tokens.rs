@@ -28,10 +28,12 @@ enum Class {
     Other,
 }
 
-/// Gives each token of the text, in order.
-pub(crate) fn tokenise<'a>(text: &'a Folded, mut each: impl FnMut(Token<'a>)) {
+/// Gives each token of the text in order, with the offset of the word or run that it is part of.
+pub(crate) fn tokenise<'a>(text: &'a Folded, mut each: impl FnMut(usize, Token<'a>)) {
     let mut rest: &str = text;
     while let Some(first) = rest.chars().next() {
+        let offset = text.len() - rest.len();
+        let mut each = |token| each(offset, token);
         let length = match class(first) {
             Class::Letter => compound(rest, &mut each),
             Class::Syllable => grams(run(rest, Class::Syllable), 1, &mut each),
