@@ -51,12 +51,12 @@ impl Audit {
     /// The number of entries.
     #[expect(clippy::len_without_is_empty, reason = "nothing treats an empty log differently")]
     pub fn len(&self) -> Result<u64> {
-        Ok(self.store.count(self.space)?)
+        Ok(self.store.count(self.store.logs(self.space)[0].id)?)
     }
 
     /// The last `limit` entries, oldest first.
     pub fn newest(&self, limit: usize) -> Result<Vec<Entry>> {
-        self.store.newest(self.space, limit)?.iter().map(entry).collect()
+        self.store.newest(self.store.logs(self.space)[0].id, limit)?.iter().map(entry).collect()
     }
 
     /// The newest entry for exactly this output.
@@ -77,7 +77,7 @@ impl Audit {
     pub fn export(&self, out: &mut impl Write) -> Result<Summary> {
         let mut out = BufWriter::with_capacity(64 << 10, out);
         let mut entries = 0;
-        let proof = self.store.prove(self.space, |record| {
+        let proof = self.store.prove(self.store.logs(self.space)[0].id, |record| {
             entries += 1;
             EntryLine::of(&record)?.write_to(&mut out)
         })?;

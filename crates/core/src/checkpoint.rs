@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use crate::keys::{Purpose, Signed};
-use crate::{Author, Error, Frontier, LogId, PrivateKeys, PublicKeys, SpaceId, wire};
+use crate::{Author, Error, Frontier, LogId, Prefix, PrivateKeys, PublicKeys, SpaceId, wire};
 
 const WHAT: &str = "checkpoint";
 const SIGNATURE_TYPE: &[u8] = b"\xfftacita-es256-ml-dsa-87";
@@ -16,8 +16,7 @@ const SIGNATURE_TYPE: &[u8] = b"\xfftacita-es256-ml-dsa-87";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkpoint {
     log: LogId,
-    size: u64,
-    root: [u8; 32],
+    prefix: Prefix,
 }
 
 impl Checkpoint {
@@ -54,6 +53,17 @@ impl Checkpoint {
         Self::parse(log, &signed).ok_or(Error::Malformed(WHAT))
     }
 
+    /// The size and root that `note` states, unverified.
+    pub fn claimed_prefix(note: &str) -> Result<Prefix, Error> {
+        let text = note.split_once("\n\n").map(|(text, _)| text);
+        text.and_then(parse_prefix).ok_or(Error::Malformed(WHAT))
+    }
+
+    /// The records that it covers.
+    pub fn prefix(&self) -> Prefix {
+        self.prefix
+    }
+
     /// The log that it describes.
     pub fn log(&self) -> LogId {
         self.log
@@ -61,20 +71,24 @@ impl Checkpoint {
 
     /// How many records it covers.
     pub fn size(&self) -> u64 {
-        self.size
+        self.prefix.size
     }
 
     /// Whether `tree` is exactly the tree that was signed.
     pub fn covers(&self, tree: &Frontier) -> bool {
-        self.size == tree.size() && self.root == tree.root()
+        self.prefix == tree.into()
     }
 
     fn parse(log: LogId, text: &Signed<'_>) -> Option<Self> {
-        let lines: Vec<_> = str::from_utf8(text.content()).ok()?.split_terminator('\n').collect();
-        let [_origin, size, root] = lines[..] else { return None };
-        let root = BASE64_STANDARD.decode(root).ok()?.try_into().ok()?;
-        Some(Self { log, size: size.parse().ok()?, root })
+        Some(Self { log, prefix: parse_prefix(str::from_utf8(text.content()).ok()?)? })
     }
+}
+
+fn parse_prefix(text: &str) -> Option<Prefix> {
+    let lines: Vec<_> = text.split_terminator('\n').collect();
+    let [_origin, size, root] = lines[..] else { return None };
+    let root = BASE64_STANDARD.decode(root).ok()?.try_into().ok()?;
+    Some(Prefix { size: size.parse().ok()?, root })
 }
 
 fn origin(space: SpaceId, log: LogId) -> String {

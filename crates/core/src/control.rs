@@ -6,7 +6,7 @@ use minicbor::bytes::ByteVec;
 use minicbor::{Decode, Encode};
 
 use crate::keys::{Purpose, SIGNATURE};
-use crate::{ControlId, Error, PrivateKeys, PublicKeys, SpaceId, wire};
+use crate::{ControlId, Error, Fingerprint, PrivateKeys, PublicKeys, wire};
 
 pub(crate) const WHAT: &str = "control record";
 
@@ -23,6 +23,17 @@ impl ControlRecord {
     /// The bytes to store.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
+    }
+
+    /// The record's name. That it has one says nothing of its signatures.
+    pub fn id(&self) -> Result<ControlId, Error> {
+        Ok(self.parse()?.id)
+    }
+
+    /// The owner whose root this claims to be, if it is a root.
+    pub fn claimed_owner(&self) -> Option<Fingerprint> {
+        let body = self.parse().ok().filter(|record| record.body.kind == ROOT)?.body;
+        PublicKeys::from_bundle(&body.payload).ok().map(|keys| keys.fingerprint())
     }
 
     pub(crate) fn sign(signer: &PrivateKeys, body: &Body) -> Result<Self, Error> {
@@ -69,7 +80,8 @@ pub(crate) struct Body {
     /// The root or grant whose subject signed. Only the root has none.
     #[n(1)]
     pub(crate) under: Option<ControlId>,
-    /// The control records that the signer knew and that no other record cited.
+    /// The control records that the signer knew and that no other record cited, and all
+    /// revocations.
     #[n(2)]
     pub(crate) seen: Vec<ControlId>,
     #[n(3)]
@@ -79,70 +91,6 @@ pub(crate) struct Body {
 pub(crate) const ROOT: &str = "root";
 pub(crate) const GRANT: &str = "grant";
 pub(crate) const EPOCH: &str = "epoch";
-
-#[derive(Clone, Encode, Decode)]
-pub(crate) struct Grant {
-    /// The member's public key bundle.
-    #[n(0)]
-    pub(crate) subject: ByteVec,
-    #[n(1)]
-    pub(crate) role: Role,
-    /// `None` is every space, also those made later.
-    #[n(2)]
-    pub(crate) spaces: Option<Vec<SpaceId>>,
-    /// Unix seconds. Daemons and servers enforce it; verification reads no clock.
-    #[n(3)]
-    pub(crate) expires: Option<i64>,
-    #[n(4)]
-    pub(crate) rights: Rights,
-}
-
-impl Grant {
-    pub(crate) fn admin_device(device: &PublicKeys) -> Self {
-        Self {
-            subject: device.bundle().to_vec().into(),
-            role: Role::Device,
-            spaces: None,
-            expires: None,
-            rights: Rights::ALL,
-        }
-    }
-
-    pub(crate) fn is_admin(&self) -> bool {
-        self.spaces.is_none() && self.rights.include(Rights::ADMIN)
-    }
-
-    pub(crate) fn allows(&self, right: Rights, space: SpaceId) -> bool {
-        self.rights.include(right)
-            && self.spaces.as_ref().is_none_or(|spaces| spaces.contains(&space))
-    }
-}
-
-#[derive(Clone, Copy, Encode, Decode)]
-#[cbor(index_only)]
-pub(crate) enum Role {
-    #[n(0)]
-    Device,
-    #[n(1)]
-    Agent,
-    #[n(2)]
-    Reader,
-    #[n(3)]
-    Person,
-}
-
-/// A set of rights. From the lowest bit: read, add, delete, share, admin.
-#[derive(Clone, Copy, Encode, Decode)]
-#[cbor(transparent)]
-pub(crate) struct Rights(#[n(0)] u8);
-
-impl Rights {
-    pub(crate) const READ: Self = Self(1);
-    pub(crate) const ADD: Self = Self(1 << 1);
-    const ADMIN: Self = Self(1 << 4);
-    pub(crate) const ALL: Self = Self(0b1_1111);
-
-    pub(crate) fn include(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
-}
+pub(crate) const HANDOVER: &str = "handover";
+pub(crate) const REVOCATION: &str = "revocation";
+pub(crate) const ADOPTION: &str = "adoption";

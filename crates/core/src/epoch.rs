@@ -2,42 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use minicbor::bytes::ByteVec;
+use minicbor::bytes::{ByteSlice, ByteVec};
 use minicbor::{Decode, Encode};
 use zeroize::Zeroizing;
 
 use crate::secret::Secret;
 use crate::{
-    ControlId, Error, Fingerprint, LookupTag, PrivateKeys, PublicKeys, SpaceId, seal, wire,
+    ControlId, Error, Fingerprint, PrivateKeys, PublicKeys, SpaceId, SpaceKind, seal, wire,
 };
 
 const DESCRIPTION: &str = "space's description";
+const PARENT: &str = "parent epoch's key";
 const SMALLEST_DESCRIPTION: usize = 256;
 
-/// Which feature a space's records belong to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum SpaceKind {
-    /// A project's secrets.
-    Secrets,
-    /// The values detected on one agent's path.
-    Captured,
-    /// The owner's settings.
-    Settings,
-    /// Receipts.
-    Audit,
-}
-
-impl SpaceKind {
-    const ALL: [Self; 4] = [Self::Secrets, Self::Captured, Self::Settings, Self::Audit];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Secrets => "secrets",
-            Self::Captured => "captured",
-            Self::Settings => "settings",
-            Self::Audit => "audit",
-        }
-    }
+/// An epoch that an [`Authority`](crate::Authority) accepted.
+///
+/// Anyone can wrap a key to a public key, so a key is believed only if it fits one of these.
+pub(crate) struct Epoch {
+    pub(crate) id: ControlId,
+    pub(crate) space: SpaceId,
+    body: EpochBody,
 }
 
 #[derive(Encode, Decode)]
@@ -53,9 +37,95 @@ pub(crate) struct EpochBody {
     check: [u8; 32],
     #[n(3)]
     wraps: BTreeMap<Fingerprint, ByteVec>,
-    /// The space's kind and name, sealed.
+    /// The space's kind and name, sealed. Empty in a later epoch.
     #[n(4)]
     description: ByteVec,
+}
+
+#[derive(Encode, Decode)]
+struct Description<'a> {
+    #[b(0)]
+    kind: &'a str,
+    #[b(1)]
+    name: &'a str,
+    /// Only in a space that continues another owner's.
+    #[b(2)]
+    lasting_key: Option<&'a ByteSlice>,
+}
+
+/// The keys of existing epochs, for a reader who joined later.
+#[derive(Encode, Decode)]
+pub(crate) struct Handover {
+    #[n(0)]
+    pub(crate) reader: Fingerprint,
+    #[n(1)]
+    pub(crate) wraps: BTreeMap<ControlId, ByteVec>,
+}
+
+pub(crate) struct EpochKey {
+    pub(crate) key: Secret,
+    pub(crate) record_key: Secret,
+}
+
+impl Epoch {
+    pub(crate) fn parse(id: ControlId, payload: &[u8]) -> Result<Self, Error> {
+        let body: EpochBody = wire::from_cbor("epoch", payload)?;
+        let is_first = body.space.is_none();
+        if is_first == body.description.is_empty() || (is_first && !body.parents.is_empty()) {
+            return Err(Error::Malformed("epoch"));
+        }
+        Ok(Self { id, space: body.space.unwrap_or(SpaceId::from_bytes(*id.as_bytes())), body })
+    }
+
+    pub(crate) fn parents(&self) -> impl Iterator<Item = ControlId> {
+        self.body.parents.keys().copied()
+    }
+
+    pub(crate) fn readers(&self) -> impl Iterator<Item = Fingerprint> {
+        self.body.wraps.keys().copied()
+    }
+
+    pub(crate) fn wrap_for(&self, reader: Fingerprint) -> Option<&ByteVec> {
+        self.body.wraps.get(&reader)
+    }
+
+    /// This epoch's key, from a wrap in it or in a handover.
+    pub(crate) fn unwrap_key(
+        &self,
+        owner: Fingerprint,
+        reader: &PrivateKeys,
+        wrapped: &[u8],
+    ) -> Result<EpochKey, Error> {
+        let info = wrap_info(owner, reader.public().fingerprint(), &self.body.check);
+        self.checked(reader.unwrap_key(&info, wrapped)?)
+    }
+
+    /// This epoch's key, from `child`, which follows it.
+    pub(crate) fn key_from(&self, child: &Self, child_key: &EpochKey) -> Result<EpochKey, Error> {
+        let sealed = child.body.parents.get(&self.id).ok_or(Error::Malformed(PARENT))?;
+        let key = seal::open(PARENT, &child_key.parent_key(), self.id.as_bytes(), sealed)?;
+        self.checked(Secret::from_slice(PARENT, &key)?)
+    }
+
+    /// The kind, name and lasting key of the space that this epoch begins.
+    pub(crate) fn describe(&self, key: &EpochKey) -> Result<(SpaceKind, String, Secret), Error> {
+        let padded = seal::open(DESCRIPTION, &key.description_key(), &[], &self.body.description)?;
+        let Description { kind, name, lasting_key } =
+            wire::from_cbor(DESCRIPTION, seal::unpad(DESCRIPTION, &padded)?)?;
+        let lasting_key = match lasting_key {
+            Some(bytes) => Secret::from_slice(DESCRIPTION, bytes)?,
+            None => key.key.derive("tacita v1 lasting key", &[]),
+        };
+        Ok((SpaceKind::named(kind)?, name.to_owned(), lasting_key))
+    }
+
+    fn checked(&self, key: Secret) -> Result<EpochKey, Error> {
+        let key = EpochKey::new(key);
+        if blake3::Hash::from(key.check()) != self.body.check {
+            return Err(Error::Altered("epoch's key"));
+        }
+        Ok(key)
+    }
 }
 
 impl EpochBody {
@@ -64,111 +134,76 @@ impl EpochBody {
         readers: impl Iterator<Item = &'a PublicKeys>,
         kind: SpaceKind,
         name: &str,
+        lasting_key: Option<&Secret>,
     ) -> Result<Self, Error> {
-        let key = Secret::random()?;
-        let check = key_check(&key);
-        let mut wraps = BTreeMap::new();
-        for reader in readers.chain([owner]) {
-            let info = wrap_info(owner.fingerprint(), reader.fingerprint(), &check);
-            wraps.insert(reader.fingerprint(), reader.wrap(&info, &key)?.into());
-        }
-        let description = wire::cbor(&(kind.name(), name));
+        let (key, body) = Self::fresh(owner, readers)?;
+        let lasting_key = lasting_key.map(|key| key.expose().as_slice().into());
+        let description =
+            Zeroizing::new(wire::cbor(&Description { kind: kind.name(), name, lasting_key }));
         let description = seal::pad(DESCRIPTION, SMALLEST_DESCRIPTION, &[&description])?;
-        let description = seal::seal(&description_key(&key), &[], &description)?.into();
-        Ok(Self { space: None, parents: BTreeMap::new(), check, wraps, description })
+        let description = seal::seal(&key.description_key(), &[], &description)?.into();
+        Ok(Self { description, ..body })
     }
-}
 
-/// An epoch that an [`Authority`](crate::Authority) accepted.
-///
-/// Anyone can wrap a key to a public key, so keys are unwrapped from nothing else.
-pub struct Epoch {
-    id: ControlId,
-    owner: Fingerprint,
-    body: EpochBody,
-}
-
-impl Epoch {
-    pub(crate) fn new(id: ControlId, owner: Fingerprint, payload: &[u8]) -> Result<Self, Error> {
-        let body: EpochBody = wire::from_cbor("epoch", payload)?;
-        if body.space.is_some() || !body.parents.is_empty() {
-            return Err(Error::Unknown("an epoch that follows another".to_owned()));
+    pub(crate) fn next<'a>(
+        owner: &'a PublicKeys,
+        readers: impl Iterator<Item = &'a PublicKeys>,
+        space: SpaceId,
+        parents: BTreeMap<ControlId, &EpochKey>,
+    ) -> Result<Self, Error> {
+        let (key, mut body) = Self::fresh(owner, readers)?;
+        for (id, parent) in parents {
+            let sealed = seal::seal(&key.parent_key(), id.as_bytes(), parent.key.expose())?;
+            body.parents.insert(id, sealed.into());
         }
-        Ok(Self { id, owner, body })
+        Ok(Self { space: Some(space), ..body })
     }
 
-    /// Unwraps the key for `reader`, and with it the space's kind and name.
-    pub fn open(&self, reader: &PrivateKeys) -> Result<OpenSpace, Error> {
-        let fingerprint = reader.public().fingerprint();
-        let wrapped = self.body.wraps.get(&fingerprint).ok_or(Error::Unauthorised("reader"))?;
-        let key =
-            reader.unwrap_key(&wrap_info(self.owner, fingerprint, &self.body.check), wrapped)?;
-        if blake3::Hash::from(key_check(&key)) != self.body.check {
-            return Err(Error::Altered("epoch's key"));
-        }
-        let padded = seal::open(DESCRIPTION, &description_key(&key), &[], &self.body.description)?;
-        let (kind, name): (&str, &str) =
-            wire::from_cbor(DESCRIPTION, seal::unpad(DESCRIPTION, &padded)?)?;
-        Ok(OpenSpace {
-            id: SpaceId::from_bytes(*self.id.as_bytes()),
-            kind: (SpaceKind::ALL.into_iter().find(|known| known.name() == kind))
-                .ok_or_else(|| Error::Unknown(format!("the space kind {kind:?}")))?,
-            name: name.to_owned(),
-            epoch: self.id,
-            record_key: key.derive("tacita v1 record key", &[]),
-            lookup_key: key.derive("tacita v1 lookup key", &[]),
-            lasting_key: key.derive("tacita v1 lasting key", &[]),
-        })
+    fn fresh<'a>(
+        owner: &'a PublicKeys,
+        readers: impl Iterator<Item = &'a PublicKeys>,
+    ) -> Result<(EpochKey, Self), Error> {
+        let key = EpochKey::new(Secret::random()?);
+        let wraps = (readers.chain([owner]))
+            .map(|reader| Ok((reader.fingerprint(), key.wrap(owner.fingerprint(), reader)?)))
+            .collect::<Result<_, Error>>()?;
+        let (parents, description) = (BTreeMap::new(), Vec::new().into());
+        let body = Self { space: None, parents, check: key.check(), wraps, description };
+        Ok((key, body))
     }
 }
 
-/// A space whose key has been unwrapped.
-pub struct OpenSpace {
-    id: SpaceId,
-    kind: SpaceKind,
-    name: String,
-    pub(crate) epoch: ControlId,
-    pub(crate) record_key: Secret,
-    lookup_key: Secret,
-    lasting_key: Secret,
-}
-
-impl OpenSpace {
-    /// The space's id.
-    pub fn id(&self) -> SpaceId {
-        self.id
-    }
-
-    /// What the space holds.
-    pub fn kind(&self) -> SpaceKind {
-        self.kind
-    }
-
-    /// The name that its maker gave it.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// A key for `purpose`. It comes from the first epoch, and so lasts for the space's life.
-    pub fn key_for(&self, purpose: &str) -> Zeroizing<[u8; 32]> {
-        Zeroizing::new(
-            *self.lasting_key.derive("tacita v1 purpose key", purpose.as_bytes()).expose(),
-        )
-    }
-
-    /// The tag under which records with this lookup key are indexed.
-    pub fn lookup_tag(&self, key: &[u8]) -> LookupTag {
-        let hash = blake3::keyed_hash(self.lookup_key.expose(), key);
-        LookupTag::from_bytes(std::array::from_fn(|index| hash.as_bytes()[index]))
+impl Handover {
+    pub(crate) fn new(
+        owner: Fingerprint,
+        reader: &PublicKeys,
+        keys: BTreeMap<ControlId, &EpochKey>,
+    ) -> Result<Self, Error> {
+        let wraps = keys.into_iter().map(|(id, key)| Ok((id, key.wrap(owner, reader)?)));
+        Ok(Self { reader: reader.fingerprint(), wraps: wraps.collect::<Result<_, Error>>()? })
     }
 }
 
-fn key_check(key: &Secret) -> [u8; 32] {
-    *key.derive("tacita v1 epoch key check", &[]).expose()
-}
+impl EpochKey {
+    fn new(key: Secret) -> Self {
+        Self { record_key: key.derive("tacita v1 record key", &[]), key }
+    }
 
-fn description_key(key: &Secret) -> Secret {
-    key.derive("tacita v1 description key", &[])
+    fn wrap(&self, owner: Fingerprint, reader: &PublicKeys) -> Result<ByteVec, Error> {
+        Ok(reader.wrap(&wrap_info(owner, reader.fingerprint(), &self.check()), &self.key)?.into())
+    }
+
+    fn check(&self) -> [u8; 32] {
+        *self.key.derive("tacita v1 epoch key check", &[]).expose()
+    }
+
+    fn description_key(&self) -> Secret {
+        self.key.derive("tacita v1 description key", &[])
+    }
+
+    fn parent_key(&self) -> Secret {
+        self.key.derive("tacita v1 parent key", &[])
+    }
 }
 
 /// The check stands in for the epoch's id, which cannot be known before the wraps are.

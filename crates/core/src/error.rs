@@ -27,6 +27,9 @@ pub enum Error {
     /// The signatures are right, but no chain of grants from the owner allows the object.
     #[error("the {0} is not authorised by the owner")]
     Unauthorised(&'static str),
+    /// The object names an epoch whose key the reader was not given.
+    #[error("it is sealed under an epoch whose key this device does not have")]
+    NoKey,
     /// The plaintext exceeds [`MAX_PART`](crate::MAX_PART).
     #[error("the {0} is over the limit of {limit} MiB", limit = crate::MAX_PART >> 20)]
     TooLarge(&'static str),

@@ -73,6 +73,12 @@ id! {
     LookupTag, 16, "lookup tag"
 }
 
+impl SpaceId {
+    pub(crate) fn first_epoch(self) -> ControlId {
+        ControlId(self.0)
+    }
+}
+
 impl LogId {
     /// The id for a new log.
     pub fn random() -> Result<Self, Error> {

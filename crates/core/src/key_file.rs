@@ -113,17 +113,18 @@ struct Layout<'a> {
 }
 
 impl KeyFile {
-    /// Seals both seeds under `key`, which `guard` must yield.
+    /// Seals the seeds under `key`, which `guard` must yield.
     pub fn seal(
         guard: Guard,
         key: &WrappingKey,
         identity: &Identity,
-        owner_seed: &OwnerSeed,
+        owner_seed: Option<&OwnerSeed>,
     ) -> Result<Self, Error> {
+        let seal_seed = |seed: &OwnerSeed| seal::seal(&key.0, OWNER_CONTEXT, seed.expose());
         Ok(Self {
             guard,
             identity: seal::seal(&key.0, DEVICE_CONTEXT, &identity.to_bytes()?)?.into(),
-            owner_seed: Some(seal::seal(&key.0, OWNER_CONTEXT, owner_seed.0.expose())?.into()),
+            owner_seed: owner_seed.map(seal_seed).transpose()?.map(ByteVec::from),
         })
     }
 
@@ -160,6 +161,18 @@ impl KeyFile {
     /// Whether the owner's seed is still in the file.
     pub fn holds_owner_seed(&self) -> bool {
         self.owner_seed.is_some()
+    }
+
+    /// Opens the owner's seed, if it is still in the file.
+    pub fn open_owner_seed(&self, key: &WrappingKey) -> Result<Option<OwnerSeed>, Error> {
+        let Some(sealed) = &self.owner_seed else { return Ok(None) };
+        let seed = seal::open(WHAT, &key.0, OWNER_CONTEXT, sealed)?;
+        Ok(Some(OwnerSeed(Secret::from_slice(WHAT, &seed)?)))
+    }
+
+    /// The same file without the owner's seed.
+    pub fn without_owner_seed(self) -> Self {
+        Self { owner_seed: None, ..self }
     }
 
     /// Opens the device's part. [`Error::Altered`] means that `key` is not the file's key.

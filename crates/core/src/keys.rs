@@ -9,7 +9,7 @@ use p256::ecdsa::signature::{Keypair, Signer, Verifier};
 use zeroize::Zeroizing;
 
 use crate::secret::Secret;
-use crate::{Error, Fingerprint, wire};
+use crate::{Error, Fingerprint, SealKey, wire};
 
 const ES256_KEY: usize = 33;
 const ML_DSA_KEY: usize = 2592;
@@ -19,13 +19,28 @@ const ENCAPSULATION: usize = 1120;
 /// The length of a hybrid signature: ES256's `r ‖ s`, then ML-DSA-87's.
 pub(crate) const SIGNATURE: usize = ES256_SIGNATURE + 4627;
 
-/// The owner's seed. It signs the root and the first device's grant, and can open every space.
+/// The owner's seed. It enrols devices, settles their disputes, and can open every space.
 pub struct OwnerSeed(pub(crate) Secret);
 
 impl OwnerSeed {
     /// A new owner.
     pub fn random() -> Result<Self, Error> {
         Secret::random().map(Self)
+    }
+
+    /// The seed that a recovery kit holds.
+    pub fn from_bytes(bytes: &[u8; 32]) -> Self {
+        Self(Secret::from_bytes(bytes))
+    }
+
+    /// The bytes for a recovery kit.
+    pub fn expose(&self) -> &[u8; 32] {
+        self.0.expose()
+    }
+
+    /// The owner's name.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.keys().public().fingerprint()
     }
 
     /// The owner's keys.
@@ -47,6 +62,11 @@ impl DeviceSeed {
     pub fn keys(&self) -> PrivateKeys {
         PrivateKeys::derive(&self.0.derive("tacita v1 member keys", &[]))
     }
+
+    /// A key for `purpose` that no other device has.
+    pub fn seal_key(&self, purpose: &str) -> SealKey {
+        SealKey(self.0.derive("tacita v1 device purpose key", purpose.as_bytes()))
+    }
 }
 
 /// What a signature is for. One made for one purpose verifies for no other.
@@ -54,6 +74,7 @@ impl DeviceSeed {
 pub(crate) enum Purpose {
     Control,
     Checkpoint,
+    Inventory,
 }
 
 impl Purpose {
@@ -61,6 +82,7 @@ impl Purpose {
         match self {
             Self::Control => "control record",
             Self::Checkpoint => "checkpoint",
+            Self::Inventory => "list of logs",
         }
     }
 
@@ -69,6 +91,7 @@ impl Purpose {
         let context: &[u8] = match self {
             Self::Control => b"tacita v1 control record\0",
             Self::Checkpoint => b"tacita v1 checkpoint\0",
+            Self::Inventory => b"tacita v1 list of logs\0",
         };
         [context, signer.as_bytes(), content].concat()
     }

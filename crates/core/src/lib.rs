@@ -4,7 +4,7 @@
 //! the value that the next step needs, and there is no other way to get one:
 //!
 //! ```text
-//! owner's fingerprint + root ─▶ Authority ─┬─▶ Epoch ─▶ OpenSpace ─▶ OpenRecord
+//! owner's fingerprint + root ─▶ Authority ─┬─▶ Keyring ─▶ OpenSpace ─▶ OpenRecord
 //!                                          └─▶ Author ─▶ Checkpoint
 //! ```
 
@@ -13,30 +13,39 @@ mod checkpoint;
 mod control;
 mod epoch;
 mod error;
+mod grant;
 mod id;
+mod inventory;
 mod key_file;
+mod keyring;
 mod keys;
 mod mac;
 mod merkle;
 mod passphrase;
 mod record;
+mod revocation;
 mod seal;
 mod secret;
+mod space;
 mod wire;
 
-pub use authority::{Accepted, Author, Authority};
+pub use authority::{Accepted, Author, Authority, Membership};
 pub use checkpoint::Checkpoint;
 pub use control::ControlRecord;
-pub use epoch::{Epoch, OpenSpace, SpaceKind};
 pub use error::Error;
+pub use grant::{Grant, Rights, Role};
 pub use id::{ControlId, Fingerprint, LogId, LookupTag, SpaceId, Version};
+pub use inventory::Inventory;
 pub use key_file::{Guard, Identity, KeyFile, WrappingKey};
+pub use keyring::Keyring;
 pub use keys::{DeviceSeed, OwnerSeed, PrivateKeys, PublicKeys};
 pub use mac::{Mac, MacKey, MacSubject};
 pub use merkle::Frontier;
 pub use passphrase::{Passphrase, Stretching};
-pub use record::{Evidence, Header, OpenRecord, Place, SealedRecord};
-pub use seal::MAX_PART;
+pub use record::{Content, Evidence, Header, MAX_WIRE_RECORD, OpenRecord, Place, SealedRecord};
+pub use revocation::{Limit, Prefix};
+pub use seal::{MAX_PART, SealKey};
+pub use space::{OpenSpace, SpaceKind};
 pub use wire::FORMAT_VERSION;
 
 #[cfg(test)]

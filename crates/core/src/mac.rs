@@ -11,6 +11,8 @@ pub enum MacSubject {
     Tip,
     /// Which control records and logs exist.
     Manifest,
+    /// The names of its notes, and which notes exist.
+    Note,
 }
 
 /// A key with which a device authenticates notes to itself.
@@ -22,6 +24,7 @@ impl MacKey {
         let context = match subject {
             MacSubject::Tip => "tacita v1 tip mac key",
             MacSubject::Manifest => "tacita v1 manifest mac key",
+            MacSubject::Note => "tacita v1 note mac key",
         };
         Self(seed.0.derive(context, &[]))
     }

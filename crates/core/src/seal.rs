@@ -13,16 +13,72 @@ use crate::{Error, wire};
 pub const MAX_PART: usize = 32 << 20;
 
 const NONCE: usize = 24;
+const PREAMBLE: usize = 1 + NONCE + blake3::OUT_LEN;
 const TAG: usize = 16;
 const LENGTH: usize = 4;
 const LARGEST_PADDING_STEP: usize = 64 << 10;
 
+/// A key with which a feature seals objects of its own.
+pub struct SealKey(pub(crate) Secret);
+
+impl SealKey {
+    /// How much longer a sealed object is than its plaintext.
+    pub const OVERHEAD: usize = PREAMBLE + TAG;
+
+    const WHAT: &str = "sealed object";
+
+    /// The key with these bytes.
+    pub fn from_bytes(bytes: &[u8; 32]) -> Self {
+        Self(Secret::from_bytes(bytes))
+    }
+
+    /// Seals `plaintext`, which will open under the same `context` alone. Nothing is padded.
+    pub fn seal(&self, context: &[u8], plaintext: &[u8]) -> Result<Vec<u8>, Error> {
+        seal(&self.0, context, plaintext)
+    }
+
+    /// Like [`seal`](Self::seal), appending to `output`.
+    pub fn seal_into(
+        &self,
+        context: &[u8],
+        plaintext: &[u8],
+        output: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        seal_into(&self.0, context, plaintext, output)
+    }
+
+    /// The plaintext of `sealed`, if it is unchanged.
+    pub fn open(&self, context: &[u8], sealed: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
+        open(Self::WHAT, &self.0, context, sealed)
+    }
+
+    /// Like [`open`](Self::open), leaving the plaintext inside `sealed`.
+    pub fn open_in_place<'a>(
+        &self,
+        context: &[u8],
+        sealed: &'a mut [u8],
+    ) -> Result<&'a [u8], Error> {
+        open_in_place(Self::WHAT, &self.0, context, sealed)
+    }
+}
+
 /// Seals `plaintext` as `version ‖ nonce ‖ commitment ‖ ciphertext ‖ tag`.
 pub(crate) fn seal(key: &Secret, context: &[u8], plaintext: &[u8]) -> Result<Vec<u8>, Error> {
+    let mut sealed = Vec::new();
+    seal_into(key, context, plaintext, &mut sealed)?;
+    Ok(sealed)
+}
+
+fn seal_into(
+    key: &Secret,
+    context: &[u8],
+    plaintext: &[u8],
+    sealed: &mut Vec<u8>,
+) -> Result<(), Error> {
     let nonce = wire::random::<NONCE>()?;
     let (cipher, commitment) = expand(key, &nonce);
     // Sized once, so that growing cannot leave plaintext behind.
-    let mut sealed = Vec::with_capacity(1 + NONCE + blake3::OUT_LEN + plaintext.len() + TAG);
+    sealed.reserve(plaintext.len() + SealKey::OVERHEAD);
     sealed.push(wire::FORMAT_VERSION);
     sealed.extend_from_slice(&nonce);
     sealed.extend_from_slice(commitment.as_bytes());
@@ -36,7 +92,7 @@ pub(crate) fn seal(key: &Secret, context: &[u8], plaintext: &[u8]) -> Result<Vec
         )
         .expect("a part is far below the cipher's limit of 256 GiB");
     sealed.extend_from_slice(&tag);
-    Ok(sealed)
+    Ok(())
 }
 
 pub(crate) fn open(
@@ -45,20 +101,32 @@ pub(crate) fn open(
     context: &[u8],
     sealed: &[u8],
 ) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let rest = wire::content(what, sealed)?;
-    let (nonce, rest) = rest.split_first_chunk::<NONCE>().ok_or(Error::Malformed(what))?;
-    let (commitment, rest) = rest.split_first_chunk().ok_or(Error::Malformed(what))?;
-    let (ciphertext, tag) = rest.split_last_chunk::<TAG>().ok_or(Error::Malformed(what))?;
+    let mut buffer = Zeroizing::new(sealed.to_vec());
+    let length = open_in_place(what, key, context, &mut buffer)?.len();
+    buffer.drain(..PREAMBLE);
+    buffer.truncate(length);
+    Ok(buffer)
+}
+
+fn open_in_place<'a>(
+    what: &'static str,
+    key: &Secret,
+    context: &[u8],
+    sealed: &'a mut [u8],
+) -> Result<&'a [u8], Error> {
+    wire::content(what, sealed)?;
+    let (nonce, rest) = sealed[1..].split_first_chunk_mut().ok_or(Error::Malformed(what))?;
+    let (commitment, rest) = rest.split_first_chunk_mut().ok_or(Error::Malformed(what))?;
+    let (text, tag) = rest.split_last_chunk_mut::<TAG>().ok_or(Error::Malformed(what))?;
     let (cipher, expected) = expand(key, nonce);
     if expected != blake3::Hash::from_bytes(*commitment) {
         return Err(Error::Altered(what));
     }
-    let mut plaintext = Zeroizing::new(ciphertext.to_vec());
-    let buffer = plaintext.as_mut_slice().into();
+    let context = wire::versioned(context);
     cipher
-        .decrypt_inout_detached(nonce.into(), &wire::versioned(context), buffer, tag.into())
+        .decrypt_inout_detached(&(*nonce).into(), &context, (&mut *text).into(), &(*tag).into())
         .map_err(|_| Error::Altered(what))?;
-    Ok(plaintext)
+    Ok(text)
 }
 
 fn expand(key: &Secret, nonce: &[u8; NONCE]) -> (XChaCha20Poly1305, blake3::Hash) {

@@ -17,12 +17,13 @@ impl Secret {
     }
 
     pub(crate) fn from_slice(what: &'static str, bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.len() != 32 {
-            return Err(Error::Malformed(what));
-        }
+        bytes.try_into().map(Self::from_bytes).map_err(|_| Error::Malformed(what))
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8; 32]) -> Self {
         let mut secret = Self::zeroed();
         secret.expose_mut().copy_from_slice(bytes);
-        Ok(secret)
+        secret
     }
 
     pub(crate) fn zeroed() -> Self {

@@ -2,7 +2,7 @@
 
 use minicbor::bytes::ByteVec;
 
-use crate::control::{self, Body, Grant, Rights};
+use crate::control::{self, Body};
 use crate::keys::Purpose;
 use crate::*;
 
@@ -22,14 +22,16 @@ impl World {
         Self { owner, device, authority, grant: grant.parse().unwrap().id }
     }
 
-    fn epoch(&mut self, name: &str) -> Epoch {
+    fn space(&mut self, name: &str) -> SpaceId {
         let record = self.authority.new_space(&self.device, SpaceKind::Secrets, name).unwrap();
-        let Accepted::Epoch(epoch) = self.authority.accept(&record).unwrap() else { panic!() };
-        epoch
+        let Accepted::Epoch(space) = self.authority.accept(&record).unwrap() else { panic!() };
+        space
     }
 
-    fn space(&mut self, name: &str) -> OpenSpace {
-        self.epoch(name).open(&self.device).unwrap()
+    fn keyring(&self, reader: &PrivateKeys) -> Keyring {
+        let mut keyring = Keyring::default();
+        keyring.update(&self.authority, reader);
+        keyring
     }
 }
 
@@ -90,7 +92,7 @@ fn nothing_counts_that_does_not_lead_to_the_owner() {
 #[test]
 fn a_member_has_only_what_it_was_granted() {
     let mut world = World::new();
-    let (granted, other, agent) = (world.space("a").id(), world.space("b").id(), member());
+    let (granted, other, agent) = (world.space("a"), world.space("b"), member());
     let admin = Grant::admin_device(agent.public());
     let narrow = Grant { spaces: Some(vec![granted]), rights: Rights::ADD, ..admin.clone() };
     let record = signed(&world.device, world.grant, control::GRANT, &narrow);
@@ -104,16 +106,17 @@ fn a_member_has_only_what_it_was_granted() {
 
     let promotion = signed(&agent, record.parse().unwrap().id, control::GRANT, &admin);
     assert!(matches!(world.authority.accept(&promotion), Err(Error::Unauthorised(_))));
-    assert!(world.epoch("c").open(&agent).is_err());
+    world.space("c");
+    assert_eq!(world.keyring(&agent).spaces().count(), 0);
 }
 
 #[test]
 fn unknown_kinds_and_newer_versions_are_refused_by_name() {
     let mut world = World::new();
     let grant = Grant::admin_device(world.device.public());
-    let record = signed(&world.device, world.grant, "revocation", &grant);
+    let record = signed(&world.device, world.grant, "treaty", &grant);
     let error = world.authority.accept(&record).err().unwrap();
-    assert!(error.to_string().contains("\"revocation\" is unknown"), "{error}");
+    assert!(error.to_string().contains("\"treaty\" is unknown"), "{error}");
     let error = world.authority.accept(&ControlRecord::from_bytes(vec![2])).err().unwrap();
     assert!(error.to_string().contains("format version 2"), "{error}");
 }
@@ -121,7 +124,7 @@ fn unknown_kinds_and_newer_versions_are_refused_by_name() {
 #[test]
 fn a_control_record_cites_the_heads_before_it() {
     let mut world = World::new();
-    let first = world.space("a").epoch;
+    let first = world.space("a").first_epoch();
     let second = world.authority.new_space(&world.device, SpaceKind::Secrets, "b").unwrap();
     assert_eq!(second.parse().unwrap().body.seen, [first]);
 }
@@ -129,9 +132,9 @@ fn a_control_record_cites_the_heads_before_it() {
 #[test]
 fn the_owners_seed_alone_opens_a_space() {
     let mut world = World::new();
-    let epoch = world.epoch("billing");
-    let by_owner = epoch.open(&world.owner.keys()).unwrap();
-    let by_device = epoch.open(&world.device).unwrap();
+    let space = world.space("billing");
+    let keyrings = [world.keyring(&world.owner.keys()), world.keyring(&world.device)];
+    let [by_owner, by_device] = keyrings.each_ref().map(|keyring| keyring.space(space).unwrap());
     assert_eq!((by_owner.kind(), by_owner.name()), (SpaceKind::Secrets, "billing"));
     assert_eq!(by_owner.key_for("ids"), by_device.key_for("ids"));
     assert_ne!(by_owner.key_for("ids"), by_owner.key_for("chunks"));
@@ -140,28 +143,31 @@ fn the_owners_seed_alone_opens_a_space() {
 #[test]
 fn a_record_opens_only_where_it_was_sealed() {
     let mut world = World::new();
-    let (space, other_space) = (world.space("a"), world.space("b"));
+    let ids = [world.space("a"), world.space("b")];
+    let keyring = world.keyring(&world.device);
+    let [space, other_space] = ids.map(|id| keyring.space(id).unwrap());
     let place = Place { log: LogId::random().unwrap(), position: 7 };
-    let header = Header { kind: "k".into(), id: "i".into(), tag: None, replaces: Vec::new() };
-    let sealed = SealedRecord::seal(&space, place, &header, b"body").unwrap();
+    let header = Header { kind: "k".into(), id: "i".into(), ..Header::default() };
+    let sealed = SealedRecord::seal(space, place, &header, b"body").unwrap();
 
-    let open = sealed.open(&space, place).unwrap();
-    assert_eq!((&open.header, &open.body[..]), (&header, &b"body"[..]));
-    assert_eq!(open.evidence.version(b"body"), sealed.version());
-    assert_ne!(open.evidence.version(b"bodY"), sealed.version());
+    let open = sealed.open(space, place).unwrap();
+    let content = open.content.unwrap();
+    assert_eq!((&open.header, &content.body[..]), (&header, &b"body"[..]));
+    assert_eq!(content.evidence.version(b"body"), sealed.version());
+    assert_ne!(content.evidence.version(b"bodY"), sealed.version());
 
-    assert!(sealed.open(&other_space, place).is_err());
-    assert!(sealed.open(&space, Place { position: 8, ..place }).is_err());
-    assert!(sealed.open(&space, Place { log: LogId::random().unwrap(), ..place }).is_err());
+    assert!(sealed.open(other_space, place).is_err());
+    assert!(sealed.open(space, Place { position: 8, ..place }).is_err());
+    assert!(sealed.open(space, Place { log: LogId::random().unwrap(), ..place }).is_err());
     let swapped =
         SealedRecord { header: sealed.body.clone(), body: sealed.header.clone(), ..sealed };
-    assert!(swapped.open(&space, place).is_err());
+    assert!(swapped.open(space, place).is_err());
 }
 
 #[test]
 fn no_edit_of_a_checkpoint_or_control_record_passes() {
     let mut world = World::new();
-    let space = world.space("a").id();
+    let space = world.space("a");
     let mut tree = Frontier::default();
     tree.push(Version::from_bytes([1; 32]));
     let note = Checkpoint::sign(&world.device, space, LogId::random().unwrap(), &tree).unwrap();
@@ -190,7 +196,7 @@ fn a_key_file_tells_damage_from_a_wrong_key() {
     let (key, owner) = (WrappingKey::random().unwrap(), Fingerprint::from_bytes([3; 32]));
     let identity = Identity { seed: DeviceSeed::random().unwrap(), owner, name: "desk".into() };
     let guard = Guard::Keychain("account".into());
-    let file = KeyFile::seal(guard, &key, &identity, &OwnerSeed::random().unwrap()).unwrap();
+    let file = KeyFile::seal(guard, &key, &identity, Some(&OwnerSeed::random().unwrap())).unwrap();
     let bytes = file.to_bytes();
 
     let file = KeyFile::from_bytes(&bytes).unwrap();

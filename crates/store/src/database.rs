@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
-use tacita_core::FORMAT_VERSION;
 
 use crate::error::Result;
 use crate::{Home, Site, StoreError, home};
@@ -16,7 +15,13 @@ use crate::{Home, Site, StoreError, home};
 const PAGE: u64 = 4096;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
-const SCHEMA: [&str; 8] = [
+/// The database's `user_version`.
+const VERSION: u8 = SCHEMA.len() as u8;
+
+/// What each version added. Nothing is ever changed or taken away.
+const SCHEMA: [&[&str]; 2] = [&LOGS, &REPLICATION];
+
+const LOGS: [&str; 8] = [
     "CREATE TABLE control (sequence INTEGER PRIMARY KEY, record BLOB NOT NULL) STRICT",
     "CREATE TABLE logs (id BLOB PRIMARY KEY, space BLOB NOT NULL, author BLOB NOT NULL) \
      STRICT, WITHOUT ROWID",
@@ -30,11 +35,22 @@ const SCHEMA: [&str; 8] = [
     "CREATE INDEX records_by_tag ON records (log, tag, position) WHERE tag IS NOT NULL",
 ];
 
+const REPLICATION: [&str; 5] = [
+    "CREATE TABLE received (log BLOB PRIMARY KEY) STRICT, WITHOUT ROWID",
+    "CREATE TABLE versions (version BLOB, log BLOB, position INTEGER, \
+     PRIMARY KEY (version, log, position)) STRICT, WITHOUT ROWID",
+    "CREATE TABLE tombstones (version BLOB, log BLOB, position INTEGER, \
+     PRIMARY KEY (version, log, position)) STRICT, WITHOUT ROWID",
+    "CREATE TABLE notes (name BLOB NOT NULL UNIQUE, sealed BLOB NOT NULL) STRICT",
+    "CREATE INDEX records_erased ON records (log, position) WHERE body < x'01'",
+];
+
 /// One connection to a home's database.
 pub(crate) struct Database {
     connection: Connection,
     home: Home,
     inode: u64,
+    version: u8,
 }
 
 /// Fills an empty file. It turns to WAL only afterwards, so that the one file holds everything.
@@ -42,8 +58,7 @@ pub(crate) fn create(home: &Home, fill: impl FnOnce(&Connection) -> Result<()>) 
     let mut connection = connect(home)?;
     connection.pragma_update(None, "page_size", PAGE)?;
     let transaction = connection.transaction()?;
-    transaction.execute_batch(&SCHEMA.join(";"))?;
-    transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
+    add_tables(&transaction, 0)?;
     fill(&transaction)?;
     transaction.commit()?;
     connection.pragma_update(None, "journal_mode", "WAL")?;
@@ -64,8 +79,21 @@ impl Database {
             ));
         }
         let connection = connect(home)?;
-        check_schema(&connection)?;
-        Ok(Self { connection, home: home.clone(), inode: file.ino() })
+        let version = check_schema(&*connection.unchecked_transaction()?)?;
+        Ok(Self { connection, home: home.clone(), inode: file.ino(), version })
+    }
+
+    /// Adds the tables that an earlier release did not have, if any, and has `fill` fill them.
+    pub(crate) fn upgrade(&mut self, fill: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
+        if self.version < VERSION {
+            // Another process may have come first.
+            self.write(|db| match check_schema(db)? {
+                VERSION => Ok(()),
+                older => add_tables(db, older).and_then(|()| fill(db)),
+            })?;
+            self.version = VERSION;
+        }
+        Ok(())
     }
 
     /// Runs `read` on one snapshot. Writers go on meanwhile.
@@ -78,15 +106,25 @@ impl Database {
     }
 
     /// Runs `write` as the only writer. Its changes are durable if this succeeds, and gone if not.
-    pub(crate) fn write<T>(&mut self, write: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+    pub(crate) fn write<T, E: From<StoreError>>(
+        &mut self,
+        write: impl FnOnce(&Connection) -> Result<T, E>,
+    ) -> Result<T, E> {
         // A file that was deleted or replaced still takes writes, and loses them.
         if home::regular_file(&self.home.database_path(), Site::Database)?.ino() != self.inode {
-            return Err(StoreError::damaged(Site::Database, "the file was replaced while in use"));
+            return Err(
+                StoreError::damaged(Site::Database, "the file was replaced while in use").into()
+            );
         }
-        let transaction =
-            self.connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+        let transaction = self
+            .connection
+            .transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)
+            .map_err(StoreError::from)?;
         let value = write(&transaction)?;
-        transaction.commit().inspect_err(|_| self.overwrite_failed_commit())?;
+        transaction
+            .commit()
+            .inspect_err(|_| self.overwrite_failed_commit())
+            .map_err(StoreError::from)?;
         Ok(value)
     }
 
@@ -95,11 +133,22 @@ impl Database {
         Ok(self.connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?)
     }
 
+    /// Copies the whole WAL into the main file and cuts it to nothing, so that neither has an
+    /// earlier state of any page. Returns `false` if readers outlast `patience`.
+    pub(crate) fn empty_wal(&self, patience: Duration) -> Result<bool> {
+        self.connection.busy_timeout(patience)?;
+        let busy = self
+            .connection
+            .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        self.connection.busy_timeout(BUSY_TIMEOUT)?;
+        Ok(!busy?)
+    }
+
     /// After a failed fsync the transaction's frames are still in the WAL, and recovery from a
     /// crash would commit them. A write that changes nothing takes their place, even if its own
     /// fsync fails too.
     fn overwrite_failed_commit(&self) {
-        let _ = self.connection.pragma_update(None, "user_version", FORMAT_VERSION);
+        let _ = self.connection.pragma_update(None, "user_version", self.version);
     }
 }
 
@@ -115,21 +164,27 @@ fn connect(home: &Home) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(home.database_path(), flags)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.set_prepared_statement_cache_capacity(32);
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF;
          PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY;
-         PRAGMA journal_size_limit = 8388608",
+         PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608",
     )?;
     Ok(connection)
 }
 
-fn check_schema(db: &Connection) -> Result<()> {
+fn add_tables(db: &Connection, from: u8) -> Result<()> {
+    db.execute_batch(&SCHEMA[from.into()..].concat().join(";"))?;
+    Ok(db.pragma_update(None, "user_version", VERSION)?)
+}
+
+/// The database's version, if its tables are those of that version.
+fn check_schema(db: &Connection) -> Result<u8> {
     let version: i64 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if let Ok(version) = u8::try_from(version)
-        && version > FORMAT_VERSION
-    {
+    let version = u8::try_from(version).unwrap_or(0);
+    if version > VERSION {
         return Err(StoreError::Newer(tacita_core::Error::NewerVersion {
             what: "database",
             version,
@@ -140,11 +195,11 @@ fn check_schema(db: &Connection) -> Result<()> {
         .prepare("SELECT sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*'")?
         .query_map([], |row| row.get(0))?
         .collect::<Result<_, _>>()?;
-    let mut expected = SCHEMA;
+    let mut expected = SCHEMA[..version.into()].concat();
     found.sort_unstable();
     expected.sort_unstable();
-    if version != i64::from(FORMAT_VERSION) || found != expected {
+    if version == 0 || found != expected {
         return Err(StoreError::damaged(Site::Database, "its tables were altered"));
     }
-    Ok(())
+    Ok(version)
 }

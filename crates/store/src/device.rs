@@ -1,20 +1,30 @@
-use tacita_core::{Fingerprint, Identity, MacKey, MacSubject, PrivateKeys};
+use tacita_core::{DeviceSeed, Fingerprint, Identity, MacKey, MacSubject, PrivateKeys, SealKey};
+
+use crate::error::Result;
 
 /// This device, unlocked.
 pub(crate) struct Device {
     pub(crate) keys: PrivateKeys,
     pub(crate) tip_key: MacKey,
     pub(crate) manifest_key: MacKey,
+    pub(crate) note_mac_key: MacKey,
+    pub(crate) note_key: SealKey,
     pub(crate) owner: Fingerprint,
     pub(crate) identity: Identity,
 }
 
 impl Device {
+    pub(crate) fn generate(owner: Fingerprint, name: &str) -> Result<Self> {
+        Ok(Self::new(Identity { seed: DeviceSeed::random()?, owner, name: name.to_owned() }))
+    }
+
     pub(crate) fn new(identity: Identity) -> Self {
         Self {
             keys: identity.seed.keys(),
             tip_key: MacKey::new(&identity.seed, MacSubject::Tip),
             manifest_key: MacKey::new(&identity.seed, MacSubject::Manifest),
+            note_mac_key: MacKey::new(&identity.seed, MacSubject::Note),
+            note_key: identity.seed.seal_key("notes"),
             owner: identity.owner,
             identity,
         }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use rusqlite::{ErrorCode, ffi};
-use tacita_core::{LogId, SpaceId};
+use tacita_core::{Fingerprint, LogId, SpaceId};
 
 pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -84,9 +84,43 @@ pub enum StoreError {
     /// The keychain answers, but not with this home's key.
     #[error("the OS keychain does not hold this home's key")]
     NotInKeychain,
-    /// This device has no log in that space.
-    #[error("this device does not write to a space {0}")]
+    /// This device has no key to that space.
+    #[error("this device cannot open a space {0}")]
     UnknownSpace(SpaceId),
+    /// The home does not have that log.
+    #[error("this home has no log {0}")]
+    UnknownLog(LogId),
+    /// Nobody with that fingerprint was ever granted anything.
+    #[error("there is no member {0}")]
+    UnknownMember(Fingerprint),
+    /// Another member has shut this device out.
+    #[error("this device was revoked")]
+    Revoked,
+    /// This device's grant does not go that far.
+    #[error("this device may not {0}")]
+    Forbidden(&'static str),
+    /// A seed does not belong to the records that it was given with.
+    #[error("the kit and the stored records are not the same owner's")]
+    OtherOwner,
+    /// The key file has no owner's seed.
+    #[error("this device does not hold the owner's seed")]
+    SeedErased,
+    /// Two different logs were signed under one id.
+    #[error("log {log} has forked: the copy holds other records than this home")]
+    Forked {
+        /// The log.
+        log: LogId,
+        /// Whether this home appends to it.
+        own: bool,
+    },
+    /// What came from elsewhere does not verify. The home is unharmed.
+    #[error("{} was refused: {cause}", log.map_or("a head".to_owned(), |log| format!("the copy of log {log}")))]
+    Rejected {
+        /// The log, if that much could be verified.
+        log: Option<LogId>,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// Something in the home was changed or lost.
     #[error("{site} is damaged: {cause}")]
     Damaged {
@@ -101,6 +135,9 @@ pub enum StoreError {
     /// A new object could not be sealed or signed.
     #[error(transparent)]
     Refused(#[from] tacita_core::Error),
+    /// Nobody waits for the work any more.
+    #[error("the work was cancelled")]
+    Cancelled,
     /// The disk has no room.
     #[error("the disk is full")]
     DiskFull,
@@ -123,13 +160,14 @@ impl StoreError {
     /// What a caller can do about it.
     pub fn class(&self) -> Class {
         match self {
-            Self::Damaged { .. } => Class::Damaged,
+            Self::Damaged { .. } | Self::Forked { .. } | Self::Rejected { .. } => Class::Damaged,
             Self::NoHome(_) => Class::NoHome,
             Self::PassphraseNeeded
             | Self::WrongPassphrase
             | Self::Keychain(_)
             | Self::NotInKeychain => Class::Locked,
             Self::Refused(tacita_core::Error::NoRandomness)
+            | Self::Cancelled
             | Self::DiskFull
             | Self::Database(_)
             | Self::Io { .. } => Class::Unavailable,
@@ -139,6 +177,12 @@ impl StoreError {
             | Self::BadName { .. }
             | Self::EmptyPassphrase
             | Self::UnknownSpace(_)
+            | Self::UnknownLog(_)
+            | Self::UnknownMember(_)
+            | Self::Revoked
+            | Self::Forbidden(_)
+            | Self::OtherOwner
+            | Self::SeedErased
             | Self::Newer(_)
             | Self::Refused(_) => Class::Invalid,
         }
@@ -165,13 +209,30 @@ impl StoreError {
                  `--keystore passphrase` instead."
             }
             Self::NotInKeychain => "Open the home as the user, and on the machine, that made it.",
-            Self::UnknownSpace(_) => "Restart the daemon and try again.",
+            Self::UnknownSpace(_) | Self::UnknownLog(_) => "Run `tacita sync` and try again.",
+            Self::UnknownMember(_) => "`tacita member list` shows the members.",
+            Self::Revoked => {
+                "To use this machine again, move the home aside and run `tacita recovery restore`. \
+                 If a stolen device revoked it, run `tacita member revoke THAT --kit FILE`."
+            }
+            Self::Forbidden(_) => "Do it on another of the owner's devices.",
+            Self::OtherOwner => "Check that the kit and the remote or home belong together.",
+            Self::SeedErased => "The seed is in the recovery kit alone. Use or copy that.",
+            Self::Forked { own: true, .. } => {
+                "A copy of this home is in use. `tacita check --repair` keeps the records of both."
+            }
+            Self::Forked { own: false, .. } => {
+                "Run `tacita sync` on the device that wrote it. If that device is lost, revoke it."
+            }
+            Self::Rejected { .. } => "Run `tacita check --repair` on a device that has a good copy.",
             Self::Damaged { .. } => {
-                "Stop the daemon and put back a backup of the whole home, or move the home aside \
-                 and run `tacita init`."
+                "With a remote, run `tacita check --repair`. Otherwise stop the daemon and put back \
+                 a backup of the whole home, or move the home aside and run `tacita recovery \
+                 restore` or `tacita init`."
             }
             Self::Newer(_) => "Install a newer Tacita.",
             Self::Refused(_) => "Nothing was stored. Remove the cause and try again.",
+            Self::Cancelled => "Run the command again.",
             Self::DiskFull => "Nothing was stored. Free some space and try again.",
             Self::Database(_) => {
                 "Nothing was stored. Check the disk, its free space and the home's permissions, \
@@ -184,6 +245,10 @@ impl StoreError {
 
     pub(crate) fn damaged(site: Site, cause: impl ToString) -> Self {
         Self::Damaged { site, cause: cause.to_string() }
+    }
+
+    pub(crate) fn rejected(log: Option<LogId>, cause: impl ToString) -> Self {
+        Self::Rejected { log, cause: cause.to_string() }
     }
 
     /// For bytes that passed a MAC or checksum: what is unknown in them is new, not damaged.
@@ -208,6 +273,14 @@ impl StoreError {
             Self::Damaged { site: Site::Database, cause } => Self::Damaged { site, cause },
             other => other,
         }
+    }
+}
+
+/// `None` for damage, which the caller can work around. A failing machine stays an error.
+pub(crate) fn unless_damaged<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(StoreError::Damaged { .. }) => Ok(None),
+        other => other.map(Some),
     }
 }
 

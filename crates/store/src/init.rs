@@ -8,32 +8,38 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use tacita_core::{Authority, DeviceSeed, Guard, Identity, KeyFile, OwnerSeed, WrappingKey};
+use tacita_core::{ControlRecord, Guard, KeyFile, OwnerSeed, WrappingKey};
 
 use crate::database::{self, Database};
 use crate::device::Device;
 use crate::error::Result;
-use crate::{Home, NewKeystore, StoreError, catalog, files, home, keychain};
+use crate::listing::Listing;
+use crate::{Home, NewKeystore, StoreError, files, home, keychain, notes};
 
 pub(crate) fn create_home(
     home: &Home,
     keystore: &NewKeystore,
-    name: &str,
-) -> Result<(KeyFile, Device, Database)> {
+    device: &Device,
+    owner: Option<&OwnerSeed>,
+    control: Vec<ControlRecord>,
+) -> Result<(KeyFile, Database)> {
     let folder = claim_folder(home)?;
-    let owner = OwnerSeed::random()?;
-    let identity = Identity {
-        seed: DeviceSeed::random()?,
-        owner: owner.keys().public().fingerprint(),
-        name: name.to_owned(),
-    };
-    let device = Device::new(identity);
     let (guard, key) = keystore.prepare(device.fingerprint())?;
-    let key_file = KeyFile::seal(guard, &key, &device.identity, &owner)?;
+    let key_file = KeyFile::seal(guard, &key, &device.identity, owner)?;
     // What a failure cannot remove, the next `init` will.
-    let database = write_home(home, &folder, &key_file, &key, &owner, &device)
+    let database = write_home(home, &folder, &key_file, &key, device, control)
         .inspect_err(|_| drop(remove_debris(home)))?;
-    Ok((key_file, device, database))
+    Ok((key_file, database))
+}
+
+/// A database alone, in an empty folder.
+pub(crate) fn create_scratch(
+    home: &Home,
+    device: &Device,
+    control: Vec<ControlRecord>,
+) -> Result<Database> {
+    let _folder = claim_folder(home)?;
+    write_database(home, device, control)
 }
 
 /// Returns the folder, empty and locked against another `init` for as long as it is held.
@@ -69,8 +75,8 @@ fn write_home(
     folder: &File,
     key_file: &KeyFile,
     key: &WrappingKey,
-    owner: &OwnerSeed,
     device: &Device,
+    control: Vec<ControlRecord>,
 ) -> Result<Database> {
     let (pending, key_path) = (home.pending_key_path(), home.key_path());
     let sync_folder = || folder.sync_all().map_err(StoreError::io("sync", home.path()));
@@ -79,15 +85,21 @@ fn write_home(
     if let Guard::Keychain(account) = key_file.guard() {
         keychain::store(account, key)?;
     }
-    // SQLite would choose a wider mode. Its other files take this one's.
-    write_private(&home.database_path(), &[])?;
-    let founding = Authority::found(owner, device.keys.public())?;
-    database::create(home, |db| catalog::create(db, device, &founding))?;
-    let database = Database::open(home)?;
+    let database = write_database(home, device, control)?;
     sync_folder()?;
     fs::rename(&pending, &key_path).map_err(StoreError::io("create", &key_path))?;
     sync_folder().inspect_err(|_| drop(fs::rename(&key_path, &pending)))?;
     Ok(database)
+}
+
+fn write_database(home: &Home, device: &Device, control: Vec<ControlRecord>) -> Result<Database> {
+    // SQLite would choose a wider mode. Its other files take this one's.
+    write_private(&home.database_path(), &[])?;
+    database::create(home, |db| {
+        Listing::create(db, device, control)?;
+        notes::mend(db, device)
+    })?;
+    Database::open(home)
 }
 
 fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tacita_core::{Fingerprint, Guard, Identity, KeyFile, Passphrase, Stretching, WrappingKey};
+use tacita_core::{Fingerprint, Guard, KeyFile, Passphrase, Stretching, WrappingKey};
 
 use crate::error::Result;
 use crate::{Site, StoreError, keychain};
@@ -70,16 +70,21 @@ impl NewKeystore {
     }
 }
 
-pub(crate) fn unlock(file: &KeyFile, passphrase: Option<&Passphrase>) -> Result<Identity> {
+/// Gets the wrapping key from the keystore, and has `part` open a part of `file` with it.
+pub(crate) fn unlock<T>(
+    file: &KeyFile,
+    passphrase: Option<&Passphrase>,
+    part: fn(&KeyFile, &WrappingKey) -> Result<T, tacita_core::Error>,
+) -> Result<T> {
     let damaged = |error| StoreError::unreadable(Site::KeyFile, error);
     let open = |key: &WrappingKey, wrong_key| {
-        file.open(key).map_err(|error| match error {
+        part(file, key).map_err(|error| match error {
             tacita_core::Error::Altered(_) => wrong_key,
             other => damaged(other),
         })
     };
     match file.guard() {
-        Guard::File(key) => file.open(key).map_err(damaged),
+        Guard::File(key) => part(file, key).map_err(damaged),
         Guard::Keychain(account) => open(&keychain::load(account)?, StoreError::NotInKeychain),
         Guard::Passphrase(stretching) => {
             let passphrase = passphrase.ok_or(StoreError::PassphraseNeeded)?;

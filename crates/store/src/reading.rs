@@ -1,35 +1,38 @@
-//! Reading and verifying. Each call has a connection and a snapshot of its own, so it reads from
+//! Reading. A call that may take long has a connection and a snapshot of its own, so it reads from
 //! disk and holds up no append.
 
 use rusqlite::Connection;
-use tacita_core::{ControlRecord, SpaceId};
+use tacita_core::{ControlRecord, Fingerprint, Frontier, Inventory, LogId, Prefix, SpaceId};
 
-use crate::catalog::Catalog;
-use crate::database::{self, Database};
 use crate::error::Result;
-use crate::log::{self, Log, Tip};
+use crate::log::{Log, Tip};
 use crate::{Record, Store, StoreError};
 
-/// How much [`Store::verify`] checked.
+/// One member's log in a space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Verified {
-    /// The number of logs.
-    pub logs: u64,
-    /// The number of records in them.
-    pub records: u64,
+pub struct LogSummary {
+    /// Its id.
+    pub id: LogId,
+    /// Who writes it.
+    pub author: Fingerprint,
+    /// Whether this home appends to it.
+    pub is_own: bool,
 }
 
-/// What ties a whole log to the owner's fingerprint.
+/// What ties the records of a log that count to the owner's fingerprint.
 #[derive(Debug)]
 pub struct Proof {
-    /// The signed checkpoint.
-    pub checkpoint: String,
-    /// The root, then the grants down to the checkpoint's signer.
+    /// Their number and root.
+    pub prefix: Prefix,
+    /// The author's checkpoint. There is none for just these records if more are kept aside.
+    pub checkpoint: Option<String>,
+    /// The root, then the grants down to the author.
     pub chain: Vec<ControlRecord>,
 }
 
 impl Store {
-    /// Gives every record of `space` to `each`, log by log and in order.
+    /// Gives every record of `space` that counts and is not erased to `each`, log by log and in
+    /// order. Between logs there is no order.
     ///
     /// Each is authentic when it is given, but only `Ok` says that none was missing.
     pub fn read<E: From<StoreError>>(
@@ -37,82 +40,82 @@ impl Store {
         space: SpaceId,
         mut each: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<(), E> {
-        let known = self.known()?;
-        let catalog = &known.catalog;
-        catalog.space(space)?;
-        Database::open(&self.home)?.read(|db| {
-            catalog.logs(&self.device).filter(|log| log.space.id() == space).try_for_each(|log| {
+        self.snapshot(|db, known| {
+            known.catalog.space(space)?;
+            known.catalog.logs_in(space).try_for_each(|log| {
                 let tip = log.tip(db, known.size(log.id))?;
-                log.read_all(db, &tip, &catalog.author(&log)?, &mut each)
+                log.read_from(db, &tip, Frontier::default(), &mut each).map(drop)
             })
         })
     }
 
-    /// Like [`read`](Self::read) for this device's own log, and signs for exactly what was given.
+    /// The logs of `space`, by id.
+    pub fn logs(&self, space: SpaceId) -> Vec<LogSummary> {
+        let summary =
+            |log: Log<'_>| LogSummary { id: log.id, author: log.author, is_own: log.is_own };
+        self.catalog().logs_in(space).map(summary).collect()
+    }
+
+    /// Like [`read`](Self::read) for one log, with a proof for exactly what was given.
     pub fn prove<E: From<StoreError>>(
         &self,
-        space: SpaceId,
+        log: LogId,
         each: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<Proof, E> {
-        self.with_own_log(space, |db, catalog, log, tip| {
-            let author = catalog.author(log)?;
-            log.read_all(db, tip, &author, each)?;
-            Ok(Proof { checkpoint: log.sign(tip)?.note, chain: catalog.authority.chain(&author) })
+        self.with_log(log, |db, log, tip| {
+            let given = log.read_from(db, tip, Frontier::default(), each)?;
+            let checkpoint = match given == tip.tree {
+                true if log.is_own => Some(log.sign(tip)?),
+                true => log.note(db)?,
+                false => None,
+            };
+            let chain = log.catalog.authority.chain(&log.authorised()?);
+            Ok(Proof { prefix: Prefix::from(&given), checkpoint, chain })
         })
     }
 
-    /// The number of records in this device's log in `space`.
-    pub fn count(&self, space: SpaceId) -> Result<u64> {
-        self.with_own_log(space, |_, _, _, tip| Ok(tip.size()))
+    /// This device's signature over `inventory`.
+    pub fn vouch(&self, inventory: &Inventory) -> Result<Vec<u8>> {
+        Ok(inventory.sign(&self.device.keys)?)
     }
 
-    /// The last `limit` records of this device's log in `space`, oldest first. It reads no others.
-    pub fn newest(&self, space: SpaceId, limit: usize) -> Result<Vec<Record>> {
-        self.with_own_log(space, |db, _, log, tip| {
-            let mut records = Vec::new();
-            log.read_range(db, tip.size().saturating_sub(limit as u64)..tip.size(), |record| {
-                records.push(record);
-                Ok::<_, StoreError>(())
-            })?;
-            Ok(records)
+    /// The number of records that count in `log`.
+    pub fn count(&self, log: LogId) -> Result<u64> {
+        self.with_log(log, |db, log, tip| log.counted(db, tip))
+    }
+
+    /// The last `limit` records that count in `log`, oldest first. It reads no others.
+    pub fn newest(&self, log: LogId, limit: usize) -> Result<Vec<Record>> {
+        self.with_log(log, |db, log, tip| {
+            let end = log.counted(db, tip)?;
+            log.read_range(db, end.saturating_sub(limit as u64)..end)
         })
     }
 
-    /// The newest record of this device's log in `space` that was
-    /// [indexed by](crate::NewRecord::indexed_by) `key`.
+    /// A record of `space` that was [indexed by](crate::NewRecord::indexed_by) `key`: the newest
+    /// in this home's log, or else the newest in another.
     ///
     /// A record found is authentic. That none was hidden takes [`verify`](Self::verify).
     pub fn find(&self, space: SpaceId, key: &[u8]) -> Result<Option<Record>> {
-        self.with_own_log(space, |db, _, log, _| log.find(db, key))
-    }
-
-    /// Checks the key file, every control record, log and record, and SQLite's own structures.
-    pub fn verify(&self) -> Result<Verified> {
-        self.home.key_file()?;
-        let known = self.known()?;
-        Database::open(&self.home)?.read(|db| {
-            let catalog = Catalog::load(db, &self.device)?;
-            catalog.check_follows(&known.catalog)?;
-            let mut tips = Vec::new();
-            for log in catalog.logs(&self.device) {
-                let tip = log.tip(db, known.size(log.id))?;
-                log.read_all(db, &tip, &catalog.author(&log)?, |_| Ok::<_, StoreError>(()))?;
-                tips.push(tip);
-            }
-            log::check_no_strays(db, &tips)?;
-            database::check_integrity(db)?;
-            Ok(Verified { logs: tips.len() as u64, records: tips.iter().map(Tip::size).sum() })
+        self.snapshot(|db, known| {
+            known.catalog.space(space)?;
+            let mut logs: Vec<_> = known.catalog.logs_in(space).collect();
+            logs.sort_by_key(|log| !log.is_own);
+            let find = |log: &Log<'_>| {
+                log.find(db, key, log.counted(db, &log.tip(db, known.size(log.id))?)?)
+            };
+            logs.iter().find_map(|log| find(log).transpose()).transpose()
         })
     }
 
-    fn with_own_log<T, E: From<StoreError>>(
+    pub(crate) fn with_log<T, E: From<StoreError>>(
         &self,
-        space: SpaceId,
-        read: impl FnOnce(&Connection, &Catalog, &Log<'_>, &Tip) -> Result<T, E>,
+        log: LogId,
+        read: impl FnOnce(&Connection, &Log<'_>, &Tip) -> Result<T, E>,
     ) -> Result<T, E> {
-        let known = self.known()?;
-        let log = known.catalog.own_log(&self.device, space)?;
-        Database::open(&self.home)?
-            .read(|db| read(db, &known.catalog, &log, &log.tip(db, known.size(log.id))?))
+        self.snapshot(|db, known| {
+            let log = known.catalog.log(log)?;
+            read(db, &log, &log.tip(db, known.size(log.id))?)
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tacita_core::{Evidence, Fingerprint, Version};
+use tacita_core::{Evidence, Fingerprint, Header, LogId, OpenSpace, Version};
 use zeroize::Zeroizing;
 
 /// A record to append.
@@ -15,7 +15,8 @@ pub struct NewRecord {
     pub replaces: Vec<Version>,
     /// Its content.
     pub body: Zeroizing<Vec<u8>>,
-    pub(crate) lookup_key: Option<Vec<u8>>,
+    lookup_key: Option<Vec<u8>>,
+    pub(crate) erases: Vec<Version>,
 }
 
 impl NewRecord {
@@ -26,7 +27,14 @@ impl NewRecord {
         replaces: Vec<Version>,
         body: Zeroizing<Vec<u8>>,
     ) -> Self {
-        Self { kind: kind.into(), id: id.into(), replaces, body, lookup_key: None }
+        Self {
+            kind: kind.into(),
+            id: id.into(),
+            replaces,
+            body,
+            lookup_key: None,
+            erases: Vec::new(),
+        }
     }
 
     /// Lets [`Store::find`](crate::Store::find) find the record by `key`. The disk shows which
@@ -34,14 +42,31 @@ impl NewRecord {
     pub fn indexed_by(self, key: Vec<u8>) -> Self {
         Self { lookup_key: Some(key), ..self }
     }
+
+    /// Makes the record a tombstone: the bodies of `versions` are erased for good, on every device
+    /// and remote that it reaches, and readers see it as replacing them.
+    ///
+    /// An erased record is not read, and so replaces nothing any more. Name a thing's every version.
+    pub fn erasing(self, versions: Vec<Version>) -> Self {
+        Self { erases: versions, ..self }
+    }
+
+    pub(crate) fn split(self, space: &OpenSpace) -> (Header, Zeroizing<Vec<u8>>) {
+        let Self { kind, id, replaces, body, lookup_key, erases } = self;
+        let tag = lookup_key.map(|key| space.lookup_tag(&key));
+        let erases = Some(erases).filter(|erases| !erases.is_empty());
+        (Header { kind, id, tag, replaces, erases, formerly: None }, body)
+    }
 }
 
 /// A stored record, opened and authenticated.
 pub struct Record {
-    /// Its name.
+    /// Its name. After a log has forked, two records may have the same, and the same content.
     pub version: Version,
     /// Whose log it is in.
     pub author: Fingerprint,
+    /// That log.
+    pub log: LogId,
     /// Its index in that log, from 0.
     pub position: u64,
     /// What the body holds.

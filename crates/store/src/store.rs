@@ -1,28 +1,33 @@
-//! The open home, and everything that changes it.
+//! The open home: its spaces, appending to them, and the transactions that all else uses.
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use tacita_core::{Fingerprint, Identity, KeyFile, LogId, Passphrase, SpaceId, SpaceKind, Version};
-use zeroize::Zeroizing;
+use rusqlite::Connection;
+use tacita_core::{Fingerprint, LogId, SpaceId, SpaceKind, Version};
 
 use crate::catalog::Catalog;
+use crate::change::Change;
 use crate::database::Database;
 use crate::device::Device;
 use crate::error::Result;
-use crate::log::{self, Log};
-use crate::{Home, KeystoreKind, NewKeystore, NewRecord, StoreError, init, keystore};
+use crate::log::{self, Log, Tip};
+use crate::opening::KeyFileState;
+use crate::{Home, NewRecord, StoreError};
 
 const LONGEST_NAME: usize = 255;
+/// How long an erasure waits for readers that still see the body. Signing finishes what is left.
+const PURGE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// An unlocked home. Any number of threads, and of processes, may use one at once.
 pub struct Store {
     pub(crate) home: Home,
-    pub(crate) device: Device,
-    keystore: KeystoreKind,
-    holds_seed: bool,
-    writer: Mutex<Writer>,
+    pub(crate) device: Arc<Device>,
+    /// A scratch replica has none.
+    pub(crate) key_file: Option<KeyFileState>,
+    pub(crate) writer: Mutex<Writer>,
 }
 
 /// A space, as [`Store::spaces`] lists it.
@@ -34,16 +39,18 @@ pub struct Space {
     pub name: String,
 }
 
-struct Writer {
-    database: Database,
-    known: Known,
+pub(crate) struct Writer {
+    pub(crate) database: Database,
+    pub(crate) known: Known,
+    /// Whether the files may still hold an erased body.
+    pub(crate) purge_due: bool,
 }
 
 /// What this process has seen of the home, which the disk may never fall behind.
 #[derive(Clone)]
 pub(crate) struct Known {
     pub(crate) catalog: Arc<Catalog>,
-    sizes: HashMap<LogId, u64>,
+    pub(crate) sizes: HashMap<LogId, u64>,
 }
 
 impl Known {
@@ -53,30 +60,9 @@ impl Known {
 }
 
 impl Store {
-    /// Makes a new owner and this device in `home`, which must be absent or empty.
-    pub fn init(home: &Home, keystore: NewKeystore, device_name: &str) -> Result<Self> {
-        check_name("device", device_name)?;
-        let (key_file, device, database) = init::create_home(home, &keystore, device_name)?;
-        Self::load(home, &key_file, device, database)
-    }
-
-    /// Unlocks `home` and verifies its control records. No other record is read.
-    pub fn open(home: &Home, passphrase: Option<&Passphrase>) -> Result<Self> {
-        let key_file = home.key_file()?;
-        let device = Device::new(keystore::unlock(&key_file, passphrase)?);
-        Self::load(home, &key_file, device, Database::open(home)?)
-    }
-
-    /// What another program needs to [`resume`](Self::resume) this store. It is as secret as the
-    /// device's keys, but does not open the owner's seed.
-    pub fn handover(&self) -> Result<Zeroizing<Vec<u8>>> {
-        Ok(self.device.identity.to_bytes()?)
-    }
-
-    /// Opens `home` from a [`handover`](Self::handover), without asking its keystore.
-    pub fn resume(home: &Home, handover: &[u8]) -> Result<Self> {
-        let device = Device::new(Identity::from_bytes(handover)?);
-        Self::load(home, &home.key_file()?, device, Database::open(home)?)
+    /// The folder.
+    pub fn home(&self) -> &Home {
+        &self.home
     }
 
     /// The owner's fingerprint.
@@ -94,51 +80,47 @@ impl Store {
         &self.device.identity.name
     }
 
-    /// What guards the keys.
-    pub fn keystore(&self) -> KeystoreKind {
-        self.keystore
-    }
-
-    /// Whether the key file holds the owner's seed.
-    pub fn holds_seed(&self) -> bool {
-        self.holds_seed
-    }
-
-    /// The spaces of one kind, by name. If the database has become unreadable, these are the
-    /// ones last verified, and reading any of them reports why.
+    /// The spaces of one kind that this device can open, by name and then by id.
     pub fn spaces(&self, kind: SpaceKind) -> Vec<Space> {
-        let known = self.known().unwrap_or_else(|_| self.writer().known.clone());
-        let mut spaces: Vec<_> = (known.catalog.spaces(kind))
-            .map(|space| Space { id: space.id(), name: space.name().to_owned() })
+        let spaces = self.all_spaces().into_iter();
+        spaces.filter_map(|(found, space)| (found == kind).then_some(space)).collect()
+    }
+
+    /// Every space that this device can open, by name and then by id. If the database has become
+    /// unreadable, these are the ones last verified, and reading any of them reports why.
+    pub fn all_spaces(&self) -> Vec<(SpaceKind, Space)> {
+        let mut spaces: Vec<_> = (self.catalog().spaces())
+            .map(|space| (space.kind(), Space { id: space.id(), name: space.name().to_owned() }))
             .collect();
-        spaces.sort_by(|a, b| a.name.cmp(&b.name));
+        spaces.sort_by(|(_, a), (_, b)| a.name.cmp(&b.name));
         spaces
     }
 
-    /// Finds or makes the space of this kind and name.
-    pub fn space(&self, kind: SpaceKind, name: &str) -> Result<SpaceId> {
-        check_name("space", name)?;
-        let find = |catalog: &Catalog| {
-            catalog.spaces(kind).find(|space| space.name() == name).map(|space| space.id())
-        };
-        if let Some(space) = find(&self.known()?.catalog) {
-            return Ok(space);
-        }
-        let Writer { database, known } = &mut *self.writer();
-        let (catalog, space) = database.write(|db| {
-            known.catalog.refresh(db, &self.device)?;
-            match find(&known.catalog) {
-                Some(space) => Ok((Catalog::clone(&known.catalog), space)),
-                None => known.catalog.add_space(db, &self.device, kind, name),
-            }
-        })?;
-        known.catalog = Arc::new(catalog);
-        Ok(space)
+    /// Whether this device has the keys of `space`.
+    pub fn can_read(&self, space: SpaceId) -> bool {
+        self.catalog().space(space).is_ok()
     }
 
-    /// A key for `purpose` that every reader of `space` derives alike, for the space's life.
-    pub fn space_key(&self, space: SpaceId, purpose: &str) -> Result<Zeroizing<[u8; 32]>> {
-        Ok(self.known()?.catalog.space(space)?.key_for(purpose))
+    /// Finds or makes the space of this kind and name. Of several, every device picks the same.
+    pub fn space(&self, kind: SpaceKind, name: &str) -> Result<SpaceId> {
+        check_name("space", name)?;
+        if let Some(space) = self.known()?.catalog.named(kind, name) {
+            return Ok(space);
+        }
+        self.change(|change| match change.known.catalog.named(kind, name) {
+            Some(space) => Ok(space),
+            None => change.add_space(|catalog, keys| catalog.authority.new_space(keys, kind, name)),
+        })
+    }
+
+    /// Makes a space with the kind, name and [lasting keys](Self::space_key) of `space` in `old`,
+    /// which is another owner's home. Its records are sealed under new keys.
+    pub fn continue_space(&self, old: &Self, space: SpaceId) -> Result<SpaceId> {
+        let theirs = old.known()?.catalog;
+        let space = theirs.space(space)?;
+        self.change(|change| {
+            change.add_space(|catalog, keys| catalog.authority.continue_space(keys, space))
+        })
     }
 
     /// Adds `records` to this device's log in `space`: all of them durably, or none.
@@ -146,68 +128,111 @@ impl Store {
         if records.is_empty() {
             return Ok(Vec::new());
         }
-        let Writer { database, known } = &mut *self.writer();
-        let (log, size, versions) = database.write(|db| {
-            known.catalog.refresh(db, &self.device)?;
-            let log = known.catalog.own_log(&self.device, space)?;
-            let mut tip = log.tip(db, known.size(log.id))?;
-            let versions = log.append(db, &mut tip, records)?;
-            Ok((log.id, tip.size(), versions))
-        })?;
-        known.sizes.insert(log, size);
-        Ok(versions)
+        self.change(|change| change.append(space, records))
     }
 
     /// Signs a head for each of this device's logs that has grown. One damaged log does not keep
     /// the others unsigned.
     pub fn sign_heads(&self) -> Result<()> {
-        let unsigned = self.writer().database.read(log::unsigned)?;
+        let unsigned = {
+            let mut writer = self.writer();
+            writer.purge(Duration::ZERO);
+            writer.database.read(log::unsigned)?
+        };
         if unsigned.is_empty() {
             return Ok(());
         }
         let known = self.known()?;
-        let outcomes: Vec<_> = (known.catalog.logs(&self.device))
-            .filter(|log| log.author == self.device() && unsigned.contains(&log.id))
+        let outcomes: Vec<_> = (known.catalog.logs())
+            .filter(|log| log.is_own && unsigned.contains(&log.id))
             .map(|log| self.sign_head(&log, known.size(log.id)))
             .collect();
         outcomes.into_iter().collect()
     }
 
     fn sign_head(&self, log: &Log<'_>, known_size: u64) -> Result<()> {
-        let tip = self.writer().database.read(|db| log.tip(db, known_size))?;
+        let signed = self.writer().database.read(|db| log.tip(db, known_size))?;
         // Signing is slow, so appends go on meanwhile.
-        let head = log.sign(&tip)?;
+        let note = log.sign(&signed)?;
         let database = &mut self.writer().database;
         // SQLite drops a damaged WAL without a word, so records must not rest there. Going first,
         // the checkpoint also leaves this write, not an append, the fsync that restarts the WAL.
         database.checkpoint()?;
-        database.write(|db| log.store_head(db, &head))
+        database.write(|db| {
+            let tip = log.tip(db, signed.size())?;
+            // Another process may have stored a later head since.
+            if tip.signed >= signed.size() {
+                return Ok(());
+            }
+            log.store_head(db, &Tip { signed: signed.size(), ..tip }, &note)
+        })
     }
 
-    fn load(home: &Home, key_file: &KeyFile, device: Device, database: Database) -> Result<Self> {
-        let catalog = Arc::new(database.read(|db| Catalog::load(db, &device))?);
-        Ok(Self {
-            home: home.clone(),
-            device,
-            keystore: KeystoreKind::of(key_file.guard()),
-            holds_seed: key_file.holds_owner_seed(),
-            writer: Mutex::new(Writer {
-                database,
-                known: Known { catalog, sizes: HashMap::new() },
-            }),
+    /// Runs `change` as the only writer. All that it does is durable if this succeeds, and gone if
+    /// not.
+    pub(crate) fn change<T, E: From<StoreError>>(
+        &self,
+        change: impl FnOnce(&mut Change<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let writer = &mut *self.writer();
+        let (value, known, erased) = writer.database.write(|db| {
+            writer.known.catalog.refresh(db)?;
+            let mut state = Change { db, known: writer.known.clone(), erased: false };
+            change(&mut state).map(|value| (value, state.known, state.erased))
+        })?;
+        writer.known = known;
+        if erased {
+            writer.purge_due = true;
+            writer.purge(PURGE_PATIENCE);
+        }
+        Ok(value)
+    }
+
+    /// Runs a long `read` on a connection of its own, with the catalog as of its snapshot.
+    pub(crate) fn snapshot<T, E: From<StoreError>>(
+        &self,
+        read: impl FnOnce(&Connection, &Known) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let database = Database::open(&self.home)?;
+        let mut known = self.known()?;
+        database.read(|db| {
+            known.catalog.refresh(db)?;
+            read(db, &known)
+        })
+    }
+
+    /// Runs a short `read` on the writer's connection.
+    pub(crate) fn glance<T>(
+        &self,
+        read: impl FnOnce(&Connection, &Known) -> Result<T>,
+    ) -> Result<T> {
+        let Writer { database, known, .. } = &mut *self.writer();
+        database.read(|db| {
+            known.catalog.refresh(db)?;
+            read(db, known)
         })
     }
 
     pub(crate) fn known(&self) -> Result<Known> {
-        let Writer { database, known } = &mut *self.writer();
-        database.read(|db| known.catalog.refresh(db, &self.device))?;
-        Ok(known.clone())
+        self.glance(|_, known| Ok(known.clone()))
+    }
+
+    /// The catalog, or the one last verified if the database has become unreadable.
+    pub(crate) fn catalog(&self) -> Arc<Catalog> {
+        self.known().unwrap_or_else(|_| self.writer().known.clone()).catalog
     }
 
     /// A panic rolls its transaction back, and `Known` changes only after a commit, so a poisoned
     /// lock still guards a sound state.
-    fn writer(&self) -> MutexGuard<'_, Writer> {
+    pub(crate) fn writer(&self) -> MutexGuard<'_, Writer> {
         self.writer.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Writer {
+    /// The erasure itself is durable by now, so a failure here only means another try.
+    fn purge(&mut self, patience: Duration) {
+        self.purge_due = self.purge_due && !self.database.empty_wal(patience).unwrap_or(false);
     }
 }
 
@@ -217,7 +242,7 @@ impl fmt::Debug for Store {
     }
 }
 
-fn check_name(what: &'static str, name: &str) -> Result<()> {
+pub(crate) fn check_name(what: &'static str, name: &str) -> Result<()> {
     if (1..=LONGEST_NAME).contains(&name.len()) && !name.contains(char::is_control) {
         return Ok(());
     }

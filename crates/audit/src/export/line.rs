@@ -69,9 +69,9 @@ pub(crate) struct Closing {
 impl Line<'_> for Closing {}
 
 impl Closing {
-    pub(crate) fn of(Proof { checkpoint, chain }: Proof) -> Self {
+    pub(crate) fn of(Proof { checkpoint, chain, .. }: Proof) -> Self {
         let chain = chain.iter().map(|record| BASE64_STANDARD.encode(record.as_bytes())).collect();
-        Self { format: FORMAT_VERSION, checkpoint, chain }
+        Self { format: FORMAT_VERSION, checkpoint: checkpoint.unwrap_or_default(), chain }
     }
 
     pub(super) fn chain(&self) -> Option<Vec<ControlRecord>> {

@@ -80,9 +80,9 @@ fn another_homes_database_is_refused() {
 fn a_newer_database_is_refused_by_name() {
     let scratch = Scratch::new();
     scratch.init();
-    scratch.sql("PRAGMA user_version = 2");
+    scratch.sql("PRAGMA user_version = 3");
     let error = scratch.open().unwrap_err();
-    assert!(error.to_string().contains("format version 2"), "{error}");
+    assert!(error.to_string().contains("format version 3"), "{error}");
     assert_eq!(error.class(), Class::Invalid);
 }
 

@@ -44,7 +44,8 @@ fn a_record_keeps_its_header_version_and_key() {
     assert_eq!((found.version, found.author, found.position), (second[0], store.device(), 1));
     assert_eq!((&*found.kind, &*found.id, &found.replaces), ("secret", "NAME", &first));
     assert!(store.find(space, b"other").unwrap().is_none());
-    let newest: Vec<_> = store.newest(space, 2).unwrap().iter().map(|r| r.version).collect();
+    let newest: Vec<_> =
+        store.newest(store.logs(space)[0].id, 2).unwrap().iter().map(|r| r.version).collect();
     assert_eq!(newest, second);
 }
 

@@ -116,7 +116,7 @@ fn a_record_from_a_copy_of_the_home_does_not_fit() {
         "ATTACH '{}' AS theirs; DELETE FROM records; INSERT INTO records SELECT * FROM theirs.records",
         theirs.home.database_path().display()
     ));
-    assert!(matches!(site(ours.open().unwrap().verify()), Site::Log(_)));
+    assert!(matches!(site(bodies(&ours.open().unwrap(), space)), Site::Log(_)));
 }
 
 #[test]
