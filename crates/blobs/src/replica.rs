@@ -1,0 +1,74 @@
+//! Packs as opaque objects, for copying them between a home and its remotes.
+
+use std::fs;
+use std::io::Write;
+
+use tacita_pack::{MAX_PACK, PackId};
+use tacita_store::{Fingerprint, Home, Progress, SpaceId, SpaceKind, Store};
+
+use crate::error::Result;
+use crate::folder::Folder;
+use crate::ledger::{Ledger, Standing};
+use crate::pack_file::PackFile;
+use crate::{BlobError, Pack};
+
+/// The kinds of space that have packs.
+pub const SPACE_KINDS: [SpaceKind; 2] = [SpaceKind::Snapshots, SpaceKind::Drive];
+
+/// The packs that a space's records list.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Inventory {
+    /// Those in use.
+    pub live: Vec<Pack>,
+    /// Those that a prune will drop. Until it does, every copy must keep them.
+    pub condemned: Vec<Pack>,
+    /// Those that a remote can drop, once it has all the others and the logs.
+    pub deleted: Vec<PackId>,
+    /// The writers that must sync before the condemned ones can go.
+    pub awaited: Vec<Fingerprint>,
+}
+
+/// Reads the records of `space`, and opens no pack.
+pub fn inventory(store: &Store, space: SpaceId) -> Result<Inventory> {
+    let mut ledger = Ledger::default();
+    ledger.catch_up(store, space)?;
+    let awaited = ledger.awaited(&store.writers(space));
+    let mut inventory = Inventory { awaited, ..Inventory::default() };
+    for listing in ledger.listings() {
+        match listing.standing {
+            Standing::Live => inventory.live.push(listing.pack),
+            Standing::Condemned => inventory.condemned.push(listing.pack),
+            Standing::Deleted => inventory.deleted.push(listing.pack.id),
+        }
+    }
+    Ok(inventory)
+}
+
+/// Whether the home has a file of the right size for `pack`. It is not read.
+pub fn has_pack(home: &Home, space: SpaceId, pack: Pack) -> bool {
+    fs::metadata(Folder::of(home, space).pack(pack.id))
+        .is_ok_and(|file| file.is_file() && file.len() == pack.size)
+}
+
+/// The bytes of a pack, or [`BlobError::Lost`] if the home has none with that hash.
+pub fn read_pack(home: &Home, space: SpaceId, id: PackId) -> Result<Vec<u8>> {
+    let file = PackFile::open(Folder::of(home, space).pack(id), id)?;
+    let mut bytes = vec![0; file.metadata()?.len().min(MAX_PACK + 1) as usize];
+    file.read_at(&mut bytes, 0)?;
+    if PackId::of(&bytes) == id { Ok(bytes) } else { Err(file.damaged()) }
+}
+
+/// Puts a copy of a pack into the home durably, in place of any other. It waits for a prune to
+/// end. Bytes with another hash are refused as [`BlobError::Lost`].
+pub fn adopt_pack(home: &Home, space: SpaceId, id: PackId, bytes: &[u8]) -> Result<()> {
+    if PackId::of(bytes) != id {
+        return Err(BlobError::Lost { pack: Some(id) });
+    }
+    let folder = Folder::of(home, space);
+    let _no_sweep = folder.lock_shared(&Progress::default())?;
+    let (mut file, draft) = folder.draft()?.into_parts();
+    file.write_all(bytes).map_err(BlobError::io("write", &draft))?;
+    file.sync_all().map_err(BlobError::io("sync", &draft))?;
+    folder.place(draft, id)?;
+    folder.sync()
+}
