@@ -1,0 +1,180 @@
+//! Taking files out of a drive. One gets its real name only when all of it is verified and on disk.
+
+use std::collections::HashSet;
+use std::collections::hash_map::{Entry, HashMap};
+use std::ffi::OsStr;
+use std::fs::{self, Permissions};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tacita_blobs::{BlobError, Blobs};
+use tacita_store::{Progress, SpaceId, Store, Unit};
+
+use crate::disk::{Draft, Identity};
+use crate::drive::unsettled;
+use crate::error::{DriveError, Result};
+use crate::path::numbered;
+use crate::{Drive, DrivePath, Fence, Folder, Revision};
+
+/// What to do where the disk has a file already.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Existing {
+    /// Leave it, and report that.
+    Refuse,
+    /// Replace it.
+    Overwrite,
+}
+
+/// What a fetch came to.
+#[derive(Default)]
+pub struct Fetched {
+    /// How many files arrived.
+    pub files: u64,
+    /// Their length.
+    pub bytes: u64,
+    /// Why each of the others did not.
+    pub problems: Vec<DriveError>,
+}
+
+impl Drive<'_> {
+    /// Gives one version's bytes to `sink`. Only `Ok` says that they were whole.
+    pub fn read(&self, file: &Revision, sink: &mut dyn Write, progress: &Progress) -> Result<()> {
+        let blobs = Blobs::open(self.store, file.space)?;
+        blobs.read(&file.state.content, sink, progress).map_err(unreadable(file))
+    }
+
+    /// Writes one version to `to`, which must be absolute, with no link in its folder's path.
+    pub fn fetch(
+        &self,
+        file: &Revision,
+        to: &Path,
+        fence: &Fence,
+        existing: Existing,
+        progress: &Progress,
+    ) -> Result<()> {
+        progress.begin("Fetching", Unit::Bytes, Some(file.state.content.len()));
+        Fetch::new(self.store, progress).file(file, to, fence, existing)
+    }
+
+    /// Writes what a folder holds into `to`. A file that fails does not stop the others.
+    pub fn fetch_tree(
+        &self,
+        folder: &DrivePath,
+        to: &Path,
+        fence: &Fence,
+        existing: Existing,
+        progress: &Progress,
+    ) -> Result<Fetched> {
+        let files = self.view()?.files_under(folder);
+        let total = files.iter().map(|file| file.state.content.len()).fold(0, u64::saturating_add);
+        progress.begin("Fetching", Unit::Bytes, Some(total));
+        let (mut fetch, mut fetched) = (Fetch::new(self.store, progress), Fetched::default());
+        for same_path in files.chunk_by(|a, b| a.state.path == b.state.path) {
+            let (file, path) = (&same_path[0], &same_path[0].state.path);
+            let outcome = match same_path.len() {
+                1 => fetch.file(
+                    file,
+                    &to.join(path.below(folder).unwrap_or_default()),
+                    fence,
+                    existing,
+                ),
+                _ => Err(unsettled(path, same_path)),
+            };
+            progress.check()?;
+            match outcome {
+                Ok(()) => fetched.add(file),
+                Err(error) => fetched.problems.push(error),
+            }
+        }
+        Ok(fetched)
+    }
+
+    /// Writes one version into `folder` as plain data, numbering `name` if it is taken.
+    pub fn fetch_beside(
+        &self,
+        file: &Revision,
+        folder: &Folder,
+        name: &str,
+        progress: &Progress,
+    ) -> Result<PathBuf> {
+        let failed = DriveError::io("write into", folder.path());
+        let mut draft = Fetch::new(self.store, progress).draft(file, folder, 0o600)?;
+        let mut attempts = numbered(name).map(|name| draft.keep_as(name.as_ref()).and(Ok(name)));
+        let is_taken = |error: &std::io::Error| error.kind() == ErrorKind::AlreadyExists;
+        let kept = attempts.find(|attempt| !attempt.as_ref().is_err_and(is_taken));
+        let name = kept.expect("the numbers do not run out").map_err(&failed)?;
+        folder.sync().map_err(failed).and(Ok(folder.path().join(name)))
+    }
+}
+
+impl Fetched {
+    fn add(&mut self, file: &Revision) {
+        self.files += 1;
+        self.bytes += file.state.content.len();
+    }
+}
+
+struct Fetch<'a> {
+    store: &'a Store,
+    progress: &'a Progress,
+    blobs: HashMap<SpaceId, Blobs<'a>>,
+    /// On a disk that folds names, a second name can lead to one of these.
+    written: HashSet<Identity>,
+}
+
+impl<'a> Fetch<'a> {
+    fn new(store: &'a Store, progress: &'a Progress) -> Self {
+        Self { store, progress, blobs: HashMap::new(), written: HashSet::new() }
+    }
+
+    fn file(
+        &mut self,
+        file: &Revision,
+        to: &Path,
+        fence: &Fence,
+        existing: Existing,
+    ) -> Result<()> {
+        let failed = DriveError::io("write", to);
+        let name = to.file_name().unwrap_or(OsStr::new("."));
+        fence.check(to)?;
+        let folder = fence.folder(to.parent().unwrap_or(to))?;
+        match fs::symlink_metadata(to) {
+            Err(_) => {}
+            Ok(found) if self.written.contains(&Identity::of(&found)) => {
+                return Err(DriveError::Collides(to.to_owned()));
+            }
+            Ok(_) if existing == Existing::Refuse => return Err(DriveError::Exists(to.to_owned())),
+            Ok(found) if found.is_file() || found.is_symlink() => {}
+            Ok(_) => return Err(failed(std::io::Error::other("it is not a regular file"))),
+        }
+        let mut draft =
+            self.draft(file, &folder, if file.state.executable { 0o700 } else { 0o600 })?;
+        match existing {
+            Existing::Refuse => draft.keep_as(name),
+            Existing::Overwrite => draft.replace(name),
+        }
+        .map_err(&failed)?;
+        self.written.insert(Identity::of(&draft.file.metadata().map_err(&failed)?));
+        folder.sync().map_err(failed)
+    }
+
+    fn draft<'f>(&mut self, file: &Revision, folder: &'f Folder, mode: u32) -> Result<Draft<'f>> {
+        let failed = DriveError::io("write into", folder.path());
+        let blobs = match self.blobs.entry(file.space) {
+            Entry::Occupied(open) => open.into_mut(),
+            Entry::Vacant(room) => room.insert(Blobs::open(self.store, file.space)?),
+        };
+        let mut draft = folder.draft().map_err(&failed)?;
+        match blobs.read(&file.state.content, &mut draft.file, self.progress) {
+            Err(BlobError::Sink(cause)) => return Err(failed(cause)),
+            outcome => outcome.map_err(unreadable(file))?,
+        }
+        draft.file.set_permissions(Permissions::from_mode(mode)).map_err(&failed)?;
+        draft.file.sync_all().map_err(failed).and(Ok(draft))
+    }
+}
+
+fn unreadable(file: &Revision) -> impl Fn(BlobError) -> DriveError {
+    |cause| DriveError::Unreadable { path: file.state.path.clone(), cause }
+}
