@@ -1,0 +1,289 @@
+//! What differs between a snapshot and a later one, or the disk.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use rustix::fs::FileType;
+use serde::{Deserialize, Serialize};
+use tacita_blobs::{BlobError, Blobs};
+use tacita_store::{Progress, Unit};
+use zeroize::Zeroizing;
+
+use crate::create::is_unchanged;
+use crate::disk::{self, Found, Walk, extended};
+use crate::entry::{Attributes, Entry, Kind, below};
+use crate::error::Result;
+use crate::listing::Listing;
+use crate::{Cause, Problem, Root, Snapshot, SnapshotError, Snapshots, Source, StoredFile};
+
+/// Larger files are compared, but not handed over.
+const LARGEST_TEXT: u64 = 1 << 20;
+
+/// One entry that differs. A new time of change alone is no difference.
+pub struct Change {
+    /// As a restore would have it.
+    pub path: PathBuf,
+    /// How.
+    pub difference: Difference,
+    /// The content, if each side is a small file or absent.
+    pub texts: Option<Texts>,
+}
+
+/// How an entry differs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Difference {
+    /// Only the later side has it.
+    Added,
+    /// Only the earlier side has it.
+    Removed,
+    /// In its content, target or type.
+    Modified,
+    /// In its mode, owner or extended attributes alone.
+    Attributes,
+}
+
+/// A file's content on both sides, with any secrets in it.
+pub struct Texts {
+    /// The earlier.
+    pub old: Zeroizing<Vec<u8>>,
+    /// The later.
+    pub new: Zeroizing<Vec<u8>>,
+}
+
+/// An entry of either side.
+enum Item<'a> {
+    Stored(Entry, &'a Blobs<'a>),
+    OnDisk(Found),
+}
+
+type Items<'a> = Box<dyn Iterator<Item = Result<Item<'a>>> + 'a>;
+
+struct Comparison<'a> {
+    /// When the earlier snapshot was begun.
+    time: Timestamp,
+    /// Whether both sides' content has the same ids.
+    one_space: bool,
+    progress: &'a Progress,
+}
+
+impl Snapshots<'_> {
+    /// Gives `each` what has changed since `old`: in `new`, or else on the disk, outside the
+    /// `skipped` folders. Returns what could not be read there.
+    pub fn diff(
+        &self,
+        old: &Snapshot,
+        new: Option<&Snapshot>,
+        skipped: &[PathBuf],
+        progress: &Progress,
+        each: &mut dyn FnMut(Change),
+    ) -> Result<Vec<Problem>> {
+        progress.begin("Comparing", Unit::Bytes, None);
+        let one_space = self.space_of(new.unwrap_or(old))? == self.space_of(old)?;
+        let comparison = Comparison { time: old.time, one_space, progress };
+        let (old_blobs, mut problems) = (self.blobs_of(old)?, Vec::new());
+        if let Some(new) = new {
+            let new_blobs = self.blobs_of(new)?;
+            for (root, old, new) in pair(&old.roots, &new.roots) {
+                problems.extend(comparison.run(
+                    root,
+                    stored(&old_blobs, old),
+                    stored(&new_blobs, new),
+                    each,
+                )?);
+            }
+            return Ok(problems);
+        }
+        let skipped = self.identities(skipped);
+        for root in &old.roots {
+            let (source, mut unread) =
+                (Source::new(&root.path, root.excludes.clone())?, Vec::new());
+            let is_gone =
+                root.path.symlink_metadata().is_err_and(|it| it.kind() == io::ErrorKind::NotFound);
+            let walk = Walk::new(&source, &skipped).filter(|_| !is_gone).filter_map(|found| {
+                found
+                    .map(|found| Ok(Item::OnDisk(found)))
+                    .map_err(|problem| unread.push(problem))
+                    .ok()
+            });
+            problems.extend(comparison.run(root, stored(&old_blobs, Some(root)), walk, each)?);
+            problems.append(&mut unread);
+        }
+        Ok(problems)
+    }
+}
+
+fn stored<'a>(blobs: &'a Blobs<'a>, root: Option<&'a Root>) -> Items<'a> {
+    let entries = root.into_iter().flat_map(|root| Listing::new(blobs, &root.listing));
+    Box::new(entries.map(|entry| Ok(Item::Stored(entry?, blobs))))
+}
+
+/// Matches roots by path, and the rest by name. The first of each three is the one to name it by.
+fn pair<'a>(
+    old: &'a [Root],
+    new: &'a [Root],
+) -> Vec<(&'a Root, Option<&'a Root>, Option<&'a Root>)> {
+    let mut left: BTreeMap<_, _> = old.iter().map(|root| (&root.path, root)).collect();
+    let by_path = Vec::from_iter(new.iter().map(|root| (root, left.remove(&root.path))));
+    let mut left: BTreeMap<_, _> = left.into_values().map(|root| (&root.name, root)).collect();
+    let mut pairs = Vec::from_iter(
+        by_path
+            .into_iter()
+            .map(|(root, old)| (root, old.or_else(|| left.remove(&root.name)), Some(root))),
+    );
+    pairs.extend(left.into_values().map(|root| (root, Some(root), None)));
+    pairs
+}
+
+impl Comparison<'_> {
+    fn run<'a>(
+        &self,
+        root: &Root,
+        mut olds: impl Iterator<Item = Result<Item<'a>>>,
+        mut news: impl Iterator<Item = Result<Item<'a>>>,
+        each: &mut dyn FnMut(Change),
+    ) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
+        let (mut next_old, mut next_new) = (olds.next().transpose()?, news.next().transpose()?);
+        loop {
+            self.progress.check()?;
+            let (order, path) = match (&next_old, &next_new) {
+                (Some(old), Some(new)) => (old.path().cmp(new.path()), old.path().min(new.path())),
+                (Some(old), None) => (Ordering::Less, old.path()),
+                (None, Some(new)) => (Ordering::Greater, new.path()),
+                (None, None) => return Ok(problems),
+            };
+            let old = next_old.as_ref().filter(|_| order.is_le());
+            let new = next_new.as_ref().filter(|_| order.is_ge());
+            match self.compare(old, new) {
+                Ok(None) => {}
+                Ok(Some((difference, texts))) => {
+                    each(Change { path: below(&root.name, path), difference, texts })
+                }
+                Err(SnapshotError::Blobs(BlobError::Source(error) | BlobError::Sink(error))) => {
+                    problems.push(Cause::Io(error).at(below(&root.path, path)));
+                }
+                Err(error) => return Err(error),
+            }
+            if order.is_le() {
+                next_old = olds.next().transpose()?;
+            }
+            if order.is_ge() {
+                next_new = news.next().transpose()?;
+            }
+        }
+    }
+
+    fn compare(
+        &self,
+        old: Option<&Item<'_>>,
+        new: Option<&Item<'_>>,
+    ) -> Result<Option<(Difference, Option<Texts>)>> {
+        let difference = match (old, new) {
+            (Some(Item::Stored(old, blobs)), Some(new)) => {
+                match self.attributes_if_same(old, blobs, new)? {
+                    Some(new) => {
+                        let same = Attributes { modified: old.attributes.modified, ..new }
+                            == old.attributes;
+                        return Ok((!same).then_some((Difference::Attributes, None)));
+                    }
+                    None => Difference::Modified,
+                }
+            }
+            (Some(_), _) => Difference::Removed,
+            (None, _) => Difference::Added,
+        };
+        let text = |item: Option<&Item<'_>>| {
+            item.map_or(Ok(Some(Zeroizing::default())), |it| it.text(self.progress))
+        };
+        Ok(Some((difference, text(old)?.zip(text(new)?).map(|(old, new)| Texts { old, new }))))
+    }
+
+    /// Those of `new`, if it has the content of `old`.
+    fn attributes_if_same(
+        &self,
+        old: &Entry,
+        blobs: &Blobs<'_>,
+        new: &Item<'_>,
+    ) -> Result<Option<Attributes>> {
+        let stored = |blobs, data| StoredFile { blobs, data, progress: self.progress };
+        let (is_same, attributes) = match (new, old.data()) {
+            (Item::Stored(new, new_blobs), data) => {
+                let is_same = match data.zip(new.data()) {
+                    Some((old, new))
+                        if old.size() == new.size()
+                            && !(self.one_space && old.holes == new.holes) =>
+                    {
+                        digest(&stored(blobs, old))? == digest(&stored(new_blobs, new))?
+                    }
+                    _ => old.kind == new.kind,
+                };
+                (is_same, new.attributes.clone())
+            }
+            (Item::OnDisk(found), _) if found.status.kind != FileType::RegularFile => {
+                let new = found.describe().map_err(BlobError::Source)?;
+                (old.kind == new.kind, new.attributes)
+            }
+            (Item::OnDisk(found), _) if is_unchanged(old, self.time, &found.status) => {
+                (true, old.attributes.clone())
+            }
+            (Item::OnDisk(found), Some(data)) if data.size() == found.status.size => {
+                let (file, mut hasher) = (open(found)?, blake3::Hasher::new());
+                hasher.update_reader(&file).map_err(BlobError::Source)?;
+                let extended = extended::of_open(&file).map_err(BlobError::Source)?;
+                (
+                    hasher.finalize() == digest(&stored(blobs, data))?,
+                    found.status.attributes(extended),
+                )
+            }
+            (Item::OnDisk(_), _) => return Ok(None),
+        };
+        Ok(is_same.then_some(attributes))
+    }
+}
+
+impl Item<'_> {
+    fn path(&self) -> &PathBuf {
+        match self {
+            Self::Stored(entry, _) => &entry.path,
+            Self::OnDisk(found) => &found.path,
+        }
+    }
+
+    fn text(&self, progress: &Progress) -> Result<Option<Zeroizing<Vec<u8>>>> {
+        let mut text = Zeroizing::new(Vec::new());
+        match self {
+            Self::Stored(Entry { kind: Kind::File(data), .. }, blobs)
+                if data.size() <= LARGEST_TEXT =>
+            {
+                StoredFile { blobs, data, progress }.read(&mut *text)?;
+            }
+            Self::OnDisk(found)
+                if found.status.kind == FileType::RegularFile
+                    && found.status.size <= LARGEST_TEXT =>
+            {
+                open(found)?
+                    .take(LARGEST_TEXT + 1)
+                    .read_to_end(&mut text)
+                    .map_err(BlobError::Source)?;
+            }
+            _ => return Ok(None),
+        }
+        // A file that has grown past the limit may be cut inside a secret.
+        Ok(Some(text).filter(|text| text.len() as u64 <= LARGEST_TEXT))
+    }
+}
+
+fn open(found: &Found) -> Result<File, BlobError> {
+    Ok(disk::open_file(found.folder(), &found.name).map_err(BlobError::Source)?.0)
+}
+
+fn digest(file: &StoredFile<'_>) -> Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    file.read(&mut hasher as &mut dyn Write)?;
+    Ok(hasher.finalize())
+}
