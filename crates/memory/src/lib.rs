@@ -1,0 +1,37 @@
+//! Memory cards: making, keeping and recalling them.
+//!
+//! A card is a record in a `memory` space, so it syncs and recovers with everything else. The owner and each agent have
+//! a *shelf*: the spaces of one name. [`Memory`] folds all shelves into one view with one index, and an [`Actor`] says
+//! how much of that a caller may see and change.
+//!
+//! Text comes in through a [`Screen`], which alone makes the [`Admitted`] cards that can be stored, and goes out as
+//! [`Shown`], masked again and flagged. `docs/memory.md` describes the behaviour, and `docs/format.md` the records.
+
+mod actor;
+mod card;
+mod copy;
+mod cut;
+mod error;
+mod flag;
+mod forgetting;
+pub mod frame;
+mod history;
+mod id;
+pub mod import;
+mod memory;
+mod reading;
+mod record;
+mod screen;
+mod shown;
+mod writing;
+
+pub use actor::{Actor, Audience};
+pub use card::{Card, MAX_CHARACTERS, MAX_TAGS, Scope, Trust, Visibility};
+pub use error::MemoryError;
+pub use forgetting::RESTORABLE_DAYS;
+pub use id::CardId;
+pub use memory::Memory;
+pub use reading::{Filter, Found, Page, Search};
+pub use screen::{Admitted, Screen};
+pub use shown::Shown;
+pub use writing::{Added, Imported};

@@ -1,0 +1,213 @@
+//! The view of every shelf, and how it follows the store.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use tacita_recall::{Document, Index};
+use tacita_store::{Cursor, NewRecord, Record, SpaceId, SpaceKind, Store};
+
+use crate::error::Result;
+use crate::history::{Entry, History, Space};
+use crate::id::IdKey;
+use crate::record::{self, Mark, Parsed};
+use crate::{Card, CardId};
+
+/// The space that every home has from its first day, and so the one source of a key that all devices share.
+const FIRST_SPACE: (SpaceKind, &str) = (SpaceKind::Secrets, "global");
+
+/// All of a home's cards, with their index. It lives in the daemon's memory and nowhere else.
+#[derive(Default)]
+pub struct Memory {
+    followed: Vec<(Arc<Space>, Cursor)>,
+    key: Option<IdKey>,
+    /// In the order in which their first records were read.
+    pub(crate) histories: Vec<History>,
+    places: HashMap<CardId, usize>,
+    pub(crate) index: Index,
+    /// By slot of the index.
+    pub(crate) held: Vec<Option<Held>>,
+    /// How many cards are in use on each shelf.
+    pub(crate) counts: HashMap<String, usize>,
+    /// For a correction, the cards that it was once said to replace.
+    pub(crate) corrected: HashMap<CardId, Vec<CardId>>,
+    pub(crate) awaiting_erasure: BTreeSet<CardId>,
+}
+
+/// A copy in use.
+pub(crate) struct Held {
+    pub(crate) id: CardId,
+    pub(crate) card: Arc<Card>,
+    pub(crate) space: Arc<Space>,
+    /// Another agent has the same card, and whoever reads all shelves is shown that one.
+    pub(crate) is_spare: bool,
+    /// Spares a search from looking into the card.
+    pub(crate) is_scoped: bool,
+}
+
+/// Records to append, by space. Each space's go in all together or not at all.
+#[derive(Default)]
+pub(crate) struct Batch(Vec<(SpaceId, Vec<NewRecord>)>);
+
+impl Memory {
+    /// Reads every memory space.
+    pub fn load(store: &Store) -> Result<Self> {
+        let mut memory = Self::default();
+        memory.catch_up(store)?;
+        Ok(memory)
+    }
+
+    /// Takes in the records that have come since, from this device or by a sync. On an error the view is emptied, so
+    /// nothing unverified stays in it, and the next call reads everything again.
+    pub fn catch_up(&mut self, store: &Store) -> Result<()> {
+        self.read_news(store).inspect_err(|_| *self = Self::default())
+    }
+
+    /// Gives each card in use to `each`, with the name of its shelf.
+    pub fn walk(&self, mut each: impl FnMut(&str, CardId, &Card)) {
+        self.held.iter().flatten().for_each(|held| each(&held.space.shelf, held.id, &held.card));
+    }
+
+    fn read_news(&mut self, store: &Store) -> Result<()> {
+        if self.followed.iter().any(|(_, cursor)| store.outdates(cursor)) {
+            *self = Self::default();
+        }
+        for space in store.spaces(SpaceKind::Memory) {
+            if !self.followed.iter().any(|(known, _)| known.id == space.id) {
+                let space = Space { id: space.id, shelf: space.name };
+                self.followed.push((Arc::new(space), Cursor::default()));
+            }
+        }
+        let mut followed = std::mem::take(&mut self.followed);
+        let mut changed = Vec::new();
+        for (space, cursor) in &mut followed {
+            store.read_since(space.id, cursor, |record| {
+                self.take_in(space, record).map(|place| changed.extend(place))
+            })?;
+        }
+        self.followed = followed;
+        changed.sort_unstable();
+        changed.dedup();
+        changed.into_iter().for_each(|place| self.settle(place));
+        Ok(())
+    }
+
+    /// Returns the place of the history that it changed.
+    fn take_in(&mut self, space: &Arc<Space>, record: Record) -> Result<Option<usize>> {
+        let (id, body) = match record::parse(&record)? {
+            Some(Parsed::Entry(id, body)) => (id, body),
+            Some(Parsed::IdKey(key)) => {
+                self.key.get_or_insert(key);
+                return Ok(None);
+            }
+            None => return Ok(None),
+        };
+        if let Some(Mark::Replaced { by }) = body.mark() {
+            self.corrected.entry(by).or_default().push(id);
+        }
+        let place = *self.places.entry(id).or_insert_with(|| {
+            self.histories.push(History::new(id));
+            self.histories.len() - 1
+        });
+        let (version, replaces) = (record.version, record.replaces.into());
+        let entry = Entry { version, space: Arc::clone(space), replaces, body };
+        let entries = &mut self.histories[place].entries;
+        // A record that was moved out of a forked log arrives twice.
+        if entries.iter().all(|known| known.version != version) {
+            entries.push(entry);
+        }
+        Ok(Some(place))
+    }
+
+    /// Brings the index into line with one history.
+    fn settle(&mut self, place: usize) {
+        let history = &mut self.histories[place];
+        history.drop_erased();
+        let mut slots = std::mem::take(&mut history.slots);
+        for slot in slots.drain(..) {
+            self.index.remove(slot);
+            let shelf = self.held[slot as usize].take().map(|held| held.space);
+            if let Some(count) = shelf.and_then(|space| self.counts.get_mut(&space.shelf)) {
+                *count -= 1;
+            }
+        }
+        for (entry, card) in history.in_use() {
+            let is_spare = !slots.is_empty();
+            slots.push(self.index.insert(Document {
+                text: &card.text,
+                title: &card.title,
+                tags: &card.tags,
+                created_at: card.created_at.as_second(),
+                thread: thread(history.id, entry.shelf(), card),
+            }));
+            *self.counts.entry(entry.shelf().to_owned()).or_default() += 1;
+            let (card, space) = (Arc::clone(card), Arc::clone(&entry.space));
+            let is_scoped = card.scope.is_some();
+            self.held.push(Some(Held { id: history.id, card, space, is_spare, is_scoped }));
+        }
+        history.slots = slots;
+        if history.awaits_erasure() {
+            self.awaiting_erasure.insert(history.id);
+        } else {
+            self.awaiting_erasure.remove(&history.id);
+        }
+    }
+
+    pub(crate) fn history(&self, id: CardId) -> Option<&History> {
+        self.places.get(&id).map(|&place| &self.histories[place])
+    }
+
+    /// Each memory space carries the key, so that it outlasts a move to a new owner.
+    pub(crate) fn key(&self, store: &Store) -> Result<IdKey> {
+        let (kind, name) = FIRST_SPACE;
+        match &self.key {
+            Some(key) => Ok(key.clone()),
+            None => Ok(IdKey(store.space_key(store.space(kind, name)?, "card id")?)),
+        }
+    }
+
+    /// The space in which this device adds to `shelf`.
+    pub(crate) fn space_for(
+        &self,
+        store: &Store,
+        shelf: &str,
+        batch: &mut Batch,
+    ) -> Result<SpaceId> {
+        let space = store.space(SpaceKind::Memory, shelf)?;
+        if !self.counts.contains_key(shelf) && !batch.0.iter().any(|(known, _)| *known == space) {
+            batch.push(space, self.key(store)?.to_record());
+        }
+        Ok(space)
+    }
+
+    pub(crate) fn commit(&mut self, store: &Store, batch: Batch) -> Result<()> {
+        batch.append(store)?;
+        self.catch_up(store)
+    }
+}
+
+impl Batch {
+    pub(crate) fn push(&mut self, space: SpaceId, record: NewRecord) {
+        match self.0.iter_mut().find(|(known, _)| *known == space) {
+            Some((_, records)) => records.push(record),
+            None => self.0.push((space, vec![record])),
+        }
+    }
+
+    pub(crate) fn append(self, store: &Store) -> Result<()> {
+        for (space, records) in self.0 {
+            store.append(space, records)?;
+        }
+        Ok(())
+    }
+}
+
+/// Cards are neighbours within one conversation or file. One that was added alone has none.
+fn thread(id: CardId, shelf: &str, card: &Card) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    match card.conversation.as_ref().or(card.source.as_ref()) {
+        Some(origin) => (shelf, &card.scope, origin).hash(&mut hasher),
+        None => id.hash(&mut hasher),
+    }
+    hasher.finish()
+}
