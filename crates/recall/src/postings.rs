@@ -1,5 +1,7 @@
 //! For each term, the cards that hold it.
 
+use smallvec::SmallVec;
+
 use crate::Slot;
 use crate::vocabulary::Term;
 
@@ -30,16 +32,16 @@ impl Posting {
     }
 }
 
-/// Each list is in order of slots.
+/// Each list is in order of slots. Most terms are rare, and theirs need no allocation.
 #[derive(Default)]
-pub(crate) struct Postings(Vec<Vec<Posting>>);
+pub(crate) struct Postings(Vec<SmallVec<[Posting; 4]>>);
 
 impl Postings {
     /// Adds a use of a term by the newest card.
     pub(crate) fn add(&mut self, term: Term, new: Posting) {
         let term = term as usize;
         if term >= self.0.len() {
-            self.0.resize_with(term + 1, Vec::new);
+            self.0.resize_with(term + 1, SmallVec::new);
         }
         let list = &mut self.0[term];
         match list.last_mut() {
@@ -60,7 +62,7 @@ impl Postings {
     }
 
     pub(crate) fn of(&self, term: Term) -> &[Posting] {
-        self.0.get(term as usize).map_or(&[], Vec::as_slice)
+        self.0.get(term as usize).map_or(&[], SmallVec::as_slice)
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(Slot) -> bool) {

@@ -38,7 +38,14 @@ impl Vector {
     }
 }
 
+/// In blocks of a fixed length, which the compiler turns into vector instructions.
 fn dot(left: &[i8], right: &[i8]) -> i32 {
-    let products = left.iter().zip(right).map(|(&a, &b)| i32::from(a).wrapping_mul(i32::from(b)));
-    products.fold(0, i32::wrapping_add)
+    let sum = |left: &[i8], right: &[i8]| {
+        let products = left.iter().zip(right).map(|(&a, &b)| i32::from(a) * i32::from(b));
+        products.fold(0, i32::wrapping_add)
+    };
+    let ((left, left_rest), (right, right_rest)) =
+        (left.as_chunks::<32>(), right.as_chunks::<32>());
+    let blocks = left.iter().zip(right).map(|(left, right)| sum(left, right));
+    blocks.fold(sum(left_rest, right_rest), i32::wrapping_add)
 }

@@ -37,7 +37,7 @@ pub(crate) struct Vocabulary {
     hasher: RandomState,
     /// By a keyed hash, which is smaller and quicker to compare than the text.
     terms: HashMap<u64, Term>,
-    /// By the hash of every token seen, so that each is stemmed once.
+    /// By the hash of a token, so that each word is stemmed once.
     meanings: HashMap<u64, Meaning>,
     /// The stems that can have kin.
     stems: BTreeMap<Box<str>, Term>,
@@ -56,7 +56,11 @@ impl Vocabulary {
                 Meaning::Content { term: self.add(token), hints_at_date: dates::is_hint(token) }
             }
         };
-        self.meanings.insert(spelling, meaning);
+        // Numbers and identifiers seldom recur, and would crowd the processor's cache.
+        if matches!(token, Token::Word(text) | Token::Gram(text) if !text.contains(char::is_numeric))
+        {
+            self.meanings.insert(spelling, meaning);
+        }
         meaning
     }
 
@@ -64,19 +68,20 @@ impl Vocabulary {
         self.terms.get(&self.hasher.hash_one(canonical(token))).copied()
     }
 
-    /// The short and long forms of a word, as "config" and "configuration" are of each other.
+    /// The short and long forms of a word, as "config" and "configuration" are of each other. The short
+/// one is over half of the long one.
     pub(crate) fn kin(&self, token: Token<'_>) -> Vec<Term> {
         let stem = canonical(token);
         if !can_have_kin(token, &stem) {
             return Vec::new();
         }
         let shorter =
-            (stem.len() / 2..stem.len()).filter_map(|end| self.stems.get(stem.get(..end)?));
+            (stem.len() / 2 + 1..stem.len()).filter_map(|end| self.stems.get(stem.get(..end)?));
         let longer = self
             .stems
             .range::<str, _>((Bound::Excluded(&*stem), Bound::Unbounded))
             .take_while(|(other, _)| other.starts_with(&*stem))
-            .filter_map(|(other, term)| (other.len() / 2 <= stem.len()).then_some(term));
+            .filter_map(|(other, term)| (other.len() / 2 < stem.len()).then_some(term));
         shorter.chain(longer).copied().collect()
     }
 
@@ -107,7 +112,7 @@ fn canonical(token: Token<'_>) -> Cow<'_, str> {
         Token::Link(left, right)
             if left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric) =>
         {
-            format!("{left} {right}").into()
+            [left, " ", right].concat().into()
         }
         Token::Link(left, right) => stem(&[left, right].concat()).into_owned().into(),
     }
