@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use tacita_pack::{Entry, PackId};
+use tacita_pack::PackId;
 use tacita_store::{Class, Progress, Unit};
 
 use crate::Blobs;
@@ -94,9 +94,9 @@ impl Blobs<'_> {
         let key = pack.key.as_ref().ok_or_else(|| file.damaged())?;
         let mut decoder = self.decoders.take().unwrap_or_default();
         let mut offsets = HashSet::new();
-        for entry @ Entry { offset, .. } in file.index(key, pack.listing.pack.size)? {
+        for entry in file.index(key, pack.listing.pack.size)? {
             if unless_lost(file.decode(key, &self.ids, &entry, &mut decoder))?.is_none() {
-                offsets.insert(offset);
+                offsets.insert(entry.offset);
             }
         }
         self.decoders.put(decoder);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use minicbor::{Decode, Encode};
-use tacita_pack::PackId;
+use tacita_pack::{MAX_PACK, PackId};
 use tacita_store::{Cursor, Fingerprint, NewRecord, Record, SpaceId, Store, Version};
 
 use crate::BlobError;
@@ -138,7 +138,8 @@ impl Ledger {
         let standing = ([Standing::Live, Standing::Condemned, Standing::Deleted].into_iter())
             .find(|standing| standing.kind() == record.kind)
             .ok_or_else(|| BlobError::Newer(format!("a record of kind {:?}", record.kind)))?;
-        let packs = body::<Pack>(record)?;
+        let mut packs = body::<Pack>(record)?;
+        packs.retain(|pack| pack.size <= MAX_PACK);
         for &pack in &packs {
             let new = Listing { pack, standing, is_vouched_for: false };
             let listing = self.listings.entry(pack.id).or_insert(new);

@@ -8,12 +8,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use tacita_pack::PackId;
-use tacita_store::{Fingerprint, Progress};
+use tacita_store::{Fingerprint, Progress, Unit};
 
 use crate::error::Result;
 use crate::folder::Exclusive;
-use crate::index::Index;
-use crate::ledger::{Listing, Standing};
+use crate::index::{Index, Location};
+use crate::ledger::Standing;
 use crate::marker::{Marker, Marks, Roots};
 use crate::retire::{Departure, retire};
 use crate::{BlobError, Blobs, Writer};
@@ -60,7 +60,8 @@ impl Blobs<'_> {
         let is_alone = self.writers() == [self.store.device()];
         let standing = if is_alone { Standing::Deleted } else { Standing::Condemned };
         let mut departures = deletions(&marks.index, &due);
-        for slot in wasteful(&marks, &writer, progress)? {
+        self.verify_reached(&marks, &writer, progress)?;
+        for slot in wasteful(&marks, &writer) {
             writer.avoid(slot);
             departures.push(Departure { slot, standing });
         }
@@ -128,6 +129,19 @@ impl Blobs<'_> {
         Ok(marker.marks)
     }
 
+    /// Has the writer judge now, on all cores, each pack that it will be asked about.
+    fn verify_reached(
+        &self,
+        marks: &Marks,
+        writer: &Writer<'_>,
+        progress: &Progress,
+    ) -> Result<()> {
+        let slots: BTreeSet<_> = marks.reached().flatten().map(Location::slot).collect();
+        progress.begin("Verifying", Unit::Items, Some(slots.len() as u64));
+        let judge = |slot| Ok(writer.can_rely_on(slot));
+        self.readers.run(slots.into_iter().map(Ok), 1, judge, |_| Ok(progress.advance(1)?))
+    }
+
     fn awaited(&self) -> Result<Vec<Fingerprint>> {
         let writers = self.writers();
         self.with_ledger(|ledger| ledger.awaited(&writers))
@@ -146,7 +160,7 @@ fn deletions(index: &Index, due: &BTreeSet<PackId>) -> Vec<Departure> {
 }
 
 /// The live packs that are unneeded, sparse or damaged, and the small ones if there are many.
-fn wasteful(marks: &Marks, writer: &Writer<'_>, progress: &Progress) -> Result<Vec<usize>> {
+fn wasteful(marks: &Marks, writer: &Writer<'_>) -> Vec<usize> {
     let packs = &marks.index.packs;
     let [mut held, mut reached, mut needed] = [(); 3].map(|()| vec![0; packs.len()]);
     for copy in &marks.index.locations {
@@ -158,14 +172,13 @@ fn wasteful(marks: &Marks, writer: &Writer<'_>, progress: &Progress) -> Result<V
     // Of several copies the one in the densest pack counts, and every device picks the same.
     let rank = |slot: usize| (Reverse(reached[slot] * 100 / held[slot]), slot);
     for copies in marks.reached() {
-        progress.check()?;
         let usable = copies.iter().filter(|copy| writer.can_rely_on(copy.slot()));
         if let Some(copy) = usable.min_by_key(|copy| rank(copy.slot())) {
             needed[copy.slot()] += u64::from(copy.entry.sealed);
         }
     }
 
-    let listing = |slot: usize| -> Listing { packs[slot].listing };
+    let listing = |slot: usize| packs[slot].listing;
     let (dense, mut wasteful): (Vec<_>, Vec<_>) = (0..packs.len())
         .filter(|&slot| listing(slot).standing == Standing::Live)
         .partition(|&slot| needed[slot] > 0 && needed[slot] * 100 >= held[slot] * DENSE_PERCENT);
@@ -173,5 +186,5 @@ fn wasteful(marks: &Marks, writer: &Writer<'_>, progress: &Progress) -> Result<V
     if small.len() >= MANY_SMALL_PACKS {
         wasteful.extend(small);
     }
-    Ok(wasteful)
+    wasteful
 }

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex};
 
 use tacita_pack::{ChunkId, Decoder, PackId};
 use tacita_store::Progress;
-use zeroize::Zeroizing;
 
 use crate::error::Result;
 use crate::folder::Folder;
@@ -43,9 +42,9 @@ impl Blobs<'_> {
     pub fn read_to_vec(&self, content: &Content, limit: usize) -> Result<Vec<u8>> {
         let length = (usize::try_from(content.len()).ok().filter(|&length| length <= limit))
             .ok_or(BlobError::TooLarge { limit })?;
-        let mut bytes = Zeroizing::new(Vec::with_capacity(length));
-        self.read(content, &mut *bytes, &Progress::default())?;
-        Ok(std::mem::take(&mut *bytes))
+        let mut bytes = Vec::with_capacity(length);
+        self.read(content, &mut bytes, &Progress::default())?;
+        Ok(bytes)
     }
 
     /// What the list `content` names, in order. Data names nothing.

@@ -1,7 +1,8 @@
 //! How file content is cut, named, compressed and sealed into packs. `docs/format.md` specifies it.
 //!
 //! The crate does no I/O and starts no thread. Its types keep their buffers between chunks, so a
-//! caller makes one of each for a thread and allocates nothing after that.
+//! caller makes one of each for a thread and allocates little after that. Keys are wiped on
+//! drop; wiping those buffers is left to the program's allocator.
 //!
 //! ```text
 //! bytes ─▶ Splitter ─▶ chunk ─▶ Encoder ─▶ Builder ─▶ pack ─▶ read_index ─▶ Decoder ─▶ chunk

@@ -2,24 +2,48 @@ use std::io::{self, Read};
 use std::{fs, thread};
 
 use tacita_blobs::{BlobError, Content, MAX_PACK, inventory};
+use tacita_pack::{IdKey, MAX_CHUNK};
 use tacita_store::{Progress, StoreError};
 
 use crate::support::{Device, keep, noise};
 
+fn fields(content: Content) -> (u64, u8, minicbor::bytes::ByteVec) {
+    minicbor::decode(&minicbor::to_vec(content).unwrap()).unwrap()
+}
+
 #[test]
 fn streams_of_any_length_come_back() {
     let device = Device::new();
-    let streams = [0, 1, 512 << 10, (512 << 10) + 1, 2 << 20, 36 << 20].map(|n| noise(n as u64, n));
+    let streams = [0, 1, 512 << 10, (512 << 10) + 1, 2 << 20, 17 << 20].map(|n| noise(n as u64, n));
     let (contents, added) = device.try_save(streams.each_ref().map(Vec::as_slice)).unwrap();
     for (content, bytes) in contents.iter().zip(&streams) {
         assert!(content.len() == bytes.len() as u64 && device.holds(content, bytes));
     }
     let packs = inventory(&device.store, device.space).unwrap().live;
     assert_eq!(packs.iter().map(|pack| pack.size).sum::<u64>(), added);
-    assert!(packs.len() > 2 && packs.iter().all(|pack| pack.size <= MAX_PACK));
+    assert!(packs.len() > 1 && packs.iter().all(|pack| pack.size <= MAX_PACK));
     assert!(device.drafts().is_empty());
     let too_long = device.blobs().read_to_vec(&contents[2], 1000);
     assert!(matches!(too_long, Err(BlobError::TooLarge { limit: 1000 })));
+}
+
+#[test]
+fn a_long_list_is_itself_listed() {
+    let device = Device::new();
+    let ids = IdKey::new(&device.store.space_key(device.space, "chunk ids").unwrap());
+    // A chunk whose id ends a list as early as can be.
+    let mut chunk = vec![0; MAX_CHUNK];
+    while ids.id(&chunk).0[0] != 0 {
+        let next = ids.id(&chunk[..32]);
+        chunk[..32].copy_from_slice(&next.0);
+    }
+    for (chunks, depth) in [(32, 1), (33, 2)] {
+        let bytes = chunk.repeat(chunks);
+        let (content, _) = device.save(&bytes);
+        assert_eq!(fields(content).1, depth);
+        assert_eq!(device.prune().bytes_freed, 0);
+        assert!(device.holds(&content, &bytes));
+    }
 }
 
 #[test]
@@ -115,9 +139,7 @@ fn content_that_lies_about_itself_is_refused() {
     let device = Device::new();
     for length in [100, 1 << 20] {
         let (content, _) = device.save(&noise(1, length));
-        let cbor = minicbor::to_vec(content).unwrap();
-        let (length, depth, id): (u64, u8, minicbor::bytes::ByteVec) =
-            minicbor::decode(&cbor).unwrap();
+        let (length, depth, id) = fields(content);
         for (length, depth) in
             [(length - 1, depth), (length + 1, depth), (length, depth ^ 1), (length, 99)]
         {

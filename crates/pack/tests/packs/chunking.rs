@@ -105,15 +105,14 @@ fn sizes_are_bounded_and_depend_on_the_key() {
 
 #[test]
 fn cuts_fall_back_into_step_after_an_insertion() {
-    let data = noise(3, 24 << 20);
-    let before: HashSet<_> = chunks(&KEY, &data).into_iter().map(blake3::hash).collect();
-    let new_chunks = |at: usize, length: usize| {
+    let data = noise(3, 12 << 20);
+    let moved_cuts = |key: u8, length: usize| {
+        let (key, at) = ([key; 32], usize::from(key) * 54_321);
+        let before: HashSet<_> = chunks(&key, &data).iter().map(|chunk| &chunk[..32]).collect();
         let edited = [&data[..at], &noise(4, length), &data[at..]].concat();
-        chunks(&KEY, &edited).iter().filter(|chunk| !before.contains(&blake3::hash(chunk))).count()
+        chunks(&key, &edited).iter().filter(|chunk| !before.contains(&chunk[..32])).count()
     };
-    for at in [0, 1_000_000, 9_999_999] {
-        assert_eq!(new_chunks(at, 1), 1);
-    }
-    let after_long: usize = (1..=8).map(|step| new_chunks(step << 18, step * 33_333)).sum();
-    assert!(after_long < 8 * 12, "{after_long} new chunks");
+    assert!((1..5).all(|key| moved_cuts(key, 1) == 0));
+    let after_long: usize = (1..=16).map(|key| moved_cuts(key, usize::from(key) * 33_333)).sum();
+    assert!(after_long < 16 * 12, "{after_long} moved");
 }
