@@ -36,6 +36,13 @@ impl IdKey {
     }
 }
 
+impl CardId {
+    /// Evenly spread, so fit to sort cards into buckets.
+    pub(crate) fn first_byte(self) -> u8 {
+        self.0[0]
+    }
+}
+
 impl fmt::Display for CardId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&hex::encode(self.0))

@@ -23,6 +23,7 @@ mod reading;
 mod record;
 mod screen;
 mod shown;
+mod vectors;
 mod writing;
 
 pub use actor::{Actor, Audience};
@@ -34,4 +35,5 @@ pub use memory::Memory;
 pub use reading::{Filter, Found, Page, Search};
 pub use screen::{Admitted, Screen};
 pub use shown::Shown;
+pub use vectors::Unembedded;
 pub use writing::{Added, Imported};

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::history::{Entry, History, Space};
 use crate::id::IdKey;
 use crate::record::{self, Mark, Parsed};
+use crate::vectors::Vectors;
 use crate::{Card, CardId};
 
 /// The space that every home has from its first day, and so the one source of a key that all devices share.
@@ -25,6 +26,7 @@ pub struct Memory {
     pub(crate) histories: Vec<History>,
     places: HashMap<CardId, usize>,
     pub(crate) index: Index,
+    pub(crate) vectors: Vectors,
     /// By slot of the index.
     pub(crate) held: Vec<Option<Held>>,
     /// How many cards are in use on each shelf.
@@ -125,6 +127,9 @@ impl Memory {
         history.drop_erased();
         let mut slots = std::mem::take(&mut history.slots);
         for slot in slots.drain(..) {
+            if self.index.vector(slot).is_some() {
+                self.vectors.outdate(history.id);
+            }
             self.index.remove(slot);
             let shelf = self.held[slot as usize].take().map(|held| held.space);
             if let Some(count) = shelf.and_then(|space| self.counts.get_mut(&space.shelf)) {

@@ -90,7 +90,9 @@ impl Memory {
             return Ok(());
         }
         let mut shards = vec![Vec::new(); SHARDS.into()];
-        for (held, slot) in self.held.iter().zip(0..).filter_map(|(held, slot)| Some((held.as_ref()?, slot))) {
+        for (held, slot) in
+            self.held.iter().zip(0..).filter_map(|(held, slot)| Some((held.as_ref()?, slot)))
+        {
             let shard = shard_of(held.id);
             if let Some(vector) = self.index.vector(slot).filter(|_| changed >> shard & 1 == 1) {
                 shards[usize::from(shard)].push((&held.card, vector));
@@ -98,12 +100,17 @@ impl Memory {
         }
         fs::create_dir_all(folder(store))?;
         let key = store.cache_key(PURPOSE);
-        for (shard, entries) in (0..SHARDS).zip(shards).filter(|(shard, _)| changed >> shard & 1 == 1) {
+        for (shard, entries) in
+            (0..SHARDS).zip(shards).filter(|(shard, _)| changed >> shard & 1 == 1)
+        {
             let mut plain = Zeroizing::new(Vec::with_capacity(entries.len() * ENTRY));
             for (card, vector) in entries {
                 plain.extend(label(card).into_iter().chain(vector.to_bytes()));
             }
-            replace_file(path(store, shard), key.seal(&[shard], &plain).map_err(io::Error::other)?)?;
+            replace_file(
+                path(store, shard),
+                key.seal(&[shard], &plain).map_err(io::Error::other)?,
+            )?;
         }
         (self.vectors.changed, self.vectors.is_stale) = (0, false);
         Ok(())
@@ -119,7 +126,9 @@ impl Memory {
     /// A shard that is missing or damaged is computed again.
     fn restore_embeddings(&mut self, store: &Store) {
         let mut slots: Vec<Vec<(Label, Slot)>> = vec![Vec::new(); SHARDS.into()];
-        for (held, slot) in self.held.iter().zip(0..).filter_map(|(held, slot)| Some((held.as_ref()?, slot))) {
+        for (held, slot) in
+            self.held.iter().zip(0..).filter_map(|(held, slot)| Some((held.as_ref()?, slot)))
+        {
             slots[usize::from(shard_of(held.id))].push((label(&held.card), slot));
         }
         let key = store.cache_key(PURPOSE);
@@ -129,11 +138,14 @@ impl Memory {
             for entry in plain.as_chunks::<ENTRY>().0 {
                 let (label, vector) = entry.split_at(size_of::<Label>());
                 let first = slots.partition_point(|(known, _)| known.as_slice() < label);
-                let mut owners = slots[first..].iter().take_while(|(known, _)| known == label).peekable();
+                let mut owners =
+                    slots[first..].iter().take_while(|(known, _)| known == label).peekable();
                 if owners.peek().is_none() {
                     self.vectors.outdate_shard(shard);
                 }
-                owners.for_each(|&(_, slot)| self.index.set_vector(slot, &Vector::from_bytes(vector)));
+                owners.for_each(|&(_, slot)| {
+                    self.index.set_vector(slot, &Vector::from_bytes(vector))
+                });
             }
         }
     }

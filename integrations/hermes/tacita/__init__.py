@@ -11,28 +11,38 @@ from typing import Any
 
 from .calls import ToolCalls
 from .chat import Chat
-from .commands import Commands
+from .commands import HINT, Commands
 from .host import Host
 from .link import Link
+from .memory import memory_provider
 from .model import Model
 from .source import secret_source
+from .venue import Venues
 
 
 def register(ctx: Any) -> None:
     """Hands Hermes the callbacks. Nothing is started yet, unless model URLs need the proxy."""
+    # Hermes 0.19 loads the plugin once more to get the provider, with a context for that alone.
+    if hasattr(ctx, "register_memory_provider"):
+        ctx.register_memory_provider(memory_provider())
+    if not hasattr(ctx, "register_middleware"):
+        return
+
     declared = json.loads(Path(__file__).with_name("declarations.json").read_bytes())
     host = Host(ctx)
     link = Link(host)
     chat = Chat(link)
-    model = Model(link, chat, declared["advice"])
-    calls = ToolCalls(link, host)
-    commands = Commands(link, host)
+    venues = Venues()
+    model = Model(link, chat, venues, declared["advice"])
+    calls = ToolCalls(link, host, venues)
+    commands = Commands(link, host, venues)
 
     ctx.register_middleware("llm_execution", model.request)
     ctx.register_middleware("tool_execution", calls.execute)
     ctx.register_hook("pre_tool_call", calls.ask)
     ctx.register_hook("transform_terminal_output", calls.terminal_output)
     ctx.register_hook("transform_llm_output", model.reply)
+    ctx.register_hook("pre_gateway_dispatch", venues.note_message)
     ctx.register_hook("pre_gateway_dispatch", chat.incoming)
     ctx.register_hook("pre_llm_call", link.wake)
     link.wake()
@@ -40,7 +50,7 @@ def register(ctx: Any) -> None:
     for schema in declared["tools"]:
         ctx.register_tool(schema["name"], "tacita", schema, calls.handler(schema["name"]))
     ctx.register_command("secret", chat.command, "Store, list or remove a secret", "set NAME")
-    ctx.register_command("tacita", commands.slash, "Check on Tacita", "[status|doctor|quickstart]")
+    ctx.register_command("tacita", commands.slash, "Check on Tacita, or its memory", HINT)
     ctx.register_cli_command("tacita", "Check on Tacita", commands.describe, commands.cli)
     ctx.register_secret_source(secret_source(link))
 

@@ -11,8 +11,13 @@ from . import strings
 from .host import Host
 from .link import DEADLINE, Link, explain, withheld
 from .recent import Recent
+from .venue import Venues
 
 COMMAND_TOOLS = ("terminal", "tacita_run")
+# For each tool that may need approval, the argument that the question is about.
+SUBJECTS = {"terminal": "command", "tacita_run": "command", "tacita_restore": "point"}
+# A large file, or a sync, outlasts the deadline of a hook.
+TOOL_DEADLINE = 3600.0
 NOT_YET = object()
 
 
@@ -33,21 +38,22 @@ _current: ContextVar[_Call | None] = ContextVar("tacita_call", default=None)
 
 
 class ToolCalls:
-    def __init__(self, link: Link, host: Host) -> None:
+    def __init__(self, link: Link, host: Host, venues: Venues) -> None:
         self._link = link
         self._host = host
+        self._venues = venues
         # A call that was put to the person and then arrives for execution has been approved.
-        self._asked: Recent[tuple[Any, ...], bool] = Recent(seconds=24 * 3600)
+        self._asked: Recent[tuple[Any, ...], str] = Recent(seconds=24 * 3600)
 
     def ask(self, tool_name: str, args: dict[str, Any], **context: Any) -> Any:
         """The directive that makes Hermes ask the person, where Tacita wants that."""
-        if tool_name not in COMMAND_TOOLS:
+        if tool_name not in SUBJECTS:
             return None
         try:
             call = self._describe(tool_name, args, context)
             directive = self._link.send("approval", {"call": call.described}, call.folder)
             if directive and directive["action"] == "approve":
-                self._asked.put((*call.identity, args["command"]), True)
+                self._asked.put(_question(call), directive["rule_key"])
         except Exception as error:
             return {"action": "block", "message": _not_run(error)}
         return directive
@@ -60,8 +66,8 @@ class ToolCalls:
             return self._execute_nested(outer, args, next_call)
         try:
             call = self._describe(tool_name, args, context)
-            asked = (*call.identity, str(args.get("command")))
-            call.described["approved"] = bool(self._asked.take(asked))
+            rule = self._asked.take(_question(call))
+            call.described.update(approved=rule is not None, approved_rule=rule)
             verdict = self._link.send("before", {"call": call.described}, call.folder)
             if "refusal" in verdict:
                 return _error(verdict["refusal"])
@@ -130,8 +136,9 @@ class ToolCalls:
                 call = self._describe(tool_name, args, context)
                 current = _current.get()
                 if current and current.described["tool"] == tool_name:
-                    call.described["approved"] = current.described["approved"]
-                answer = self._link.send("tool", {"call": call.described}, call.folder)
+                    for key in ("approved", "approved_rule"):
+                        call.described[key] = current.described[key]
+                answer = self._link.send("tool", {"call": call.described}, call.folder, TOOL_DEADLINE)
                 if "job" in answer:
                     return self._run_job(answer, call.folder, context.get("task_id") or "")
                 return json.dumps(answer["result"], ensure_ascii=False)
@@ -153,6 +160,7 @@ class ToolCalls:
             "tool": tool,
             "args": dict(args),
             "conversation": context.get("session_id"),
+            "venue": self._venues.of_call(context.get("session_id")),
             "approved": False,
             "backend": self._host.backend(),
             "binary": self._link.binary(),
@@ -168,6 +176,11 @@ class ToolCalls:
 
 def _identity(tool: str, context: dict[str, Any]) -> tuple[Any, ...]:
     return tool, context.get("task_id"), context.get("tool_call_id")
+
+
+def _question(call: _Call) -> tuple[Any, ...]:
+    subject = SUBJECTS.get(call.described["tool"])
+    return *call.identity, str(call.described["args"].get(subject))
 
 
 def _not_run(error: Exception) -> str:

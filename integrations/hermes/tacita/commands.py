@@ -1,39 +1,79 @@
-"""`/tacita` and `hermes tacita`, which run the command of the same name."""
+"""`/tacita`, which acts as the agent, and `hermes tacita`, which acts as the owner."""
 
 import argparse
 import sys
+import time
 
 from .host import Host
 from .link import Link, explain
+from .venue import Venues
 
-COMMANDS = ("status", "doctor", "quickstart")
+# Each command, and what follows it.
+COMMANDS = {
+    "status": "",
+    "doctor": "",
+    "quickstart": "",
+    "search": "WORDS",
+    "list": "",
+    "forget": "ID",
+    "sync": "",
+    "export": "",
+}
+HINT = "[" + "|".join(f"{name} {rest}".strip() for name, rest in COMMANDS.items()) + "]"
 SECONDS = 60
+LONG_SECONDS = 3600
 
 
 class Commands:
-    def __init__(self, link: Link, host: Host) -> None:
+    def __init__(self, link: Link, host: Host, venues: Venues) -> None:
         self._link = link
         self._host = host
+        self._venues = venues
 
     def slash(self, raw_args: str) -> str:
-        command = raw_args.strip().lower() or "status"
-        if command not in COMMANDS:
-            return f"Usage: /tacita [{'|'.join(COMMANDS)}]"
-        return self._run(command, for_owner=command == "quickstart")[1]
+        """Whoever is in a chat may learn and change only what the agent could there."""
+        first, *words = raw_args.split() or ["status"]
+        command, rest = first.lower(), " ".join(words)
+        if command not in COMMANDS or bool(rest) != bool(COMMANDS[command]):
+            return f"Usage: /tacita {HINT}"
+        if command in ("search", "list", "forget"):
+            return self._ask({command: rest} if rest else command)
+        return self._run(command, [], for_owner=command == "quickstart", seconds=SECONDS)[1]
 
     def describe(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("tacita_command", nargs="?", choices=COMMANDS, default="status")
+        about = "what to search for, the ids to forget, or the file to export to"
+        parser.add_argument("tacita_words", nargs="*", metavar="WORD", help=about)
 
     def cli(self, arguments: argparse.Namespace) -> None:
-        status, text = self._run(arguments.tacita_command, for_owner=True)
+        command, words = arguments.tacita_command, arguments.tacita_words
+        status, text = self._run(command, words, for_owner=True, seconds=LONG_SECONDS)
         print(text)
         sys.exit(status)  # Hermes drops a handler's return value
 
-    def _run(self, command: str, for_owner: bool) -> tuple[int, str]:
-        """Whoever is in a chat may learn only what the agent could."""
+    def _ask(self, request: str | dict[str, str]) -> str:
+        try:
+            fields = {"request": request, "venue": self._venues.of_command()}
+            return str(self._link.send("memory", fields, self._host.folder())["text"])
+        except Exception as error:
+            return f"Tacita could not do that: {explain(error)}"
+
+    def _run(self, command: str, words: list[str], for_owner: bool, seconds: int) -> tuple[int, str]:
         try:
             agent = [] if for_owner else ["--agent", self._host.agent()]
-            ran = self._link.run([command, *agent], SECONDS, folder=self._host.folder())
+            arguments = [*agent, *self._spelled(command, words)]
+            ran = self._link.run(arguments, seconds, folder=self._host.folder())
         except Exception as error:
             return 3, f"Tacita could not do that: {explain(error)}"
         return ran.returncode, (ran.stdout + ran.stderr).decode(errors="replace").strip()
+
+    def _spelled(self, command: str, words: list[str]) -> list[str]:
+        """The arguments of `tacita`."""
+        if command == "search":
+            return ["memory", "recall", "--", " ".join(words)]
+        if command == "export":
+            dated = self._host.home() / time.strftime("tacita-memory-%Y%m%d-%H%M%S.jsonl")
+            return ["memory", "export", "--out", *(words or [str(dated)])]
+        if command in ("list", "forget"):
+            return ["memory", command, "--", *words]
+        return [command, "--", *words] if words else [command]

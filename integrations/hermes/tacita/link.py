@@ -66,9 +66,9 @@ class Link:
         except (OSError, TypeError, ValueError):
             self._installed = {}
 
-    def send(self, event: str, fields: dict[str, Any], folder: str = "/") -> Any:
+    def send(self, event: str, fields: dict[str, Any], folder: str = "/", seconds: float = DEADLINE) -> Any:
         """Tacita's answer to an event."""
-        deadline = time.monotonic() + DEADLINE
+        deadline = time.monotonic() + seconds
         request = {"agent": self._host.agent(), "folder": folder, "op": {"hermes": {event: fields}}}
         try:
             reply = self._ask_daemon(_encode(request), deadline)

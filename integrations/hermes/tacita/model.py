@@ -6,6 +6,7 @@ from typing import Any
 from . import strings
 from .chat import Chat
 from .link import Link, withheld
+from .venue import Venues
 
 # The parts of a request that hold no text of the conversation.
 SETTINGS = (
@@ -23,15 +24,17 @@ SETTINGS = (
 
 
 class Model:
-    def __init__(self, link: Link, chat: Chat, advice: str) -> None:
+    def __init__(self, link: Link, chat: Chat, venues: Venues, advice: str) -> None:
         self._link = link
         self._chat = chat
+        self._venues = venues
         self._advice = advice
 
     def request(
         self, request: dict[str, Any], next_call: Callable[[Any], Any], **context: Any
     ) -> Any:
         try:
+            self._venues.note_request(context.get("session_id"), context.get("platform"))
             text = strings.extract(request)
             self._chat.admit_pasted(text)
             fields = {"request": text, "conversation": context.get("session_id")}

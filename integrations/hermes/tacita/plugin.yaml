@@ -11,6 +11,15 @@ provides_tools:
   - tacita_audit
   - tacita_run
   - tacita_scan
+  - tacita_save
+  - tacita_fetch
+  - tacita_list
+  - tacita_restore
+  - tacita_push
+  - tacita_remember
+  - tacita_make_cards
+  - tacita_recall
+  - tacita_forget
 provides_hooks:
   - pre_gateway_dispatch
   - pre_llm_call

@@ -30,6 +30,12 @@ class Recent(Generic[K, V]):
             entry = self._entries.pop(key, None)
             return None if entry is None else entry[1]
 
+    def get(self, key: K) -> V | None:
+        with self._lock:
+            self._forget()
+            entry = self._entries.get(key)
+            return None if entry is None else entry[1]
+
     def current(self) -> list[K]:
         with self._lock:
             self._forget()

@@ -15,6 +15,24 @@ fn hermes(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
 }
 
 #[test]
+fn the_memory_provider_is_offered_selected_and_given_back() {
+    let sandbox = Sandbox::new();
+    for config in [CONFIG, "memory:\n  provider: ''\n", "memory:\n  provider: honcho  # mine\n"] {
+        sandbox.write("hermes/config.yaml", config);
+        hermes(&sandbox, &["install", "--no-proxy", "--yes"]).ok().says("--memory");
+        assert!(!sandbox.read("hermes/config.yaml").contains("provider: tacita"));
+        for changed in [true, false] {
+            let report =
+                hermes(&sandbox, &["install", "--memory", "--no-proxy", "--json"]).ok().json();
+            assert_eq!((&report["changed"], &report["memory"]), (&json!(changed), &json!(true)));
+        }
+        assert!(sandbox.read("hermes/config.yaml").contains("provider: tacita"));
+        hermes(&sandbox, &["uninstall"]).ok();
+        assert_eq!(sandbox.read("hermes/config.yaml"), config);
+    }
+}
+
+#[test]
 fn installing_twice_and_uninstalling_leaves_the_home_as_it_was() {
     let sandbox = Sandbox::new();
     sandbox.write("hermes/config.yaml", CONFIG);

@@ -6,6 +6,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use tacita_audit::Receipt;
 
+use crate::memory::Venue;
+use crate::protocol::{RawPath, Surroundings};
+use crate::tools::Host;
+
 /// One message from the plugin. A reply's `scrubbed` is null when nothing had to change.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,6 +53,11 @@ pub(crate) enum Event {
         text: String,
         sender: Option<String>,
     },
+    /// The memory provider, or `/tacita`, wants something of the cards.
+    Memory {
+        request: super::memory::Request,
+        venue: Venue,
+    },
     /// Hermes wants these variables for itself.
     Environment {
         names: Vec<String>,
@@ -63,6 +72,10 @@ pub(crate) struct Call {
     pub(super) conversation: Option<String>,
     /// Hermes has put Tacita's question to the person, and let the call through.
     pub(super) approved: bool,
+    /// The rule of that question.
+    pub(super) approved_rule: Option<String>,
+    #[serde(default)]
+    pub(super) venue: Venue,
     pub(super) backend: String,
     pub(super) binary: PathBuf,
     pub(super) hermes_home: PathBuf,
@@ -96,6 +109,13 @@ pub(crate) struct Returned {
 impl Call {
     pub(super) fn text(&self, argument: &str) -> Option<&str> {
         self.args.get(argument)?.as_str()
+    }
+
+    pub(super) fn host(&self) -> Host {
+        let [user_home, hermes_home] =
+            [&self.user_home, &self.hermes_home].map(|home| Some(RawPath(home.clone())));
+        let approved_rule = self.approved_rule.clone();
+        Host { surroundings: Surroundings { user_home, hermes_home }, venue: self.venue.clone(), approved_rule }
     }
 
     pub(super) fn is_local(&self) -> bool {

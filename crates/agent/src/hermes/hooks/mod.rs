@@ -11,6 +11,7 @@ mod event;
 mod files;
 mod guard;
 mod masks;
+mod memory;
 mod model;
 mod page;
 mod remnants;
@@ -63,6 +64,7 @@ impl Hooks<'_> {
             Event::Message { text, awaited } => Ok(self.message(&text, awaited.as_deref())),
             Event::Admitted { text, sender } => self.admitted(&text, sender),
             Event::Secret { text, sender } => self.secret(&text, sender),
+            Event::Memory { request, venue } => self.memory(request, &venue),
             Event::Environment { names } => self.environment(&names),
         }
     }

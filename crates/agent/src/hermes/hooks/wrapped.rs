@@ -17,6 +17,7 @@ impl Hooks<'_> {
             // A wrapped session offers fewer tools, changes no secret, and gives placeholders for variables.
             Event::Tool { .. }
             | Event::Secret { .. }
+            | Event::Memory { .. }
             | Event::Environment { .. }
             // These only scrub what they are sent.
             | Event::Request { .. }

@@ -32,6 +32,9 @@ pub enum InstallError {
     /// The plugin cannot be disabled without the risk of changing something else.
     #[error("{} was left alone: disabling the plugin could have changed other settings", .0.display())]
     CannotRestore(PathBuf),
+    /// The memory provider cannot be set without the risk of changing something else.
+    #[error("{} was left alone: setting memory.provider could have changed other settings", .0.display())]
+    CannotSelectMemory(PathBuf),
     /// Something else is where the plugin goes.
     #[error("{} was not put there by `tacita hermes install`", .0.display())]
     Foreign(PathBuf),
@@ -73,6 +76,7 @@ impl InstallError {
             Self::CannotRestore(_) => {
                 "Take tacita out of plugins.enabled, delete secrets.tacita, and run the command again."
             }
+            Self::CannotSelectMemory(_) => "Set `provider: tacita` under `memory:` in it yourself.",
             Self::Foreign(_) => "Move it away, or remove it with `hermes plugins remove tacita`.",
             Self::BadJournal(_) => {
                 "Delete it and run the command again; config.yaml then keeps its tacita entries."

@@ -7,6 +7,7 @@ mod config;
 mod error;
 mod home;
 mod journal;
+mod memory;
 mod models;
 mod plugin;
 mod yaml;
@@ -18,8 +19,9 @@ use config::Config;
 pub use error::InstallError;
 pub use home::HermesHome;
 use journal::Journal;
+pub use memory::{MemoryProvider, memory_provider, select_memory};
 pub use models::{
-    Bypass, Routing, bypasses, may_fall_back, remove_routes, route_models, unroute_models,
+    Bypass, Routing, bypasses, former_routing, may_fall_back, remove_routes, route_models, unroute_models,
 };
 use plugin::Installed;
 
