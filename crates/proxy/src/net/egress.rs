@@ -6,9 +6,10 @@ use std::{env, fmt};
 use hyper::Uri;
 use hyper::header::HeaderValue;
 use hyper_util::client::proxy::matcher::Matcher;
+use rustls::pki_types::CertificateDer;
 use serde::{Deserialize, Serialize};
 
-use super::{NetError, Origin};
+use super::{NetError, Origin, Trust};
 
 /// A company's proxy and private authorities. The daemon has no environment, so callers send theirs.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +50,18 @@ impl Egress {
                 .intercept(&Uri::from_static("http://example.com"));
             proxy.and_then(|proxy| Origin::of(proxy.uri()).ok()).map(drop).ok_or(NetError::BadProxy)
         })
+    }
+
+    /// For another HTTP client: the URL of the proxy through which `target` is reached, if any.
+    pub fn proxy_to(&self, target: &Uri) -> Result<Option<&str>, NetError> {
+        let origin = Origin::of(target)?;
+        let url = if origin.tls { &self.https_proxy } else { &self.http_proxy };
+        Ok(Routes::new(self).proxy_for(&origin)?.and(url.as_deref()))
+    }
+
+    /// For another HTTP client: the system's roots and the caller's.
+    pub fn roots(&self) -> Result<Vec<CertificateDer<'static>>, NetError> {
+        Ok(Trust::load(self)?.roots().to_vec())
     }
 }
 

@@ -1,0 +1,120 @@
+//! Requests to one remote: tried again when they fail in passing, counted, and cancellable.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tacita_store::Progress;
+
+use crate::error::Result;
+use crate::{Entry, ObjectError, Objects, Obstacle, SyncError};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+/// How often and how long to try a remote that has not answered yet, and one that has.
+const WHILE_UNHEARD: (u32, Duration) = (6, Duration::from_secs(5));
+const ONCE_HEARD: (u32, Duration) = (8, Duration::from_secs(120));
+/// Packs on their way at once.
+const LANES: usize = 4;
+
+/// Objects by name.
+pub(crate) type Listing = BTreeMap<String, Entry>;
+
+pub(crate) struct Link<'a> {
+    pub(crate) remote: &'a str,
+    pub(crate) objects: &'a dyn Objects,
+    pub(crate) progress: &'a Progress,
+    pub(crate) sent: AtomicU64,
+    pub(crate) received: AtomicU64,
+    changes: AtomicU64,
+    heard: AtomicBool,
+}
+
+impl<'a> Link<'a> {
+    pub(crate) fn new(remote: &'a str, objects: &'a dyn Objects, progress: &'a Progress) -> Self {
+        let (sent, received, changes, heard) = Default::default();
+        Self { remote, objects, progress, sent, received, changes, heard }
+    }
+
+    /// How many objects were written or removed.
+    pub(crate) fn changes(&self) -> u64 {
+        self.changes.load(Relaxed)
+    }
+
+    pub(crate) fn prepare(&self) -> Result<()> {
+        self.persist(|| self.objects.prepare())
+    }
+
+    pub(crate) fn list(&self, folder: &str) -> Result<Listing> {
+        let entries = self.persist(|| self.objects.list(folder))?;
+        Ok(entries.into_iter().map(|entry| (entry.name.clone(), entry)).collect())
+    }
+
+    /// `None` if the object is gone. One that is over `largest` is cut, so that no hash fits it.
+    pub(crate) fn get(&self, name: &str, largest: u64) -> Result<Option<Vec<u8>>> {
+        let bytes = self.persist(|| self.objects.get(name, largest + 1))?;
+        self.received.fetch_add(bytes.as_ref().map_or(0, |bytes| bytes.len() as u64), Relaxed);
+        Ok(bytes)
+    }
+
+    pub(crate) fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.changes.fetch_add(1, Relaxed);
+        self.persist(|| self.objects.put(name, bytes))?;
+        self.sent.fetch_add(bytes.len() as u64, Relaxed);
+        Ok(())
+    }
+
+    pub(crate) fn delete(&self, name: &str) -> Result<()> {
+        self.changes.fetch_add(1, Relaxed);
+        self.persist(|| self.objects.delete(name))
+    }
+
+    fn persist<T>(&self, request: impl Fn() -> Result<T, ObjectError>) -> Result<T> {
+        let (tries, patience) = if self.heard.load(Relaxed) { ONCE_HEARD } else { WHILE_UNHEARD };
+        let (start, mut failures) = (Instant::now(), 0);
+        loop {
+            self.progress.check()?;
+            let error = match request() {
+                Ok(answer) => {
+                    self.heard.store(true, Relaxed);
+                    return Ok(answer);
+                }
+                Err(error) => error,
+            };
+            failures += 1;
+            if error.obstacle != Obstacle::Passing
+                || failures == tries
+                || start.elapsed() > patience
+            {
+                return Err(SyncError::Unusable { remote: self.remote.to_owned(), error });
+            }
+            // The jitter keeps devices that failed together from returning together.
+            let pause = FIRST_PAUSE * (1 << (failures - 1));
+            self.progress.pause(pause.mul_f64(0.5 + fastrand::f64() / 2.0))?;
+        }
+    }
+}
+
+/// Does `work` for several items at once, and starts no more after a failure.
+pub(crate) fn side_by_side<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<(&T, R)>> {
+    let queue = Mutex::new(items.iter());
+    let waiting = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let lane = || -> Result<Vec<_>> {
+        let done = std::iter::from_fn(|| waiting().next()).map(|item| Ok((item, work(item)?)));
+        done.collect::<Result<_>>().inspect_err(|_| *waiting() = [].iter())
+    };
+    thread::scope(|scope| {
+        let others: Vec<_> = (1..LANES.min(items.len()))
+            .filter_map(|_| thread::Builder::new().spawn_scoped(scope, lane).ok())
+            .collect();
+        let mut done = lane()?;
+        for other in others {
+            done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        }
+        Ok(done)
+    })
+}

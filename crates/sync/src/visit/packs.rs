@@ -1,0 +1,136 @@
+//! Packs, as the inventory of each space lists them.
+
+use std::collections::HashSet;
+
+use tacita_blobs::{
+    BlobError, MAX_PACK, Pack, PackId, SPACE_KINDS, adopt_pack, has_pack, inventory, read_pack,
+};
+use tacita_store::{SpaceId, Unit};
+
+use super::Visit;
+use crate::FaultKind;
+use crate::error::Result;
+use crate::layout::{Contents, pack_name};
+use crate::link::side_by_side;
+
+/// What the home's records say of packs.
+#[derive(Default)]
+pub(super) struct Stock {
+    needed: Vec<Needed>,
+    deleted: HashSet<String>,
+}
+
+struct Needed {
+    name: String,
+    space: SpaceId,
+    pack: Pack,
+}
+
+impl Visit<'_> {
+    /// Fetches the packs that the home lacks, and reads those that there is cause to doubt.
+    pub(super) fn survey_packs(&mut self, contents: &Contents) -> Result<Stock> {
+        let (stock, home) = (self.stock()?, self.store.home());
+        let is_held = |it: &Needed| has_pack(home, it.space, it.pack);
+        let is_due = |it: &&Needed| {
+            self.listing.get(&it.name).is_some_and(|entry| {
+                let is_unread = self.thorough && !self.seen.vouches_for(entry);
+                is_unread || entry.size != it.pack.size || self.seen.doubts(entry) || !is_held(it)
+            })
+        };
+        let due: Vec<_> = stock.needed.iter().filter(is_due).collect();
+        let total = due.iter().map(|it| it.pack.size).sum();
+        self.link.progress.begin("Reading packs", Unit::Bytes, Some(total));
+        let read = side_by_side(&due, |it| {
+            let bytes = self.read_pack(&it.name, it.pack.id)?;
+            if let Some(bytes) = bytes.as_ref().filter(|_| !is_held(it)) {
+                adopt_pack(home, it.space, it.pack.id, bytes)?;
+            }
+            self.link.progress.advance(it.pack.size)?;
+            Ok(bytes.is_some())
+        })?;
+        let damaged = read.into_iter().filter(|(_, is_sound)| !is_sound);
+        self.damaged.extend(damaged.map(|(it, _)| it.name.clone()));
+
+        for needed @ Needed { name, .. } in &stock.needed {
+            if self.listing.contains_key(name) {
+                self.remember(name);
+                if self.damaged.contains(name) {
+                    self.altered(name, is_held(needed));
+                }
+            } else if !is_held(needed) {
+                self.fault(FaultKind::Incomplete, format!("{name} is missing, and here too"));
+            } else if self.seen.has(name) {
+                self.fault(FaultKind::Lost, name);
+            }
+        }
+        self.survey_unlisted(contents, &stock)?;
+        Ok(stock)
+    }
+
+    /// A pack that no record lists may be one whose device has yet to send the record.
+    fn survey_unlisted(&mut self, contents: &Contents, stock: &Stock) -> Result<()> {
+        let needed: HashSet<_> = stock.needed.iter().map(|it| &it.name).collect();
+        for (name, id) in &contents.packs {
+            let is_listed = needed.contains(name) || stock.deleted.contains(name);
+            if is_listed || self.is_vouched_for(name) {
+                continue;
+            }
+            match self.read_pack(name, *id)? {
+                Some(_) => self.remember(name),
+                None => drop(self.foreign.insert(name.clone())),
+            }
+        }
+        Ok(())
+    }
+
+    fn read_pack(&self, name: &str, id: PackId) -> Result<Option<Vec<u8>>> {
+        Ok(self.link.get(name, MAX_PACK)?.filter(|bytes| PackId::of(bytes) == id))
+    }
+
+    /// The heads to send were fixed before this, so each pack that they name is in the stock.
+    pub(super) fn send_packs(&mut self) -> Result<()> {
+        let (mut due, home) = (self.stock()?.needed, self.store.home());
+        due.retain(|it| !self.listing.contains_key(&it.name) || self.damaged.contains(&it.name));
+        due.retain(|it| has_pack(home, it.space, it.pack));
+        let total = due.iter().map(|it| it.pack.size).sum();
+        self.link.progress.begin("Sending packs", Unit::Bytes, Some(total));
+        let sent = side_by_side(&due, |it| {
+            match read_pack(home, it.space, it.pack.id) {
+                Err(loss @ BlobError::Lost { .. }) => return Ok(Some(loss)),
+                bytes => self.link.put(&it.name, &bytes?)?,
+            }
+            self.link.progress.advance(it.pack.size)?;
+            Ok(None)
+        })?;
+        for (needed, loss) in sent {
+            match loss {
+                Some(loss) => self.fault(FaultKind::HomeDamaged, loss),
+                None => self.seen.wrote(&needed.name),
+            }
+        }
+        Ok(())
+    }
+
+    /// `stock` was taken before the heads were fixed, so the remote has the records that drop these.
+    pub(super) fn drop_packs(&mut self, stock: &Stock) -> Result<()> {
+        if self.faults.iter().any(|fault| !fault.kind.stops_writing()) {
+            return Ok(());
+        }
+        let due: Vec<_> =
+            stock.deleted.iter().filter(|it| self.listing.contains_key(*it)).collect();
+        side_by_side(&due, |name| self.link.delete(name)).map(drop)
+    }
+
+    fn stock(&mut self) -> Result<Stock> {
+        let (mut stock, store) = (Stock::default(), self.store);
+        for space in SPACE_KINDS.into_iter().flat_map(|kind| store.spaces(kind)).map(|it| it.id) {
+            let Some(listed) = self.despite_damage(|_| Ok(inventory(store, space)?))? else {
+                continue;
+            };
+            let needed = |pack: Pack| Needed { name: pack_name(space, pack.id), space, pack };
+            stock.needed.extend(listed.live.into_iter().chain(listed.condemned).map(needed));
+            stock.deleted.extend(listed.deleted.into_iter().map(|id| pack_name(space, id)));
+        }
+        Ok(stock)
+    }
+}

@@ -1,0 +1,1 @@
+//! Sync, through the library.
