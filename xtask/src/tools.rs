@@ -44,9 +44,10 @@ pub(crate) const CLIENTS: Venv = Venv { name: "clients", requirements: "tests/re
 const SARIF_CRATE: (&str, &str) = ("serde-sarif", "0.8.0");
 
 pub(crate) fn install() -> Result {
-    install_programs()?;
+    install_programs(&[])?;
     HERMES.install()?;
     CLIENTS.install()?;
+    crate::model::fetch(&folder().join("minilm"))?;
     fetch_sarif_schema()
 }
 
@@ -54,8 +55,21 @@ fn folder() -> PathBuf {
     root().join("target/tools")
 }
 
-pub(crate) fn install_programs() -> Result {
-    let missing = PROGRAMS.iter().filter(|(program, _)| !is_on_path(program));
+/// Installs `package` from conda-forge unless that was done before, and says where `program` is.
+pub(crate) fn conda_program(program: &str, package: &str) -> Result<PathBuf> {
+    let prefix = folder().join(program);
+    let path = prefix.join("bin").join(program);
+    if !path.exists() {
+        let mut create = command("micromamba", &["create", "-yq", "-c", "conda-forge", package]);
+        run(create.arg("-p").arg(prefix))
+            .map_err(|error| format!("{error}\nInstalling {package} takes micromamba."))?;
+    }
+    Ok(path)
+}
+
+/// Installs the tests' programs, and `further` ones.
+pub(crate) fn install_programs(further: &[(&str, &str)]) -> Result {
+    let missing = PROGRAMS.iter().chain(further).filter(|(program, _)| !is_on_path(program));
     let mut packages: Vec<_> = missing.map(|(_, package)| *package).collect();
     if !succeeds(command("python3", &["-c", "import ensurepip, venv"])) {
         packages.push("python3-venv");

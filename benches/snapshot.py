@@ -1,0 +1,180 @@
+"""Snapshots and restores beside restic and borg, each into a new repository in a local folder."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sysconfig
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from machine import SCRATCH, TACITA, letters, machine, peak_mib
+
+MIB = 1 << 20
+RANDOM_MIB = int(os.environ.get("BENCH_MIB", "512"))
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
+# By default, Python's own library and the source of every crate that cargo has unpacked.
+CARGO_HOME = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+DEFAULT_TREES = f"{sysconfig.get_path('stdlib')}:{CARGO_HOME / 'registry/src'}"
+TREES = os.environ.get("BENCH_TREES", DEFAULT_TREES).split(":")
+
+
+@dataclass
+class Repository:
+    """One tool's commands. They run beside the source, and a restore in the empty target."""
+
+    create: list[str]
+    restore: list[str]
+    env: dict[str, str]
+    folder: Path
+    daemon: int | None = None
+
+
+@dataclass
+class Figures:
+    create: float
+    restore: float
+    stored_mib: float
+    memory_mib: float
+
+
+@contextmanager
+def tacita(_: Path) -> Iterator[Repository]:
+    with machine() as home:
+        create = [TACITA, "snapshot", "create", "source"]
+        restore = [TACITA, "snapshot", "restore", "latest", "--to", "."]
+        yield Repository(create, restore, home.env, home.folder / "home", home.daemon["pid"])
+
+
+@contextmanager
+def restic(folder: Path) -> Iterator[Repository]:
+    program, repository = os.environ["RESTIC_BIN"], folder / "repository"
+    env = {
+        "RESTIC_REPOSITORY": str(repository),
+        "RESTIC_PASSWORD": letters(20),
+        "RESTIC_CACHE_DIR": str(folder / "cache"),
+    }
+    run([program, "init"], env, folder)
+    restore = [program, "restore", "latest", "--target", "."]
+    yield Repository([program, "backup", "source"], restore, env, repository)
+
+
+@contextmanager
+def borg(folder: Path) -> Iterator[Repository]:
+    """With zstd, as the others have it. Its default, lz4, makes a far larger repository."""
+    repository = folder / "repository"
+    env = {
+        "PATH": os.environ["PATH"],
+        "BORG_REPO": str(repository),
+        "BORG_PASSPHRASE": letters(20),
+        "BORG_BASE_DIR": str(folder / "cache"),
+    }
+    run(["borg", "init", "--encryption", "repokey-blake2"], env, folder)
+    create = ["borg", "create", "--compression", "zstd,3", "::first", "source"]
+    yield Repository(create, ["borg", "extract", "::first"], env, repository)
+
+
+Tool = Callable[[Path], AbstractContextManager[Repository]]
+TOOLS: dict[str, Tool] = {"tacita": tacita, "restic": restic, "borg": borg}
+
+
+def snapshot() -> None:
+    with scratch() as folder:
+        write_random(folder / "source/random", RANDOM_MIB)
+        compare("random data", folder / "source")
+    with scratch() as folder:
+        for number, tree in enumerate(TREES):
+            ignore = shutil.ignore_patterns("__pycache__", "site-packages")
+            shutil.copytree(tree, folder / f"source/{number}", symlinks=True, ignore=ignore)
+        compare("a source tree", folder / "source")
+    insertion(RANDOM_MIB // 2)
+
+
+def compare(name: str, source: Path) -> None:
+    # The tools take turns, so that a busy moment hits all alike.
+    rounds = [[measure(tool, source) for tool in TOOLS.values()] for _ in range(ROUNDS)]
+    ours, *peers = medians = [median(taken) for taken in zip(*rounds, strict=True)]
+    sizes = file_sizes(source)
+    print(f"snapshot of {name}, {len(sizes):,} files, {sum(sizes) / MIB:.0f} MiB:")
+    for tool, figures in zip(TOOLS, medians, strict=True):
+        print(
+            f"  {tool}: create {figures.create:.2f} s, restore {figures.restore:.2f} s, "
+            f"{figures.stored_mib:.1f} MiB stored, {figures.memory_mib:.0f} MiB of memory"
+        )
+    print(
+        f"  create {min(peer.create for peer in peers) / ours.create:.2f} and "
+        f"restore {min(peer.restore for peer in peers) / ours.restore:.2f} times as fast as the "
+        f"faster (target 1.5); {ours.stored_mib / min(peer.stored_mib for peer in peers):.2f} of "
+        f"the smaller (target 1.15); {ours.memory_mib:.0f} MiB with the daemon (target 200)"
+    )
+
+
+def measure(tool: Tool, source: Path) -> Figures:
+    with scratch() as folder, tool(folder) as repository:
+        empty = sum(file_sizes(repository.folder))
+        create, creating_mib = run(repository.create, repository.env, source.parent)
+        stored = sum(file_sizes(repository.folder)) - empty
+        target = folder / "target"
+        target.mkdir()
+        restore, restoring_mib = run(repository.restore, repository.env, target)
+        subprocess.run(["diff", "-rq", "--no-dereference", source, target / "source"], check=True)
+        daemon_mib = peak_mib(repository.daemon) if repository.daemon else 0
+    return Figures(create, restore, stored / MIB, max(creating_mib, restoring_mib) + daemon_mib)
+
+
+def insertion(mib: int) -> None:
+    with machine() as home:
+        file = home.folder / "source/random"
+        write_random(file, mib)
+        home.tacita("snapshot", "create", str(file))
+        with file.open("r+b") as edited:
+            edited.seek(mib * MIB // 3)
+            rest = edited.read()
+            edited.seek(mib * MIB // 3)
+            edited.write(b"\0" + rest)
+        added = json.loads(home.tacita("snapshot", "create", str(file), "--json"))["bytes_added"]
+    print(f"one byte inserted into {mib} MiB adds {added / (mib * MIB):.2%} (target 2%)")
+
+
+def run(command: list[str], env: dict[str, str], folder: Path) -> tuple[float, float]:
+    """Seconds taken and peak memory in MiB, with nothing of an earlier command left to write."""
+    os.sync()
+    start = time.perf_counter()
+    # A child of Python would inherit its peak.
+    timed = [shutil.which("time") or "time", "--format", "%M", *command]
+    ran = subprocess.run(timed, env=env, cwd=folder, capture_output=True, text=True, check=False)
+    seconds = time.perf_counter() - start
+    if ran.returncode:
+        raise SystemExit(f"{' '.join(command)} failed:\n{ran.stderr}")
+    return seconds, int(ran.stderr.split()[-1]) / 1024
+
+
+def median(rounds: tuple[Figures, ...]) -> Figures:
+    return Figures(
+        statistics.median(figures.create for figures in rounds),
+        statistics.median(figures.restore for figures in rounds),
+        statistics.median(figures.stored_mib for figures in rounds),
+        max(figures.memory_mib for figures in rounds),
+    )
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    SCRATCH.mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=SCRATCH) as folder:
+        yield Path(folder)
+
+
+def write_random(path: Path, mib: int) -> None:
+    path.parent.mkdir()
+    with path.open("wb") as file:
+        file.writelines(os.urandom(MIB) for _ in range(mib))
+
+
+def file_sizes(folder: Path) -> list[int]:
+    return [path.lstat().st_size for path in folder.rglob("*") if path.is_file()]
