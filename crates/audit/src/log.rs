@@ -1,13 +1,13 @@
-//! This device's receipts in the store.
+//! Receipts in the store: this device writes its own, and reads every device's.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tacita_store::{Fingerprint, NewRecord, Record, SpaceId, SpaceKind, Store};
+use tacita_store::{Fingerprint, LogSummary, NewRecord, Record, SpaceId, SpaceKind, Store};
 
 use crate::error::Result;
-use crate::export::line::{Closing, EntryLine, Line};
+use crate::export::write;
 use crate::receipt::Timed;
 use crate::{AuditError, Entry, Output, Receipt};
 
@@ -22,7 +22,7 @@ pub struct Summary {
     pub owner: Fingerprint,
 }
 
-/// This device's audit log.
+/// The audit logs of all devices.
 #[derive(Clone, Debug)]
 pub struct Audit {
     store: Arc<Store>,
@@ -30,7 +30,7 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// Finds or makes the log. It reads no entry.
+    /// Finds or makes this device's log. It reads no entry.
     pub fn open(store: Arc<Store>) -> Result<Self> {
         let space = store.space(SpaceKind::Audit, &store.device().to_string())?;
         Ok(Self { store, space })
@@ -51,47 +51,76 @@ impl Audit {
     /// The number of entries.
     #[expect(clippy::len_without_is_empty, reason = "nothing treats an empty log differently")]
     pub fn len(&self) -> Result<u64> {
-        Ok(self.store.count(self.store.logs(self.space)[0].id)?)
+        self.logs().iter().map(|log| Ok(self.store.count(log.id)?)).sum()
     }
 
-    /// The last `limit` entries, oldest first.
+    /// The last `limit` entries, oldest first. Each log keeps its order; clocks only interleave them.
     pub fn newest(&self, limit: usize) -> Result<Vec<Entry>> {
-        self.store.newest(self.store.logs(self.space)[0].id, limit)?.iter().map(entry).collect()
+        let mut entries = Vec::new();
+        for log in self.logs() {
+            let mut latest = Timestamp::MIN;
+            for record in self.store.newest(log.id, limit)? {
+                let entry = self.entry(&record)?;
+                latest = latest.max(entry.time);
+                entries.push((latest, entry));
+            }
+        }
+        entries.sort_by_key(|(latest, _)| *latest);
+        let older = entries.len().saturating_sub(limit);
+        Ok(entries.into_iter().skip(older).map(|(_, entry)| entry).collect())
     }
 
-    /// The newest entry for exactly this output.
+    /// The newest entry for exactly this output: this device's, or else another's.
     pub fn find(&self, output: &Output) -> Result<Option<Entry>> {
-        let found = self.store.find(self.space, &output.sha256)?.as_ref().map(entry).transpose()?;
-        Ok(found.filter(|entry| entry.receipt.output == Some(*output)))
+        let others = self.spaces().filter(|space| *space != self.space);
+        let mut spaces = [self.space].into_iter().chain(others);
+        spaces.find_map(|space| self.find_in(space, output).transpose()).transpose()
     }
 
-    /// Checks every entry against the log's tip and signed head.
+    /// Like [`find`](Self::find) among this device's entries alone.
+    pub fn find_here(&self, output: &Output) -> Result<Option<Entry>> {
+        self.find_in(self.space, output)
+    }
+
+    /// Checks every entry against its log's tip and signed head.
     pub fn verify(&self) -> Result<Summary> {
         let mut entries = 0;
-        self.store.read(self.space, |record| entry(&record).map(|_| entries += 1))?;
+        for space in self.spaces() {
+            self.store.read(space, |record| self.entry(&record).map(|_| entries += 1))?;
+        }
         Ok(Summary { entries, owner: self.store.owner() })
     }
 
-    /// Writes the log as JSON Lines that [`verify_export`](crate::verify_export) checks without
+    /// Writes the logs as JSON Lines that [`verify_export`](crate::verify_export) checks without
     /// a home. After an error `out` lacks the last line, and so does not verify.
     pub fn export(&self, out: &mut impl Write) -> Result<Summary> {
-        let mut out = BufWriter::with_capacity(64 << 10, out);
-        let mut entries = 0;
-        let proof = self.store.prove(self.store.logs(self.space)[0].id, |record| {
-            entries += 1;
-            EntryLine::of(&record)?.write_to(&mut out)
-        })?;
-        Closing::of(proof).write_to(&mut out)?;
-        out.flush().map_err(AuditError::Write)?;
+        let entries = write::export(&self.store, self.space, self.logs(), out)?;
         Ok(Summary { entries, owner: self.store.owner() })
     }
-}
 
-fn entry(record: &Record) -> Result<Entry> {
-    match serde_json::from_slice(&record.body) {
-        Ok(Timed { time, receipt }) if record.kind == KIND => {
-            Ok(Entry { index: record.position, time, receipt })
+    fn spaces(&self) -> impl Iterator<Item = SpaceId> {
+        self.store.spaces(SpaceKind::Audit).into_iter().map(|space| space.id)
+    }
+
+    /// This home's own comes last.
+    fn logs(&self) -> Vec<LogSummary> {
+        let mut logs: Vec<_> = self.spaces().flat_map(|space| self.store.logs(space)).collect();
+        logs.sort_by_key(|log| log.is_own);
+        logs
+    }
+
+    fn find_in(&self, space: SpaceId, output: &Output) -> Result<Option<Entry>> {
+        let found = self.store.find(space, &output.sha256)?.map(|record| self.entry(&record));
+        Ok(found.transpose()?.filter(|entry| entry.receipt.output == Some(*output)))
+    }
+
+    fn entry(&self, record: &Record) -> Result<Entry> {
+        let device = (record.author != self.store.device()).then(|| record.author.to_string());
+        match serde_json::from_slice(&record.body) {
+            Ok(Timed { time, receipt }) if record.kind == KIND => {
+                Ok(Entry { index: record.position, device, time, receipt })
+            }
+            _ => Err(AuditError::UnknownEntry(record.position)),
         }
-        _ => Err(AuditError::UnknownEntry(record.position)),
     }
 }

@@ -169,8 +169,11 @@ fn shorten(text: &mut String, limit: usize) {
 /// A receipt in the log. In JSON the receipt's fields stand beside `index` and `time`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
-    /// Its position, from 0.
+    /// Its position in its log, from 0.
     pub index: u64,
+    /// The fingerprint of the device that recorded it, unless that is this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     /// When it was recorded, by the device's clock.
     pub time: Timestamp,
     /// What it says.

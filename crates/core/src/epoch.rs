@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use minicbor::bytes::{ByteSlice, ByteVec};
+use minicbor::bytes::ByteVec;
 use minicbor::{Decode, Encode};
-use zeroize::Zeroizing;
 
 use crate::secret::Secret;
 use crate::{
@@ -40,17 +39,6 @@ pub(crate) struct EpochBody {
     /// The space's kind and name, sealed. Empty in a later epoch.
     #[n(4)]
     description: ByteVec,
-}
-
-#[derive(Encode, Decode)]
-struct Description<'a> {
-    #[b(0)]
-    kind: &'a str,
-    #[b(1)]
-    name: &'a str,
-    /// Only in a space that continues another owner's.
-    #[b(2)]
-    lasting_key: Option<&'a ByteSlice>,
 }
 
 /// The keys of existing epochs, for a reader who joined later.
@@ -107,16 +95,12 @@ impl Epoch {
         self.checked(Secret::from_slice(PARENT, &key)?)
     }
 
-    /// The kind, name and lasting key of the space that this epoch begins.
-    pub(crate) fn describe(&self, key: &EpochKey) -> Result<(SpaceKind, String, Secret), Error> {
+    /// The kind and name of the space that this epoch begins.
+    pub(crate) fn describe(&self, key: &EpochKey) -> Result<(SpaceKind, String), Error> {
         let padded = seal::open(DESCRIPTION, &key.description_key(), &[], &self.body.description)?;
-        let Description { kind, name, lasting_key } =
+        let (kind, name): (&str, &str) =
             wire::from_cbor(DESCRIPTION, seal::unpad(DESCRIPTION, &padded)?)?;
-        let lasting_key = match lasting_key {
-            Some(bytes) => Secret::from_slice(DESCRIPTION, bytes)?,
-            None => key.key.derive("tacita v1 lasting key", &[]),
-        };
-        Ok((SpaceKind::named(kind)?, name.to_owned(), lasting_key))
+        Ok((SpaceKind::named(kind)?, name.to_owned()))
     }
 
     fn checked(&self, key: Secret) -> Result<EpochKey, Error> {
@@ -134,12 +118,9 @@ impl EpochBody {
         readers: impl Iterator<Item = &'a PublicKeys>,
         kind: SpaceKind,
         name: &str,
-        lasting_key: Option<&Secret>,
     ) -> Result<Self, Error> {
         let (key, body) = Self::fresh(owner, readers)?;
-        let lasting_key = lasting_key.map(|key| key.expose().as_slice().into());
-        let description =
-            Zeroizing::new(wire::cbor(&Description { kind: kind.name(), name, lasting_key }));
+        let description = wire::cbor(&(kind.name(), name));
         let description = seal::pad(DESCRIPTION, SMALLEST_DESCRIPTION, &[&description])?;
         let description = seal::seal(&key.description_key(), &[], &description)?.into();
         Ok(Self { description, ..body })

@@ -6,15 +6,16 @@ use minicbor::{Decode, Encode};
 use crate::keys::Purpose;
 use crate::{Authority, Error, Fingerprint, LogId, Prefix, PrivateKeys, wire};
 
-/// Logs in a fixed order, each with its author and as far as it counts.
+/// Logs in a fixed order, each with its author, as far as it counts, and whether the author's own
+/// checkpoint goes with it.
 #[derive(Debug, Default, Encode, Decode)]
 #[cbor(transparent)]
-pub struct Inventory(#[n(0)] Vec<(LogId, Fingerprint, Prefix)>);
+pub struct Inventory(#[n(0)] Vec<(LogId, Fingerprint, Prefix, bool)>);
 
 impl Inventory {
     /// Adds a log to the end.
-    pub fn push(&mut self, log: LogId, author: Fingerprint, prefix: Prefix) {
-        self.0.push((log, author, prefix));
+    pub fn push(&mut self, log: LogId, author: Fingerprint, prefix: Prefix, has_checkpoint: bool) {
+        self.0.push((log, author, prefix, has_checkpoint));
     }
 
     /// The signature by which `admin` vouches for the list.

@@ -70,7 +70,7 @@ pub struct OpenSpace {
     epochs: BTreeMap<ControlId, Arc<EpochKey>>,
     sealing: Option<ControlId>,
     lookup_key: Secret,
-    pub(crate) lasting_key: Secret,
+    lasting_key: Secret,
 }
 
 impl OpenSpace {
@@ -80,8 +80,9 @@ impl OpenSpace {
         sealing: Option<ControlId>,
     ) -> Option<Self> {
         let key = epochs.get(&first.id)?;
-        let (kind, name, lasting_key) = first.describe(key).ok()?;
+        let (kind, name) = first.describe(key).ok()?;
         let lookup_key = key.key.derive("tacita v1 lookup key", &[]);
+        let lasting_key = key.key.derive("tacita v1 lasting key", &[]);
         Some(Self { id: first.space, kind, name, epochs, sealing, lookup_key, lasting_key })
     }
 

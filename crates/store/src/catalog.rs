@@ -67,11 +67,12 @@ impl Catalog {
         })
     }
 
-    /// The space to write to among those of this kind and name. Every device picks the same.
+    /// The space to write to among those of this kind and name. Every device picks the same,
+    /// but a revoked one, which can make no other, takes any.
     pub(crate) fn named(&self, kind: SpaceKind, name: &str) -> Option<SpaceId> {
         (self.keyring.spaces().filter(|space| space.kind() == kind && space.name() == name))
             .map(OpenSpace::id)
-            .find(|space| self.authority.vouches_for(*space))
+            .find(|space| self.authority.vouches_for(*space) || self.check_standing().is_err())
     }
 
     pub(crate) fn space(&self, id: SpaceId) -> Result<&OpenSpace> {

@@ -72,14 +72,10 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// Stores the first epoch that `sign` makes, and an empty log under it.
-    pub(crate) fn add_space(
-        &mut self,
-        sign: impl FnOnce(&Catalog, &PrivateKeys) -> Result<ControlRecord, tacita_core::Error>,
-    ) -> Result<SpaceId> {
-        let Accepted::Epoch(space) = self.issue(sign)? else {
-            unreachable!("a space begins with an epoch")
-        };
+    /// Stores a first epoch, and an empty log under it.
+    pub(crate) fn add_space(&mut self, kind: SpaceKind, name: &str) -> Result<SpaceId> {
+        let epoch = self.issue(|catalog, keys| catalog.authority.new_space(keys, kind, name))?;
+        let Accepted::Epoch(space) = epoch else { unreachable!("a space begins with an epoch") };
         self.own_log(space)?;
         Ok(space)
     }

@@ -15,7 +15,7 @@ pub enum Class {
     Invalid,
     /// There is no home yet.
     NoHome,
-    /// The keys cannot be unlocked.
+    /// The keys cannot be unlocked, or do not allow the request.
     Locked,
     /// The machine failed the request. Nothing changed, and it may work later.
     Unavailable,
@@ -165,7 +165,9 @@ impl StoreError {
             Self::PassphraseNeeded
             | Self::WrongPassphrase
             | Self::Keychain(_)
-            | Self::NotInKeychain => Class::Locked,
+            | Self::NotInKeychain
+            | Self::Revoked
+            | Self::Forbidden(_) => Class::Locked,
             Self::Refused(tacita_core::Error::NoRandomness)
             | Self::Cancelled
             | Self::DiskFull
@@ -179,8 +181,6 @@ impl StoreError {
             | Self::UnknownSpace(_)
             | Self::UnknownLog(_)
             | Self::UnknownMember(_)
-            | Self::Revoked
-            | Self::Forbidden(_)
             | Self::OtherOwner
             | Self::SeedErased
             | Self::Newer(_)

@@ -74,9 +74,16 @@ impl Store {
         })
     }
 
-    /// This device's signature over `inventory`.
-    pub fn vouch(&self, inventory: &Inventory) -> Result<Vec<u8>> {
-        Ok(inventory.sign(&self.device.keys)?)
+    /// This device's signature over `inventory`, and the root and grants down to the one by which
+    /// it adds to `space`.
+    pub fn vouch(
+        &self,
+        inventory: &Inventory,
+        space: SpaceId,
+    ) -> Result<(Vec<u8>, Vec<ControlRecord>)> {
+        let authority = &self.known()?.catalog.authority;
+        let chain = authority.chain(&authority.author(self.device(), space)?);
+        Ok((inventory.sign(&self.device.keys)?, chain))
     }
 
     /// The number of records that count in `log`.

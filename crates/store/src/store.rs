@@ -109,17 +109,7 @@ impl Store {
         }
         self.change(|change| match change.known.catalog.named(kind, name) {
             Some(space) => Ok(space),
-            None => change.add_space(|catalog, keys| catalog.authority.new_space(keys, kind, name)),
-        })
-    }
-
-    /// Makes a space with the kind, name and [lasting keys](Self::space_key) of `space` in `old`,
-    /// which is another owner's home. Its records are sealed under new keys.
-    pub fn continue_space(&self, old: &Self, space: SpaceId) -> Result<SpaceId> {
-        let theirs = old.known()?.catalog;
-        let space = theirs.space(space)?;
-        self.change(|change| {
-            change.add_space(|catalog, keys| catalog.authority.continue_space(keys, space))
+            None => change.add_space(kind, name),
         })
     }
 

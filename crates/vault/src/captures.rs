@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tacita_scrub::{IsTaken, Values};
 use tacita_store::{SpaceKind, Store, Version};
 
+use crate::history::History;
 use crate::{Value, VaultError, record};
 
 const KIND: &str = "capture";
@@ -18,7 +19,8 @@ const KIND: &str = "capture";
 /// away from the context in which they were found.
 #[derive(Default)]
 pub struct Captures {
-    by_label: Arc<BTreeMap<String, (Version, Capture)>>,
+    /// Two devices may each have kept a value under one label. The first resolves; all are masked.
+    by_label: Arc<BTreeMap<String, Vec<(Version, Capture)>>>,
     compiled: OnceLock<Arc<Values>>,
 }
 
@@ -43,15 +45,30 @@ impl Captures {
 
     /// Every agent's captures, by the name under which they were kept.
     pub fn load_all(store: &Store) -> Result<BTreeMap<String, Self>, VaultError> {
-        let mut agents = BTreeMap::<String, Self>::new();
+        let mut agents = BTreeMap::<String, BTreeMap<String, History<Option<Capture>>>>::new();
         for space in store.spaces(SpaceKind::Captured) {
-            let captures = agents.entry(space.name).or_default();
+            let histories = agents.entry(space.name).or_default();
             store.read(space.id, |stored| {
-                captures.apply(stored.id.clone(), stored.version, record::decode(&stored, KIND)?);
+                let capture = record::decode(&stored, KIND)?;
+                histories.entry(stored.id).or_default().add(
+                    stored.version,
+                    stored.replaces,
+                    capture,
+                );
                 Ok::<_, VaultError>(())
             })?;
         }
-        Ok(agents)
+        Ok(agents.into_iter().map(|(agent, histories)| (agent, Self::fold(histories))).collect())
+    }
+
+    /// A drop takes away what its device had seen, so a value captured elsewhere meanwhile stays.
+    fn fold(histories: BTreeMap<String, History<Option<Capture>>>) -> Self {
+        let by_label = histories.into_iter().filter_map(|(label, history)| {
+            let heads = history.ordered(|_| ()).into_iter().filter(|step| step.is_head);
+            let kept: Vec<_> = heads.filter_map(|step| Some((step.version, step.body?))).collect();
+            (!kept.is_empty()).then_some((label, kept))
+        });
+        Self { by_label: Arc::new(by_label.collect()), compiled: OnceLock::new() }
     }
 
     /// Keeps those of `found` that are new, as far as there is room.
@@ -96,7 +113,12 @@ impl Captures {
             record::encode(
                 KIND,
                 label,
-                self.by_label.get(label).map(|(version, _)| *version),
+                self.by_label
+                    .get(label)
+                    .into_iter()
+                    .flatten()
+                    .map(|(version, _)| *version)
+                    .collect(),
                 capture,
             )
         });
@@ -111,7 +133,7 @@ impl Captures {
     fn apply(&mut self, label: String, version: Version, capture: Option<Capture>) {
         let by_label = Arc::make_mut(&mut self.by_label);
         match capture {
-            Some(capture) => by_label.insert(label, (version, capture)),
+            Some(capture) => by_label.insert(label, vec![(version, capture)]),
             None => by_label.remove(&label),
         };
         self.compiled = OnceLock::new();
@@ -119,12 +141,12 @@ impl Captures {
 
     /// The value behind a label.
     pub fn get(&self, label: &str) -> Option<&Capture> {
-        self.by_label.get(label).map(|(_, capture)| capture)
+        self.by_label.get(label)?.first().map(|(_, capture)| capture)
     }
 
     /// Each label with its value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Capture)> {
-        self.by_label.iter().map(|(label, (_, capture))| (label.as_str(), capture))
+        self.by_label.keys().filter_map(|label| Some((label.as_str(), self.get(label)?)))
     }
 
     /// How many values are kept.
@@ -136,14 +158,19 @@ impl Captures {
     pub fn taken(&self) -> Arc<IsTaken> {
         let by_label = Arc::clone(&self.by_label);
         Arc::new(move |label, value| {
-            by_label.get(label).is_some_and(|(_, capture)| capture.value.expose() != value)
+            let kept = by_label.get(label).and_then(|kept| kept.first());
+            kept.is_some_and(|(_, capture)| capture.value.expose() != value)
         })
     }
 
     /// The values to mask wherever they appear.
     pub fn masks(&self) -> &Arc<Values> {
         self.compiled.get_or_init(|| {
-            let strong = self.iter().filter(|(_, capture)| capture.strong);
+            let strong = (self.by_label.iter())
+                .flat_map(|(label, kept)| {
+                    kept.iter().map(move |(_, capture)| (label.as_str(), capture))
+                })
+                .filter(|(_, capture)| capture.strong);
             Arc::new(Values::compile(
                 strong.map(|(label, capture)| (label, capture.value.expose())),
             ))

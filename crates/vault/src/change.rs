@@ -97,7 +97,7 @@ impl Vault {
         }
     }
 
-    /// Sets a value, or changes how one may be used.
+    /// Sets a value, or changes how one may be used. Either settles a conflict.
     pub fn plan_edit(&self, label: &Label, edit: Edit) -> Result<Change, VaultError> {
         let old = self.state(label);
         let mut state = match edit.value {
@@ -114,7 +114,8 @@ impl Vault {
             hosts.dedup();
             state.hosts = hosts;
         }
-        let revisions = (old != Some(&state)).then(|| (label.clone(), revision(Some(state), None)));
+        let is_news = old != Some(&state) || self.get(label).is_some_and(Secret::is_in_conflict);
+        let revisions = is_news.then(|| (label.clone(), revision(Some(state), None)));
         self.check(label.project.clone(), Vec::from_iter(revisions))
     }
 

@@ -8,6 +8,7 @@ mod captures;
 mod change;
 mod error;
 mod export;
+mod history;
 mod host;
 pub mod import;
 mod name;

@@ -10,12 +10,12 @@ use crate::VaultError;
 pub(crate) fn encode(
     kind: &str,
     id: &str,
-    replaces: Option<Version>,
+    replaces: Vec<Version>,
     body: &impl Serialize,
 ) -> Result<NewRecord, VaultError> {
     // Only a path can fail to be JSON.
     let body = serde_json::to_vec(body).map_err(|_| VaultError::PathNotText)?;
-    Ok(NewRecord::new(kind, id, Vec::from_iter(replaces), Zeroizing::new(body)))
+    Ok(NewRecord::new(kind, id, replaces, Zeroizing::new(body)))
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(record: &Record, kind: &str) -> Result<T, VaultError> {

@@ -1,4 +1,4 @@
-//! One secret, as the list of its revisions.
+//! One secret, as its revisions and which replaces which.
 
 use std::path::PathBuf;
 
@@ -6,13 +6,17 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacita_store::Version;
 
+use crate::history::History;
 use crate::{Host, Placement, Value};
 
 /// Everything that a name has stood for.
 #[derive(Debug, Default)]
 pub struct Secret {
     revisions: Vec<Revision>,
-    newest: Option<Version>,
+    /// For each revision, the earlier ones that it replaces.
+    parents: Vec<Vec<usize>>,
+    /// The revisions that none replaces. The last is the one in use.
+    heads: Vec<(usize, Version)>,
 }
 
 /// The body of one `secret` record.
@@ -61,27 +65,63 @@ pub enum Source {
 }
 
 impl Secret {
+    /// Of revisions that were made at once, the one in use is the one that protects most: a value
+    /// over a removal, masked over plain, one that asks over one that does not. Then the longer
+    /// history wins, and then the hash. So all devices agree, and no clock has a say.
+    pub(crate) fn fold(history: History<Revision>) -> Self {
+        let protection =
+            |revision: &Revision| revision.state.as_ref().map(|state| (state.masked, state.ask));
+        let mut secret = Self::default();
+        for (index, step) in history.ordered(protection).into_iter().enumerate() {
+            secret.heads.extend(step.is_head.then_some((index, step.version)));
+            secret.parents.push(step.parents);
+            secret.revisions.push(step.body);
+        }
+        secret
+    }
+
     /// The present state; `None` once removed.
     pub fn current(&self) -> Option<&State> {
         self.revisions.last()?.state.as_ref()
     }
 
-    /// Oldest first.
+    /// Each after those that it replaces. The last is the one in use.
     pub fn revisions(&self) -> &[Revision] {
         &self.revisions
     }
 
-    /// The values that are masked and no longer current, newest first.
+    /// Whether devices changed it in different ways at once, and nothing has replaced those since.
+    pub fn is_in_conflict(&self) -> bool {
+        self.heads.iter().any(|(index, _)| match (&self.revisions[*index].state, self.current()) {
+            (Some(rival), Some(current)) => !rival.works_like(current),
+            (rival, current) => rival.is_some() != current.is_some(),
+        })
+    }
+
+    /// Whether the revision at `index` is one of those in conflict.
+    pub fn is_rival(&self, index: usize) -> bool {
+        self.heads.iter().any(|(head, _)| *head == index) && self.is_in_conflict()
+    }
+
+    /// The revision that was in use where the one at `index` was made.
+    pub fn before(&self, index: usize) -> Option<&Revision> {
+        self.parents.get(index)?.last().map(|parent| &self.revisions[*parent])
+    }
+
+    /// The values that are masked and not in use, newest first.
     pub fn former_values(&self) -> impl Iterator<Item = &Value> {
         let current = self.current().map(|state| &state.value);
-        let mut ruling = None;
+        // A ruling covers what its maker had seen. Where two meet, masking wins.
+        let mut rulings = vec![None; self.revisions.len()];
         let mut previous = None;
-        self.revisions.iter().rev().filter_map(move |revision| {
-            ruling = ruling.or(revision.mask);
-            let state = revision.state.as_ref()?;
+        self.revisions.iter().enumerate().rev().filter_map(move |(index, revision)| {
+            let ruling = rulings[index].or(revision.mask);
+            for parent in &self.parents[index] {
+                rulings[*parent] = rulings[*parent].max(ruling);
+            }
+            let state = revision.state.as_ref().filter(|state| ruling.unwrap_or(state.masked))?;
             let repeated = previous.replace(&state.value) == Some(&state.value);
-            (ruling.unwrap_or(state.masked) && !repeated && current != Some(&state.value))
-                .then_some(&state.value)
+            (!repeated && current != Some(&state.value)).then_some(&state.value)
         })
     }
 
@@ -99,12 +139,33 @@ impl Secret {
         }
     }
 
-    pub(crate) fn newest(&self) -> Option<Version> {
-        self.newest
+    /// The bytes of all its values.
+    pub(crate) fn bytes(&self) -> usize {
+        let value = |index: usize| self.revisions[index].state.as_ref().map(|state| &state.value);
+        (0..self.revisions.len())
+            .filter(|index| *index == 0 || value(index - 1) != value(*index))
+            .filter_map(value)
+            .map(|value| value.expose().len())
+            .sum()
+    }
+
+    /// What the next revision replaces.
+    pub(crate) fn heads(&self) -> Vec<Version> {
+        self.heads.iter().map(|(_, version)| *version).collect()
     }
 
     pub(crate) fn push(&mut self, version: Version, revision: Revision) {
-        self.newest = Some(version);
+        let replaced = std::mem::replace(&mut self.heads, vec![(self.revisions.len(), version)]);
+        self.parents.push(replaced.into_iter().map(|(index, _)| index).collect());
         self.revisions.push(revision);
+    }
+}
+
+impl State {
+    /// Two devices that import one file differ only in where they found it.
+    fn works_like(&self, other: &Self) -> bool {
+        let Self { value, masked, hosts, placements, ask, source: _ } = self;
+        (value, masked, hosts, placements, ask)
+            == (&other.value, &other.masked, &other.hosts, &other.placements, &other.ask)
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use tacita_scrub::Values;
 use tacita_store::{SpaceKind, Store, Version};
 
+use crate::history::History;
 use crate::{
     Change, GLOBAL, Label, ProjectName, Revision, Scope, Secret, SecretName, State, Value,
     VaultError, record,
@@ -25,17 +26,25 @@ pub struct Vault {
 impl Vault {
     /// Reads and verifies every secret space. One damaged record fails it all: its value could not be masked.
     pub fn load(store: &Store) -> Result<Self, VaultError> {
-        let mut vault = Self::default();
+        let mut histories = BTreeMap::<Label, History<Revision>>::new();
         for space in store.spaces(SpaceKind::Secrets) {
             let project =
                 (space.name != GLOBAL).then(|| space.name.parse::<ProjectName>()).transpose()?;
             store.read(space.id, |stored| {
                 let label = Label { project: project.clone(), name: stored.id.parse()? };
-                vault.push(label, stored.version, record::decode(&stored, KIND)?);
+                let revision = record::decode(&stored, KIND)?;
+                histories.entry(label).or_default().add(stored.version, stored.replaces, revision);
                 Ok::<_, VaultError>(())
             })?;
         }
-        Ok(vault)
+        let secrets: BTreeMap<_, _> =
+            histories.into_iter().map(|(label, history)| (label, Secret::fold(history))).collect();
+        Ok(Self {
+            live: secrets.values().filter(|secret| secret.current().is_some()).count(),
+            bytes: secrets.values().map(Secret::bytes).sum(),
+            secrets,
+            compiled: OnceLock::new(),
+        })
     }
 
     /// Stores a checked change, whole or not at all.
@@ -50,7 +59,7 @@ impl Vault {
             record::encode(
                 KIND,
                 label.name.as_str(),
-                self.get(label).and_then(Secret::newest),
+                self.get(label).map(Secret::heads).unwrap_or_default(),
                 revision,
             )
         });
@@ -115,6 +124,11 @@ impl Vault {
         self.secrets.iter()
     }
 
+    /// The secrets that devices changed in different ways at once.
+    pub fn conflicts(&self) -> impl Iterator<Item = &Label> {
+        self.all().filter(|(_, secret)| secret.is_in_conflict()).map(|(label, _)| label)
+    }
+
     /// How many secrets are present.
     pub fn count(&self) -> usize {
         self.live
@@ -144,7 +158,8 @@ impl Vault {
         })
     }
 
-    pub(crate) fn get(&self, label: &Label) -> Option<&Secret> {
+    /// The secret with exactly this label.
+    pub fn get(&self, label: &Label) -> Option<&Secret> {
         self.secrets.get(label)
     }
 

@@ -1,9 +1,10 @@
-//! The key of the broker's certificate authority, kept as a sealed record of this device.
+//! The key of the broker's certificate authority, kept as a sealed record.
 
 use std::sync::{Mutex, PoisonError};
 
 use tacita_proxy::broker::{Authority, AuthorityError};
-use tacita_store::{NewRecord, SpaceKind, StoreError};
+use tacita_store::{Fingerprint, NewRecord, SpaceKind, Store, StoreError};
+use zeroize::Zeroizing;
 
 use crate::Failure;
 use crate::service::Session;
@@ -13,25 +14,42 @@ const KIND: &str = "authority";
 /// Two first uses at once must not make two keys.
 static OPENING: Mutex<()> = Mutex::new(());
 
-/// Makes the key on first use.
+/// Makes the key on first use, unless a device that is still a member has one, as after a restore.
 pub(super) fn open(session: &Session<'_>) -> Result<Authority, Failure> {
     let _alone = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
     let store = session.store();
-    let space = store.space(SpaceKind::Settings, &format!("{}/broker", store.device()))?;
-    let mut newest = None;
-    store.read(space, |record| {
-        newest = Some(record.body);
-        Ok::<_, StoreError>(())
-    })?;
-    let key = match newest {
+    let own = space_name(store.device());
+    if let Some(key) = key_in(store, &own)? {
+        return Ok(Authority::from_key(&key)?);
+    }
+    let others = store.members().into_iter().filter(|member| !member.revoked);
+    let mut keys =
+        others.filter_map(|member| key_in(store, &space_name(member.fingerprint)).transpose());
+    let key = match keys.next().transpose()? {
         Some(key) => key,
         None => {
             let key = Authority::generate_key()?;
-            store.append(space, vec![NewRecord::new(KIND, KIND, Vec::new(), key.clone())])?;
+            let record = NewRecord::new(KIND, KIND, Vec::new(), key.clone());
+            store.append(store.space(SpaceKind::Settings, &own)?, vec![record])?;
             key
         }
     };
     Ok(Authority::from_key(&key)?)
+}
+
+fn space_name(device: Fingerprint) -> String {
+    format!("{device}/broker")
+}
+
+fn key_in(store: &Store, name: &str) -> Result<Option<Zeroizing<Vec<u8>>>, StoreError> {
+    let mut key = None;
+    for space in store.spaces(SpaceKind::Settings).into_iter().filter(|space| space.name == name) {
+        store.read(space.id, |record| {
+            key = Some(record.body);
+            Ok::<_, StoreError>(())
+        })?;
+    }
+    Ok(key)
 }
 
 impl From<AuthorityError> for Failure {

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use tacita_store::KeystoreKind;
+use tacita_store::{KeystoreKind, StoreError};
 use tacita_vault::Captures;
 
 use super::{Check, some_of, stale};
@@ -12,15 +12,20 @@ use crate::service::Session;
 
 impl Session<'_> {
     pub(crate) fn doctor(&self, _: Examine) -> Result<Vec<Check>, Failure> {
-        let mut checks = vec![
-            self.check_permissions(),
-            self.check_keystore(),
-            self.check_logs(),
-            self.check_captures()?,
-        ];
+        let mut checks = vec![self.check_permissions(), self.check_keystore(), self.check_logs()];
+        checks.extend(self.check_membership());
+        match self.check_captures() {
+            Ok(check) => checks.push(check),
+            // The other checks need the same views.
+            Err(failure) => {
+                checks.push(Check::of_failure("secrets", failure));
+                return Ok(checks);
+            }
+        }
         // These say which values are easy to guess and which files hold some, so they are for the owner.
         if self.agent().is_none() {
             checks.extend([self.check_strength()?, stale::check(self)?]);
+            checks.extend(self.check_conflicts()?);
         }
         Ok(checks)
     }
@@ -59,6 +64,31 @@ impl Session<'_> {
             ),
             Err(error) => Check::of_failure("logs", error.into()),
         }
+    }
+
+    fn check_membership(&self) -> Option<Check> {
+        let members = self.store().members();
+        if members.iter().any(|member| member.disputed) {
+            return Some(Check::failed(
+                "members",
+                "devices have revoked each other, so all of them are shut out",
+                "On the device to keep, run `tacita member revoke OTHER --kit FILE`.",
+            ));
+        }
+        let is_revoked = members.iter().any(|member| member.is_this_device && member.revoked);
+        is_revoked.then(|| Check::of_failure("members", StoreError::Revoked.into()))
+    }
+
+    fn check_conflicts(&self) -> Result<Option<Check>, Failure> {
+        let names: Vec<_> =
+            self.with_vault(|vault| vault.conflicts().map(ToString::to_string).collect())?;
+        Ok((!names.is_empty()).then(|| {
+            Check::warning(
+                "conflicts",
+                format!("changed on several devices at once: {}", some_of(&names)),
+                "`tacita secret history NAME` shows the versions, and `tacita secret set NAME` settles it.",
+            )
+        }))
     }
 
     fn check_captures(&self) -> Result<Check, Failure> {

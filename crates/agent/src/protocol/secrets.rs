@@ -59,6 +59,9 @@ pub struct SecretInfo {
     pub project: Option<ProjectName>,
     /// Whether each program needs approval to get it.
     pub ask: bool,
+    /// Whether devices changed it in different ways at once.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub conflict: bool,
 }
 
 /// Lists a secret's versions.
@@ -85,6 +88,9 @@ pub struct VersionInfo {
     pub change: String,
     /// The agent that made it, if the owner did not.
     pub agent: Option<String>,
+    /// Whether it is one of several that were made at once. Of those, the last is in use.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub conflict: bool,
 }
 
 /// Sets a value, or changes how one may be used.

@@ -3,6 +3,8 @@
 mod captured;
 mod config;
 mod environment;
+mod head_start;
+mod members;
 mod project_rules;
 mod receipts;
 mod routes;
@@ -10,25 +12,26 @@ mod scrubbing;
 mod secrets;
 mod session;
 mod stand_ins;
+mod views;
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, RwLock};
 
 use tacita_audit::Audit;
+use tacita_drive::Drives;
 use tacita_proxy::model::Memo;
-use tacita_scrub::Detector;
 use tacita_store::{Home, SpaceKind, Store};
-use tacita_vault::{Captures, GLOBAL, Vault};
+use tacita_vault::GLOBAL;
 use zeroize::Zeroizing;
 
 pub(crate) use self::scrubbing::Tally;
 pub(crate) use self::session::Session;
+use self::views::Views;
 use crate::Failure;
 use crate::daemon::Handle;
 use crate::hermes::install::{self, HermesHome};
 use crate::routes::Listeners;
-use crate::settings::{self, Settings};
+use crate::snapshots::Watching;
 
 /// An unlocked home with its views in memory.
 pub(crate) struct Service {
@@ -41,26 +44,17 @@ pub(crate) struct Service {
     handle: Handle,
     listeners: Mutex<Listeners>,
     memo: Memo,
-}
-
-struct Views {
-    vault: Vault,
-    /// By [`Session::keeper`].
-    captures: BTreeMap<String, Captures>,
-    settings: Settings,
-    detector: Arc<Detector>,
+    cards: crate::memory::Cards,
+    drives: Drives,
+    watching: Watching,
 }
 
 impl Service {
     pub(crate) fn open(home: &Home, store: Store) -> Result<Self, Failure> {
         let store = Arc::new(store);
-        let settings = Settings::load(&store)?;
-        let views = Views {
-            vault: Vault::load(&store)?,
-            captures: Captures::load_all(&store)?,
-            detector: Arc::new(settings::detector(&settings.detector_config()?)?),
-            settings,
-        };
+        // A name can wait: a full disk, damage or a revocation must not keep the daemon down.
+        let _ = store.introduce();
+        let views = Views::load(&store)?;
         Ok(Self {
             home: home.clone(),
             audit: Audit::open(Arc::clone(&store))?,
@@ -73,6 +67,9 @@ impl Service {
             handle: Handle::default(),
             listeners: Mutex::default(),
             memo: Memo::default(),
+            cards: Default::default(),
+            drives: Drives::default(),
+            watching: Watching::default(),
         })
     }
 
@@ -91,7 +88,7 @@ impl Service {
 
     /// Brings each installed plugin up to this binary's. One that cannot be written shows in `doctor`.
     pub(crate) fn refresh_plugins(&self) -> Result<(), Failure> {
-        for path in &self.views()?.settings.hermes_homes {
+        for path in &self.last_views()?.settings.hermes_homes {
             let _ = install::refresh(&HermesHome::at(path.clone()), self.home.path());
         }
         Ok(())
@@ -101,19 +98,4 @@ impl Service {
     pub(crate) fn generation(&self) -> u64 {
         self.generation.load(Ordering::Acquire)
     }
-
-    fn views(&self) -> Result<RwLockReadGuard<'_, Views>, Failure> {
-        self.views.read().map_err(|_| half_changed())
-    }
-
-    fn views_mut(&self) -> Result<RwLockWriteGuard<'_, Views>, Failure> {
-        self.views.write().map_err(|_| half_changed())
-    }
-}
-
-fn half_changed() -> Failure {
-    Failure::denied(
-        "the daemon failed during an earlier change",
-        "Run `tacita daemon stop`, then try again.",
-    )
 }

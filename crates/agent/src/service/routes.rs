@@ -2,13 +2,14 @@
 
 use std::sync::{MutexGuard, PoisonError};
 
-use tacita_audit::{Decision, Event, Output, Receipt};
+use tacita_audit::{Decision, Event, Receipt};
 use tacita_proxy::broker::HostRule;
 use tacita_proxy::model::{Cleared, Outgoing, Refusal, Upstream};
 use tacita_scrub::{Form, Placeholder};
 use tacita_vault::Label;
 use zeroize::Zeroizing;
 
+use super::head_start::HeadStart;
 use super::{Service, Session, Tally};
 use crate::Failure;
 use crate::protocol::{AddRoute, ListRoutes, Place, RemoveRoutes, RouteInfo, RouteSpec};
@@ -20,7 +21,7 @@ const TOOL: &str = "proxy";
 impl Service {
     /// Opens each route's port that is not open.
     pub(crate) fn serve_routes(&self) -> Result<(), Failure> {
-        let views = self.views()?;
+        let views = self.last_views()?;
         self.listeners().follow(&views.settings.routes, &self.handle);
         Ok(())
     }
@@ -100,7 +101,10 @@ impl Session<'_> {
         upstream: &Upstream,
         request: Outgoing,
     ) -> Result<Result<Cleared, Refusal>, Failure> {
-        let (cleared, findings) = match request.clear(self.scrubber()?, &self.service.memo) {
+        let (scrubber, body) = (self.scrubber()?, request.body.clone());
+        let (hashed, outcome) =
+            HeadStart::during(&body, || request.clear(scrubber, &self.service.memo));
+        let (cleared, findings) = match outcome {
             Ok(outcome) => outcome,
             Err(refusal) => {
                 self.record(refused(upstream, refusal.code()))?;
@@ -114,7 +118,7 @@ impl Session<'_> {
         }
         let path = Some(cleared.head().path().to_owned());
         let receipt = Receipt { path, ..receipt(Event::ModelRequest, upstream) };
-        self.record_uncaptured(receipt, Output::of(cleared.body()), tally)?;
+        self.record_uncaptured(receipt, hashed.output_of(cleared.body()), tally)?;
         Ok(Ok(cleared))
     }
 

@@ -3,7 +3,9 @@
 use std::sync::atomic::Ordering;
 
 use tacita_audit::{Decision, Event, Receipt};
-use tacita_vault::{Change, Difference, Label, Revision, State, Value, VaultError, to_dotenv};
+use tacita_vault::{
+    Change, Difference, Label, Revision, Secret, State, Value, Vault, VaultError, to_dotenv,
+};
 
 use super::{Session, Views};
 use crate::protocol::*;
@@ -23,7 +25,7 @@ impl Session<'_> {
             .vault
             .present()
             .filter(|(label, _)| listed(label))
-            .map(|(label, state)| info(label, state))
+            .map(|(label, state)| info(&views.vault, label, state))
             .collect())
     }
 
@@ -31,19 +33,22 @@ impl Session<'_> {
         let views = self.service.views()?;
         let (scope, label) = self.look_up(&views, named)?;
         let (label, state) = views.vault.find(&scope, &label)?;
-        Ok(info(&label, state))
+        Ok(info(&views.vault, &label, state))
     }
 
     pub(crate) fn secret_history(&self, GetHistory(named): GetHistory) -> Result<History, Failure> {
         let views = self.service.views()?;
         let (scope, label) = self.look_up(&views, named)?;
         let (name, secret) = views.vault.find_history(&scope, &label)?;
-        let mut before = None;
-        let versions = secret.revisions().iter().zip(1..).map(|(revision, version)| {
-            let change =
-                describe(std::mem::replace(&mut before, revision.state.as_ref()), revision)
-                    .to_owned();
-            VersionInfo { version, time: revision.time, change, agent: revision.agent.clone() }
+        let versions = secret.revisions().iter().enumerate().map(|(index, revision)| {
+            let before = secret.before(index).and_then(|before| before.state.as_ref());
+            VersionInfo {
+                version: index + 1,
+                time: revision.time,
+                change: describe(before, revision).to_owned(),
+                agent: revision.agent.clone(),
+                conflict: secret.is_rival(index),
+            }
         });
         Ok(History { name, versions: versions.collect() })
     }
@@ -85,7 +90,7 @@ impl Session<'_> {
         let planned = views.vault.plan_edit(&label, edit)?;
         self.commit(&mut views, planned, Event::SecretSet, sender)?;
         let (label, state) = views.vault.find(&scope, &label)?;
-        Ok(Stored { secret: info(&label, state), change, weak })
+        Ok(Stored { secret: info(&views.vault, &label, state), change, weak })
     }
 
     pub(crate) fn remove_secret(
@@ -229,7 +234,7 @@ impl Session<'_> {
     }
 }
 
-fn info(label: &Label, state: &State) -> SecretInfo {
+fn info(vault: &Vault, label: &Label, state: &State) -> SecretInfo {
     SecretInfo {
         name: label.name.clone(),
         placeholder: label.placeholder().to_string(),
@@ -238,6 +243,7 @@ fn info(label: &Label, state: &State) -> SecretInfo {
         placements: state.placements.clone(),
         project: label.project.clone(),
         ask: state.ask,
+        conflict: vault.get(label).is_some_and(Secret::is_in_conflict),
     }
 }
 

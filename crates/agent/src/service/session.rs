@@ -3,36 +3,48 @@
 use std::path::Path;
 
 use tacita_audit::{Audit, Receipt};
+use tacita_drive::Drives;
 use tacita_store::{Home, Store};
 use tacita_vault::{Captures, Label, ProjectName, Scope, Vault};
 
 use super::{Service, Views};
 use crate::daemon::Handle;
+use crate::drive::Sight;
 use crate::protocol::{Caller, GetStatus, Named, Place, Status};
-use crate::settings::AgentSettings;
+use crate::settings::{AgentSettings, Settings};
+use crate::snapshots::Watching;
 use crate::{AgentName, Failure};
 
 /// The owner or one agent, in one folder. Its other methods are in the files beside this one, by subject.
 pub(crate) struct Session<'a> {
     pub(super) service: &'a Service,
     caller: Caller,
-    wrapped: bool,
+    /// Present inside `wrap`.
+    sight: Option<&'a Sight>,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(service: &'a Service, Caller { agent, folder }: Caller) -> Self {
         // Links name real paths. A folder that is gone keeps the project that its name implies.
         let folder = folder.canonicalize().unwrap_or(folder);
-        Self { service, caller: Caller { agent, folder }, wrapped: false }
+        Self { service, caller: Caller { agent, folder }, sight: None }
     }
 
     /// For a caller inside `wrap`, which is given no value and changes no secret.
-    pub(crate) fn wrapped(service: &'a Service, caller: Caller) -> Self {
-        Self { wrapped: true, ..Self::new(service, caller) }
+    pub(crate) fn wrapped(service: &'a Service, caller: Caller, sight: &'a Sight) -> Self {
+        Self { sight: Some(sight), ..Self::new(service, caller) }
     }
 
     pub(crate) fn is_wrapped(&self) -> bool {
-        self.wrapped
+        self.sight.is_some()
+    }
+
+    pub(crate) fn sight(&self) -> Option<&Sight> {
+        self.sight
+    }
+
+    pub(crate) fn drives(&self) -> &Drives {
+        &self.service.drives
     }
 
     pub(crate) fn agent(&self) -> Option<&AgentName> {
@@ -55,12 +67,25 @@ impl<'a> Session<'a> {
         &self.service.store
     }
 
+    pub(crate) fn watching(&self) -> &Watching {
+        &self.service.watching
+    }
+
+    pub(crate) fn cards(&self) -> &crate::memory::Cards {
+        &self.service.cards
+    }
+
     pub(crate) fn audit(&self) -> &Audit {
         &self.service.audit
     }
 
     pub(crate) fn settings(&self) -> Result<AgentSettings, Failure> {
-        Ok(self.service.views()?.settings.of(self.agent()))
+        Ok(self.service.settings()?.settings.of(self.agent()))
+    }
+
+    /// Lends out every agent's settings. Changes wait meanwhile, so `look` must be quick.
+    pub(crate) fn with_settings<T>(&self, look: impl FnOnce(&Settings) -> T) -> Result<T, Failure> {
+        Ok(look(&self.service.views()?.settings))
     }
 
     /// Lends out the vault. Changes wait meanwhile, so `look` must be quick.

@@ -1,4 +1,4 @@
-//! The two kinds of line in an export.
+//! The kinds of line in an export.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tacita_core::{ControlRecord, FORMAT_VERSION};
-use tacita_store::{Proof, Record};
+use tacita_store::Record;
 
 use crate::AuditError;
 use crate::error::Result;
@@ -53,29 +53,56 @@ impl<'a> EntryLine<'a> {
                 .map_err(|_| AuditError::UnknownEntry(record.position))?,
             salt: record.evidence.salt,
             sealed: record.evidence.sealed,
-            leaf: *record.version.as_bytes(),
+            leaf: *record.evidence.version(&record.body).as_bytes(),
         })
     }
 }
 
+/// Ends an export of one log.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Closing {
     pub(super) format: u8,
     pub(super) checkpoint: String,
-    /// Control records in base64.
-    chain: Vec<String>,
+    pub(super) chain: Chain,
 }
 
 impl Line<'_> for Closing {}
 
-impl Closing {
-    pub(crate) fn of(Proof { checkpoint, chain, .. }: Proof) -> Self {
-        let chain = chain.iter().map(|record| BASE64_STANDARD.encode(record.as_bytes())).collect();
-        Self { format: FORMAT_VERSION, checkpoint: checkpoint.unwrap_or_default(), chain }
+/// Ends one log of several.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LogEnd {
+    pub(super) format: u8,
+    #[serde(with = "hex")]
+    pub(super) log: [u8; 16],
+    pub(super) checkpoint: Option<String>,
+    pub(super) chain: Chain,
+}
+
+impl Line<'_> for LogEnd {}
+
+/// Ends an export of several logs.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ListEnd {
+    pub(super) format: u8,
+    pub(super) logs: usize,
+    /// Over the list of logs, in base64.
+    pub(super) signature: String,
+    pub(super) chain: Chain,
+}
+
+impl Line<'_> for ListEnd {}
+
+/// The root and the grants down to a signer, in base64.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Chain(Vec<String>);
+
+impl Chain {
+    pub(super) fn of(records: &[ControlRecord]) -> Self {
+        Self(records.iter().map(|record| BASE64_STANDARD.encode(record.as_bytes())).collect())
     }
 
-    pub(super) fn chain(&self) -> Option<Vec<ControlRecord>> {
+    pub(super) fn records(&self) -> Option<Vec<ControlRecord>> {
         let decode = |text| BASE64_STANDARD.decode(text).ok().map(ControlRecord::from_bytes);
-        self.chain.iter().map(decode).collect()
+        self.0.iter().map(decode).collect()
     }
 }

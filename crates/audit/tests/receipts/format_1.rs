@@ -19,4 +19,10 @@ fn a_stored_home_and_export_still_verify() {
     assert_eq!(verify_export(export.as_slice(), &store.owner()).unwrap().entries, 5);
     let audit = Audit::open(Arc::new(store)).unwrap();
     assert_eq!(audit.find(&Output::of(&[3])).unwrap().unwrap().index, 3);
+
+    // Its database has been given the later tables by now.
+    audit.record(crate::receipt_for(b"new")).unwrap();
+    let store = Store::open(&Home::at(folder.path().into()), None).unwrap();
+    store.set_note("note", &1).unwrap();
+    assert_eq!(store.verify().unwrap().records, 6);
 }

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod devices;
 mod export;
 mod format_1;
 mod log;
@@ -14,6 +15,7 @@ use tempfile::TempDir;
 
 struct Device {
     audit: Audit,
+    store: Arc<Store>,
     owner: Fingerprint,
     _folder: TempDir,
 }
@@ -23,10 +25,10 @@ impl Device {
     fn with_entries(count: u8) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::init(&Home::at(folder.path().into()), NewKeystore::File, "a").unwrap();
-        let owner = store.owner();
-        let audit = Audit::open(Arc::new(store)).unwrap();
+        let (owner, store) = (store.owner(), Arc::new(store));
+        let audit = Audit::open(Arc::clone(&store)).unwrap();
         (0..count).for_each(|n| audit.record(receipt_for(&[n])).unwrap());
-        Self { audit, owner, _folder: folder }
+        Self { audit, store, owner, _folder: folder }
     }
 
     fn export(&self) -> String {

@@ -9,8 +9,8 @@ use crate::control::{self, Body};
 use crate::epoch::{Epoch, EpochBody, EpochKey, Handover};
 use crate::revocation::{Adoption, Revocation};
 use crate::{
-    ControlId, ControlRecord, Error, Fingerprint, Grant, Keyring, LogId, OpenSpace, OwnerSeed,
-    Prefix, PrivateKeys, PublicKeys, Rights, SpaceId, SpaceKind, wire,
+    ControlId, ControlRecord, Error, Fingerprint, Grant, Keyring, LogId, OwnerSeed, Prefix,
+    PrivateKeys, PublicKeys, Rights, SpaceId, SpaceKind, wire,
 };
 
 impl Authority {
@@ -42,19 +42,7 @@ impl Authority {
         kind: SpaceKind,
         name: &str,
     ) -> Result<ControlRecord, Error> {
-        let epoch = EpochBody::first(&self.owner, self.readers(None), kind, name, None)?;
-        self.sign(admin, control::EPOCH, &epoch)
-    }
-
-    /// Signs the first epoch of a space with the kind, name and lasting key of `old`, which is
-    /// another owner's. Ids made with that key stay valid; nothing sealed here opens there.
-    pub fn continue_space(
-        &self,
-        admin: &PrivateKeys,
-        old: &OpenSpace,
-    ) -> Result<ControlRecord, Error> {
-        let (readers, lasting_key) = (self.readers(None), Some(&old.lasting_key));
-        let epoch = EpochBody::first(&self.owner, readers, old.kind(), old.name(), lasting_key)?;
+        let epoch = EpochBody::first(&self.owner, self.readers(None), kind, name)?;
         self.sign(admin, control::EPOCH, &epoch)
     }
 

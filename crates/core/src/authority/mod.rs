@@ -170,8 +170,13 @@ impl Authority {
 
     /// The root, then each grant on the way down to `author`'s.
     pub fn chain(&self, author: &Author<'_>) -> Vec<ControlRecord> {
+        self.chain_to(author.grant)
+    }
+
+    /// The root, then each grant on the way down to `grant`.
+    pub fn chain_to(&self, grant: ControlId) -> Vec<ControlRecord> {
         let mut chain: Vec<_> =
-            self.lineage(author.grant).map(|(_, entry)| entry.record.clone()).collect();
+            self.lineage(grant).map(|(_, entry)| entry.record.clone()).collect();
         chain.push(self.root_record.clone());
         chain.reverse();
         chain

@@ -5,11 +5,19 @@
 #![cfg(test)]
 
 #[cfg(target_os = "linux")]
+mod convergence;
+mod devices;
+mod erasure;
 mod faults;
 mod files;
+mod fleet;
+mod hostile;
 mod init;
 #[cfg(target_os = "linux")]
 mod keychain;
+mod mending;
+mod notes;
 mod records;
+mod revocation;
 mod support;
 mod tampering;

@@ -41,7 +41,7 @@ enum Action {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
-    /// Verify this home's log, or an export
+    /// Verify every device's log in this home, or an export
     Verify {
         /// An export; `-` is standard input
         file: Option<PathBuf>,
@@ -76,7 +76,7 @@ fn show(context: &Context, limit: usize) -> Outcome {
     })
 }
 
-pub(super) fn row(Entry { index, time, receipt }: &Entry) -> [String; 5] {
+pub(super) fn row(Entry { index, device, time, receipt }: &Entry) -> [String; 5] {
     let listed = |word: &str, items: String| (!items.is_empty()).then(|| format!("{word} {items}"));
     let details = [
         receipt.tool.clone(),
@@ -93,6 +93,7 @@ pub(super) fn row(Entry { index, time, receipt }: &Entry) -> [String; 5] {
             join(receipt.masked.iter().map(|(label, times)| format!("{label} ×{times}"))),
         ),
         listed("exit", join(receipt.exit)),
+        device.as_ref().map(|device| format!("on device {device:.12}")),
     ];
     let details = details.into_iter().flatten().collect::<Vec<_>>().join("; ");
     [
@@ -120,7 +121,7 @@ fn export(context: &Context, out: &Path) -> Outcome {
         );
         context.confirm(&format!("Replace {}?", out.display()), refusal)?;
     }
-    let spinner = output::spinner("Exporting");
+    let spinner = crate::progress::spinner("Exporting");
     let folder =
         out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut draft = tempfile::NamedTempFile::new_in(folder).map_err(|error| unwritable(&error))?;
@@ -142,7 +143,7 @@ fn verify(context: &Context, file: Option<&Path>, key: Option<String>) -> Outcom
     let summary = match file {
         None => {
             let client = context.client()?;
-            let _spinner = output::spinner("Verifying");
+            let _spinner = crate::progress::spinner("Verifying");
             client.call(&VerifyAudit)?
         }
         Some(file) => {
@@ -154,7 +155,7 @@ fn verify(context: &Context, file: Option<&Path>, key: Option<String>) -> Outcom
                         "It is the 64 hex digits that the owner's `tacita status` shows.",
                     )
                 })?;
-            let _spinner = output::spinner("Verifying");
+            let _spinner = crate::progress::spinner("Verifying");
             tacita_audit::verify_export(export, &owner)?.into()
         }
     };
@@ -176,7 +177,7 @@ fn own_fingerprint(context: &Context) -> Result<String, Failure> {
 
 fn check(context: &Context, file: &Path) -> Outcome {
     let (bytes, client) = (input::open(file)?, context.client()?);
-    let spinner = output::spinner("Hashing");
+    let spinner = crate::progress::spinner("Hashing");
     let mut hasher = OutputHasher::default();
     io::copy(&mut BufReader::with_capacity(256 << 10, bytes), &mut hasher)
         .map_err(|error| input::unreadable(file, &error))?;

@@ -22,7 +22,7 @@ impl Hooks<'_> {
         // Hermes wraps, shortens or adds to some results after the plugin has seen them.
         if let Some(session) = self.session {
             for result in newest_results(&request) {
-                if session.audit().find(&Output::of(result.as_bytes()))?.is_none() {
+                if session.audit().find_here(&Output::of(result.as_bytes()))?.is_none() {
                     self.record_output(receipt(Event::ToolResult), result, Vec::new())?;
                 }
             }

@@ -136,6 +136,7 @@ fn list(context: &Context, place: Place) -> Outcome {
             ask.to_owned(),
             join(&secret.hosts),
             join(&secret.placements),
+            if secret.conflict { "changed on several devices at once" } else { "" }.to_owned(),
         ]
     };
     context.report(&json!({ "secrets": secrets }), || {
@@ -152,7 +153,18 @@ fn history(context: &Context, named: Named) -> Outcome {
     context.report(&history, || {
         output::table(history.versions.iter().map(|entry| {
             let agent = entry.agent.as_ref().map(|agent| format!("by {agent}")).unwrap_or_default();
-            [entry.version.to_string(), output::local_time(entry.time), entry.change.clone(), agent]
+            let conflict = match entry.conflict {
+                true if entry.version == history.versions.len() => "in conflict, in use",
+                true => "in conflict",
+                false => "",
+            };
+            [
+                entry.version.to_string(),
+                output::local_time(entry.time),
+                entry.change.clone(),
+                agent,
+                conflict.to_owned(),
+            ]
         }))
     })
 }

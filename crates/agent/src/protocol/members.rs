@@ -1,0 +1,57 @@
+//! Requests and replies about members and keys.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tacita_vault::Label;
+
+/// Lists everyone who was ever a member, oldest first.
+#[derive(Serialize, Deserialize)]
+pub struct ListMembers;
+
+/// A device, or any other party with keys of its own.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct MemberInfo {
+    /// Its fingerprint.
+    pub id: String,
+    /// What it calls itself, once that has arrived.
+    pub name: Option<String>,
+    /// `device`, `agent`, `reader` or `person`.
+    pub role: String,
+    /// When it joined, by its own clock.
+    pub added: Option<Timestamp>,
+    /// Whether it is shut out.
+    pub revoked: bool,
+    /// Whether that is only because members have revoked each other.
+    pub disputed: bool,
+    /// Whether it made the owner's seed, and so may have a copy.
+    pub held_seed: bool,
+    /// Whether it is this home.
+    pub this_device: bool,
+    /// How many of its records came too late to count.
+    pub kept_aside: u64,
+}
+
+/// Shuts a member out.
+#[derive(Serialize, Deserialize)]
+pub struct RevokeMember {
+    /// Its whole fingerprint.
+    pub id: String,
+}
+
+/// What a revocation leaves for the owner to do.
+#[derive(Serialize, Deserialize)]
+pub struct Revoked {
+    /// The masked secrets that the member could read.
+    pub rotate: Vec<Label>,
+}
+
+/// Makes a revoked member's late records count. The reply is their number.
+#[derive(Serialize, Deserialize)]
+pub struct AdoptRecords {
+    /// The member's whole fingerprint.
+    pub id: String,
+}
+
+/// Starts a new epoch in every space. The reply is the number of spaces.
+#[derive(Serialize, Deserialize)]
+pub struct RotateKeys;
