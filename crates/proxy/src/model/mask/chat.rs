@@ -113,19 +113,26 @@ impl Chat {
 /// The next `/secret set` that opens a line, perhaps after `[sender]`. After `User:`, as titles and summaries quote a
 /// conversation, its message ends with the paragraph.
 fn next_message(text: &str, from: usize) -> Option<(usize, usize)> {
-    text[from..].match_indices('/').find_map(|(at, _)| {
-        let at = from + at;
-        let before = text[..at].trim_end_matches(' ');
-        let is_quoted = before.ends_with(':');
-        let opens = before.is_empty() || is_quoted || before.ends_with(['\n', ']']);
-        // The start is enough to tell, and keeps the search linear.
-        let start = &text[at..text.floor_char_boundary(at + 256)];
-        if !opens || !matches!(SecretCommand::parse(start)?, SecretCommand::Set { .. }) {
-            return None;
-        }
-        let paragraph = is_quoted.then(|| text[at..].find("\n\n")).flatten();
-        Some((at, paragraph.map_or(text.len(), |length| at + length)))
-    })
+    let bytes = text.as_bytes();
+    let is_command = |at: &usize| {
+        bytes[*at..]
+            .get(..COMMAND.len())
+            .is_some_and(|word| word.eq_ignore_ascii_case(COMMAND.as_bytes()))
+    };
+    memchr::memchr_iter(b'/', &bytes[from..]).map(|at| from + at).filter(is_command).find_map(
+        |at| {
+            let before = text[..at].trim_end_matches(' ');
+            let is_quoted = before.ends_with(':');
+            let opens = before.is_empty() || is_quoted || before.ends_with(['\n', ']']);
+            // The start is enough to tell, and keeps the search linear.
+            let start = &text[at..text.floor_char_boundary(at + 256)];
+            if !opens || !matches!(SecretCommand::parse(start)?, SecretCommand::Set { .. }) {
+                return None;
+            }
+            let paragraph = is_quoted.then(|| text[at..].find("\n\n")).flatten();
+            Some((at, paragraph.map_or(text.len(), |length| at + length)))
+        },
+    )
 }
 
 #[cfg(test)]

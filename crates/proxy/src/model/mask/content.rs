@@ -5,7 +5,7 @@ use super::edit::{self, Edit};
 use super::intact::{self, Place};
 use super::search::Search;
 use super::walk::{Thinking, Walk};
-use super::{Found, json, multipart, url};
+use super::{Found, ahead, json, multipart, url};
 use crate::model::Refusal;
 
 pub(super) fn body(search: &mut Search, content_type: &str, body: &[u8]) -> Found {
@@ -20,7 +20,9 @@ pub(super) fn body(search: &mut Search, content_type: &str, body: &[u8]) -> Foun
         )
     } else if essence == "application/json" || essence.ends_with("+json") {
         json::check(body)?;
-        Walk::new(search, body, Thinking::DROP_TAINTED).document(Place::Request)
+        ahead::scouted(search, body, |search| {
+            Walk::new(search, body, Thinking::DROP_TAINTED).document(Place::Request)
+        })
     } else {
         file(search, content_type, body)
     }

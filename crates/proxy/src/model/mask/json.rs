@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::{memchr, memchr2};
+use memchr::memchr;
 use serde::de::IgnoredAny;
 
 use super::edit::{self, Edit, Escape};
@@ -80,16 +80,40 @@ fn extent(json: &[u8], mut at: usize) -> (usize, usize) {
     }
 }
 
+/// Prose and code are full of escapes, so this does not stop at each: it skips every block whose quotes all follow a
+/// lone backslash, a test that compiles to vector instructions.
 fn string_end(json: &[u8], quote: usize) -> usize {
+    const BLOCK: usize = 32;
+    let may_end = |window: &[u8; BLOCK + 2]| {
+        (0..BLOCK).fold(false, |any, at| {
+            any | (window[at + 2] == b'"') & ((window[at + 1] != b'\\') | (window[at] == b'\\'))
+        })
+    };
     let mut at = quote + 1;
-    while let Some(found) = memchr2(b'"', b'\\', &json[at..]) {
-        at += found + 1;
-        if json[at - 1] == b'"' {
-            break;
+    while at < json.len() {
+        let window = at.checked_sub(2).and_then(|from| json[from..].first_chunk());
+        if window.is_none_or(may_end) {
+            let ends = |&at: &usize| {
+                json[at] == b'"'
+                    && json[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
+            };
+            if let Some(end) = (at..json.len().min(at + BLOCK)).find(ends) {
+                return end + 1;
+            }
         }
-        at += 1;
+        at += BLOCK;
     }
-    at
+    json.len()
+}
+
+/// Every key and string, in order.
+pub(super) fn strings(json: &[u8]) -> impl Iterator<Item = Literal<'_>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let string = Literal::at(json, at + memchr(b'"', &json[at..])?)?;
+        at = string.end();
+        Some(string)
+    })
 }
 
 /// A string in a JSON text.

@@ -4,6 +4,7 @@
 //! is found is carried back to offsets in the original. So key order, duplicate keys, the spelling of numbers and
 //! unknown fields all survive, and the same request always gives the same bytes, as prompt caches need.
 
+mod ahead;
 mod chat;
 mod content;
 mod edit;

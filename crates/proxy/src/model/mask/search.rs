@@ -17,6 +17,7 @@ const MAX_NAMED_VALUE: usize = 1024;
 /// A long text goes through the scrubber in pieces, so that it is never copied whole.
 const PIECE: usize = 256 << 10;
 
+#[derive(Clone)]
 pub(super) struct Search {
     scrubber: Scrubber,
     clean: Clean,

@@ -164,3 +164,39 @@ fn only_what_the_user_typed_as_a_command_is_withheld() {
     let text = masked("an unrelated value", &request.to_string(), Document::Call);
     assert_eq!((text.matches("hidden").count(), text.matches("shown").count()), (0, 4), "{text}");
 }
+
+#[test]
+fn a_string_ends_where_a_parser_ends_it_however_its_escapes_fall() {
+    for seed in 0..2_000 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let pieces = ["\\", "\"", "\n", "a", "0123456789"];
+        let mut text =
+            || String::from_iter((0..random.usize(..40)).map(|_| pieces[random.usize(..5)]));
+        let texts = [text(), text(), text()];
+        let written = json!(texts).to_string();
+        let found =
+            super::json::strings(written.as_bytes()).map(|string| string.decode().into_owned());
+        assert!(found.eq(texts.map(String::into_bytes)), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_long_request_is_masked_alike_whoever_searched_each_string_first() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    let secret = letters(random, 32);
+    let request = |inside: &str| {
+        let message = |number: usize| {
+            let inside = if number % 7 == 6 { inside } else { "" };
+            json!({"role": "user", "content": format!("{}{number} {inside}", "a \"line\"\n".repeat(60))})
+        };
+        json!({"messages": Vec::from_iter((0..140).map(message))}).to_string()
+    };
+    let scrubber = Scrubber::new(vec![Arc::new(Values::compile([("KEY", secret.as_bytes())]))]);
+    let memo = Memo::default();
+    for _turn in 0..3 {
+        let mut masker = Masker::remembering(scrubber.clone(), &memo);
+        let masked = masker.body("application/json", request(&secret).as_bytes()).unwrap();
+        assert_eq!(masked.unwrap(), request(MASK).as_bytes());
+        assert_eq!(masker.into_findings().len(), 20);
+    }
+}
