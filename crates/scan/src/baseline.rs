@@ -61,5 +61,5 @@ impl Baseline {
 }
 
 fn entry(finding: &Finding) -> (String, String) {
-    (crate::report::printable(&finding.in_project).trim().to_owned(), finding.fingerprint.clone())
+    (crate::printable(&finding.in_project).trim().to_owned(), finding.fingerprint.clone())
 }

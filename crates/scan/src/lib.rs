@@ -12,6 +12,7 @@ mod fix;
 mod git;
 mod ignored;
 mod locate;
+mod printable;
 mod project;
 mod report;
 mod target;
@@ -28,8 +29,9 @@ pub use baseline::Baseline;
 pub use error::ScanError;
 pub use fix::{SecretFile, ignore_secret_files};
 pub use git::hook;
+pub use printable::{printable, printable_lines};
 pub use project::Project;
-pub use report::{Finding, Reason, Report, Skipped, printable};
+pub use report::{Finding, Reason, Report, Skipped};
 use target::Target;
 
 /// One scan, ready to run.

@@ -64,6 +64,11 @@ impl Scrubber {
         self.stream().finish_with(input)
     }
 
+    /// Scrubs a name or a message, where what was found does not matter.
+    pub fn scrub_text(&self, text: &str) -> String {
+        String::from_utf8_lossy(self.scrub(text.as_bytes()).text.as_bytes()).into_owned()
+    }
+
     /// Starts on a text that arrives in pieces.
     pub fn stream(&self) -> Stream {
         Stream::new(self.clone())

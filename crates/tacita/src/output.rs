@@ -2,14 +2,13 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::json;
 use tacita_agent::{Failure, scrubber_without_home};
+use tacita_scan::printable_lines;
 
 /// A reader that has seen enough and left is not an error.
 pub(crate) fn bytes(bytes: &[u8]) -> Result<(), Failure> {
@@ -24,7 +23,7 @@ pub(crate) fn bytes(bytes: &[u8]) -> Result<(), Failure> {
 
 /// Prints `text` and a line end, or nothing if it is empty.
 pub(crate) fn line(text: &str) -> Result<(), Failure> {
-    if text.is_empty() { Ok(()) } else { bytes(format!("{}\n", printable(text)).as_bytes()) }
+    if text.is_empty() { Ok(()) } else { bytes(format!("{}\n", printable_lines(text)).as_bytes()) }
 }
 
 pub(crate) fn json(data: &impl Serialize) -> Result<(), Failure> {
@@ -39,35 +38,20 @@ pub(crate) fn note(text: &str) {
 
 pub(crate) fn prompt(text: &str) {
     // With standard error gone there is nowhere left to complain.
-    let _ = io::stderr().write_all(printable(text).as_bytes());
+    let _ = io::stderr().write_all(printable_lines(text).as_bytes());
 }
 
 /// The one place where a failure becomes a message and an exit status.
 pub(crate) fn fail(failure: &Failure, as_json: bool) -> ExitCode {
     // A message may name a path, and a path may be a token pasted in the wrong place.
     let scrubber = scrubber_without_home();
-    let scrub = |text: &str| {
-        String::from_utf8_lossy(scrubber.scrub(text.as_bytes()).text.as_bytes()).into_owned()
-    };
+    let scrub = |text| scrubber.scrub_text(text);
     let failure = Failure::new(failure.kind, scrub(&failure.message), scrub(&failure.next_step));
     note(&format!("error: {}\n{}", failure.message, failure.next_step));
     if as_json {
         let _ = json(&json!({ "error": failure }));
     }
     failure.kind.exit_status().into()
-}
-
-/// Names and paths come from outside, so their control characters are shown and not obeyed.
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() && character != '\n' {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
 }
 
 /// Lines up columns, one row a line.
@@ -98,19 +82,5 @@ pub(crate) fn join<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 pub(crate) fn local_time(time: Timestamp) -> String {
-    time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
-}
-
-/// Shows on a terminal, until it is dropped, that work goes on.
-pub(crate) fn spinner(doing: &'static str) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{spinner} {msg} {elapsed}").expect("the template is valid");
-    let spinner = ProgressBar::new_spinner()
-        .with_style(style)
-        .with_message(doing)
-        .with_finish(ProgressFinish::AndClear);
-    if !spinner.is_hidden() {
-        spinner.enable_steady_tick(Duration::from_millis(120));
-    }
-    spinner
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }

@@ -82,10 +82,7 @@ impl Keeper for SessionKeeper {
         self.ask(|session| {
             // The client chose these texts, and may have put a value where a name belongs.
             let scrubber = session.scrubber_for(false, &[])?;
-            let scrub = |text: String| {
-                String::from_utf8_lossy(scrubber.scrub(text.as_bytes()).text.as_bytes())
-                    .into_owned()
-            };
+            let scrub = |text: String| scrubber.scrub_text(&text);
             let (event, decision) = match refused_by {
                 None => (Event::SecretUsed, Decision::Allowed),
                 Some(_) => (Event::Refusal, Decision::Refused),

@@ -65,7 +65,7 @@ impl<'a> Hooks<'a> {
 
     /// For receipts and messages that repeat what the model wrote.
     pub(crate) fn scrubbed(&self, text: &str) -> String {
-        String::from_utf8_lossy(self.scrubber.scrub(text.as_bytes()).text.as_bytes()).into_owned()
+        self.scrubber.scrub_text(text)
     }
 
     /// A failure as one line for a model or a chat.

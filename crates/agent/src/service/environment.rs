@@ -143,7 +143,7 @@ impl Session<'_> {
         let scrubber = self.scrubber()?;
         let programs = programs
             .iter()
-            .map(|program| super::scrubbing::scrub_text(&scrubber, program))
+            .map(|program| scrubber.scrub_text(program))
             .collect();
         self.record(Receipt { programs, secrets, exit: Some(exit), ..Receipt::new(Event::Command) })
     }

@@ -135,8 +135,8 @@ impl Session<'_> {
         match self.scrubber() {
             Ok(scrubber) => Failure::new(
                 failure.kind,
-                scrub_text(&scrubber, &failure.message),
-                scrub_text(&scrubber, &failure.next_step),
+                scrubber.scrub_text(&failure.message),
+                scrubber.scrub_text(&failure.next_step),
             ),
             Err(graver) => graver,
         }
@@ -155,8 +155,4 @@ impl Session<'_> {
             hash_key: self.service.hash_key.to_vec().into(),
         })
     }
-}
-
-pub(super) fn scrub_text(scrubber: &Scrubber, text: &str) -> String {
-    String::from_utf8_lossy(scrubber.scrub(text.as_bytes()).text.as_bytes()).into_owned()
 }

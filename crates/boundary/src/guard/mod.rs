@@ -65,9 +65,9 @@ impl<'a> Guard<'a> {
             Call::Outward(arguments) => self.check_outward("the tool", arguments),
         };
         // A message names paths, and a path can hold a secret.
-        outcome.map_err(|Refusal { rule, message }| {
-            let scrubbed = self.scrubber.scrub(message.as_bytes()).text;
-            Refusal { rule, message: String::from_utf8_lossy(scrubbed.as_bytes()).into_owned() }
+        outcome.map_err(|Refusal { rule, message }| Refusal {
+            rule,
+            message: self.scrubber.scrub_text(&message),
         })
     }
 

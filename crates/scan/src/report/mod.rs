@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::content::{Outcome, Secret};
 use crate::fingerprint::Fingerprints;
+use crate::printable;
 use crate::target::Names;
 use crate::{Baseline, Progress};
 
@@ -183,11 +184,4 @@ impl fmt::Display for Skipped {
         };
         write!(f, "skipped {}: {reason}", printable(&self.path))
     }
-}
-
-/// Escapes what could end a line or command a terminal.
-pub fn printable(path: &str) -> String {
-    path.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() })
-        .collect()
 }

@@ -24,12 +24,14 @@ use super::Shared;
 use super::connection::reply;
 use crate::Failure;
 use crate::broker::{Broker, BrokerRequest};
-use crate::protocol::{Caller, ListRoutes, OpenWrap, WrapNews, WrapSetup, frame};
+use crate::drive::Sight;
+use crate::protocol::{Caller, ListRoutes, OpenWrap, RawPath, WrapNews, WrapSetup, frame};
 use crate::routes::Served;
 use crate::service::Session;
 
-/// What a sandbox can reach over its network.
+/// What a sandbox can reach through the daemon.
 struct Outlets {
+    sight: Sight,
     broker: Broker,
     routes: BTreeMap<u16, Served>,
 }
@@ -62,8 +64,16 @@ fn open(
     session: &Session<'_>,
     request: OpenWrap,
 ) -> Result<(Outlets, WrapSetup, Receipt), Failure> {
-    let OpenWrap { program, inherited, secret_files, other_files, broker, passed, openings } =
-        request;
+    let OpenWrap {
+        program,
+        inherited,
+        secret_files,
+        other_files,
+        broker,
+        passed,
+        openings,
+        mut sight,
+    } = request;
     if session.agent().is_none() {
         return Err(Failure::usage("a wrap is for one agent", "Name it with `--agent`."));
     }
@@ -82,10 +92,10 @@ fn open(
         ca_bundle: broker.ca_bundle().to_owned(),
         routes: ports,
     };
+    let covered = setup.covers.iter().filter_map(|cover| cover.path.canonicalize().ok());
+    sight.guarded.extend(covered.map(RawPath));
     let scrubber = session.scrubber()?;
-    let scrubbed = |text: &str| {
-        String::from_utf8_lossy(scrubber.scrub(text.as_bytes()).text.as_bytes()).into_owned()
-    };
+    let scrubbed = |text: &str| scrubber.scrub_text(text);
     let start = Receipt {
         programs: vec![scrubbed(&program)],
         path: Some(scrubbed(&session.folder().to_string_lossy())),
@@ -94,7 +104,7 @@ fn open(
         ..Receipt::new(Event::WrapStarted)
     };
     session.record(start.clone())?;
-    Ok((Outlets { broker, routes }, setup, start))
+    Ok((Outlets { sight, broker, routes }, setup, start))
 }
 
 /// Returns the command's status.
@@ -129,7 +139,7 @@ fn admit(
     doors.socket.set_nonblocking(true)?;
     let path =
         doors.socket.local_addr()?.as_pathname().ok_or(io::ErrorKind::InvalidInput)?.to_owned();
-    let restricted = Restricted::new(shared, caller, path);
+    let restricted = Restricted::new(shared, caller, &outlets.sight, path);
 
     thread::scope(|scope| {
         let sources = [client.as_fd(), doors.socket.as_fd()]
