@@ -247,15 +247,16 @@ def test_the_callers_projects_and_approvals_decide(machine, serve):
     assert authorizations(server) == [f"Bearer {text}" for text in sent]
 
 
-def test_the_authority_lasts_and_a_companys_proxy_is_used(machine, serve):
-    server, proxy = serve(name="api.example.test"), serve(name="127.0.0.1", tls=False)
+@pytest.mark.parametrize("tls", [False, True])
+def test_the_authority_lasts_and_a_companys_proxy_is_used(machine, serve, tls):
+    server, proxy = serve(name="api.example.test"), serve(name="127.0.0.1", tls=tls)
     proxy.behind = server
     value, password = machine.store("KEY", "--host", server.host), machine.store("PASSWORD")
 
     machine.env["HTTPS_PROXY"] = proxy.url
     wrap(machine, f'{curl(server.url)}; cp "$SSL_CERT_FILE" first.pem')
     machine.tacita("daemon", "stop")
-    with_password = f"http://ada:%s@{proxy.host}"
+    with_password = proxy.url.replace("//", "//ada:%s@")
     machine.tacita("config", "set", "outer_proxy", with_password % "typed", status=2)
     machine.tacita("config", "set", "outer_proxy", with_password % "{{SECRET:PASSWORD}}")
     wrap(machine, f"{curl(server.url)} --cacert first.pem")

@@ -46,6 +46,10 @@ pub(crate) fn connect(context: &Context, args: &Args) -> Outcome {
         let note = "Until you run `tacita init` and this again, it masks only what looks like a secret, and has no proxy.";
         connected.notes.push(note.to_owned());
     }
+    if proxy.is_some() && connected.routes.is_empty() {
+        let note = "None of its model calls goes through the proxy, so only its hooks protect it.";
+        connected.notes.insert(0, note.to_owned());
+    }
     remove_routes(context, host, &connected.abandoned);
     context.report(&connected, || {
         let mut lines = vec![match connected.changed {
