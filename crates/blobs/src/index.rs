@@ -55,7 +55,7 @@ impl Index {
             let entries = entries.into_iter().flatten();
             index.locations.extend(entries.map(|entry| Location { entry, slot }));
         }
-        index.locations.sort_unstable_by(|a, b| a.entry.id.cmp(&b.entry.id));
+        index.locations.sort_unstable_by_key(|location| location.entry.id);
         Ok(index)
     }
 

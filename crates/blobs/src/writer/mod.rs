@@ -3,7 +3,7 @@
 mod lane;
 mod outbox;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use std::{fmt, iter};
@@ -38,7 +38,8 @@ pub struct Writer<'a> {
     is_staying: Vec<bool>,
     soundness: Soundness<'a>,
     key: PackKey,
-    written: Mutex<HashSet<ChunkId>>,
+    /// A tree, since a hash table takes three times its size while it grows.
+    written: Mutex<BTreeSet<ChunkId>>,
     /// Shared from claiming a chunk until it is in a lane. Another thread may have cited it
     /// meanwhile, so a commit waits for that.
     storing: RwLock<()>,
