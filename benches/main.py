@@ -4,10 +4,13 @@ import sys
 
 from detection import scan
 from latency import hook, run
+from memory import memory, memory_large
 from proxy import proxy
+from snapshot import snapshot
 from stream import scrub
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (hook, run, proxy, scan, scrub)}
+ALL = (hook, memory, memory_large, run, proxy, scan, scrub, snapshot)
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in ALL}
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or list(BENCHMARKS)

@@ -1,6 +1,7 @@
 //! Runs the project's checks and benchmarks.
 
 mod bench;
+mod model;
 mod node;
 mod process;
 mod test;

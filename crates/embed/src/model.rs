@@ -69,19 +69,23 @@ impl Model {
     }
 
     /// [`Model::embed`] for each text, on all cores.
-pub fn embed_all(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Vec<f32>>, EmbedError> {
-    let embed_each = |texts: &[_]| -> Vec<_> { texts.iter().map(|text| self.embed(AsRef::<str>::as_ref(text))).collect() };
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let mut shares = texts.chunks(texts.len().div_ceil(cores).max(1));
-    let own = shares.next().unwrap_or_default();
-    thread::scope(|scope| {
-        let workers: Vec<_> = shares.map(|share| scope.spawn(|| embed_each(share))).collect();
-        let theirs = workers.into_iter().flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)));
-        embed_each(own).into_iter().chain(theirs).collect()
-    })
-}
+    pub fn embed_all(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Vec<f32>>, EmbedError> {
+        let embed_each = |texts: &[_]| -> Vec<_> {
+            texts.iter().map(|text| self.embed(AsRef::<str>::as_ref(text))).collect()
+        };
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let mut shares = texts.chunks(texts.len().div_ceil(cores).max(1));
+        let own = shares.next().unwrap_or_default();
+        thread::scope(|scope| {
+            let workers: Vec<_> = shares.map(|share| scope.spawn(|| embed_each(share))).collect();
+            let theirs = workers
+                .into_iter()
+                .flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            embed_each(own).into_iter().chain(theirs).collect()
+        })
+    }
 
-/// The last layer's state for each piece. Texts are not batched: the network scales its numbers to
+    /// The last layer's state for each piece. Texts are not batched: the network scales its numbers to
     /// its whole input, so one text would change another's embedding.
     fn states(&self, pieces: &[i32]) -> Result<Vec<f32>, EmbedError> {
         let node = |name| self.network.node_id(name).map_err(EmbedError::runtime);

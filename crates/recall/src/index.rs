@@ -68,9 +68,10 @@ pub(crate) struct Card {
 /// What reading the fields of a card has found so far.
 #[derive(Default)]
 struct Tally {
+    uses: Vec<(Term, Posting)>,
     length: u16,
     function_words: FunctionWords,
-    first_term: Option<Term>,
+
     hints_at_date: bool,
     asks: bool,
 }
@@ -81,22 +82,24 @@ impl Index {
         let slot = self.cards.len() as Slot;
         let day = dates::day_of(document.created_at);
         let text = Folded::new(document.text);
-        let mut tally = Tally::default();
+        let mut tally = Tally { uses: Vec::with_capacity(text.len() / 4), ..Tally::default() };
         let mut mentioned = Vec::new();
         let mut read = |field: &Folded, count| {
-            self.add_terms(slot, field, count, &mut tally);
+            self.tally_terms(slot, field, count, &mut tally);
             if std::mem::take(&mut tally.hints_at_date) {
                 let year = dates::year_of(day);
                 mentioned.extend(dates::periods(field, day, year..=year));
             }
-            tally.first_term
+            tally.uses.first().map(|&(term, _)| term)
         };
         let subject = read(&text, 1);
-        for heading in document.tags.iter().map(String::as_str).chain([document.title]) {
+        let headings = document.tags.iter().map(String::as_str).chain([document.title]);
+        for heading in headings.filter(|heading| !heading.is_empty()) {
             read(&Folded::new(heading), HEADING_COUNT);
         }
 
         let place = Place { thread: document.thread, time: document.created_at, slot };
+        self.postings.add(tally.uses);
         self.threads.insert(place);
         self.calendar.insert(slot, day, &mentioned);
         self.cards.push(Card {
@@ -184,7 +187,7 @@ impl Index {
         self.subjects.get(&term).is_some_and(|&cards| cards >= (self.live / 20).max(5))
     }
 
-    fn add_terms(&mut self, slot: Slot, field: &Folded, count: u32, tally: &mut Tally) {
+    fn tally_terms(&mut self, slot: Slot, field: &Folded, count: u32, tally: &mut Tally) {
         let questions = text::questions(field);
         tally.asks |= !questions.is_empty();
         tokenise(field, |offset, token| match self.vocabulary.learn(token) {
@@ -192,10 +195,10 @@ impl Index {
             Meaning::Content { term, hints_at_date } => {
                 let next = questions.partition_point(|question| question.end <= offset);
                 let is_asked = questions.get(next).is_some_and(|question| question.start <= offset);
-                self.postings.add(term, Posting::new(slot, count, is_asked));
+                tally.uses.push((term, Posting::new(slot, count, is_asked)));
                 let is_counted = matches!(token, Token::Word(_) | Token::Gram(_));
                 tally.length = tally.length.saturating_add(is_counted.into());
-                tally.first_term.get_or_insert(term);
+
                 tally.hints_at_date |= hints_at_date;
             }
         });

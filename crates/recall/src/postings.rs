@@ -37,22 +37,25 @@ impl Posting {
 pub(crate) struct Postings(Vec<SmallVec<[Posting; 4]>>);
 
 impl Postings {
-    /// Adds a use of a term by the newest card.
-    pub(crate) fn add(&mut self, term: Term, new: Posting) {
-        let term = term as usize;
-        if term >= self.0.len() {
-            self.0.resize_with(term + 1, SmallVec::new);
-        }
-        let list = &mut self.0[term];
-        match list.last_mut() {
-            Some(last) if last.slot() == new.slot() => {
-                *last = Posting::new(
-                    new.slot(),
-                    last.count() + new.count(),
-                    last.is_asked() || new.is_asked(),
+    /// Adds every use of a term by the newest card. They are merged first, since reading the end of each
+    /// list would wait for memory, and writing it does not.
+    pub(crate) fn add(&mut self, mut uses: Vec<(Term, Posting)>) {
+        uses.sort_unstable_by_key(|&(term, _)| term);
+        uses.dedup_by(|(term, other), (kept_term, kept)| {
+            let is_same = term == kept_term;
+            if is_same {
+                *kept = Posting::new(
+                    kept.slot(),
+                    kept.count() + other.count(),
+                    kept.is_asked() || other.is_asked(),
                 );
             }
-            _ => list.push(new),
+            is_same
+        });
+        let terms = uses.last().map_or(0, |&(term, _)| term as usize + 1);
+        self.0.resize_with(self.0.len().max(terms), SmallVec::new);
+        for (term, posting) in uses {
+            self.0[term as usize].push(posting);
         }
     }
 

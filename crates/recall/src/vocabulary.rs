@@ -69,7 +69,7 @@ impl Vocabulary {
     }
 
     /// The short and long forms of a word, as "config" and "configuration" are of each other. The short
-/// one is over half of the long one.
+    /// one is over half of the long one.
     pub(crate) fn kin(&self, token: Token<'_>) -> Vec<Term> {
         let stem = canonical(token);
         if !can_have_kin(token, &stem) {

@@ -10,6 +10,9 @@ use crate::{Index, Slot};
 /// Some of the 32 weightiest tokens of a question: bit `n` stands for token `n`.
 pub(super) type TermSet = u32;
 
+/// How many scores are passed over at once if none is good enough.
+const BLOCK: usize = 32;
+
 /// Each list is by slot.
 pub(super) struct Matches {
     scores: Vec<f32>,
@@ -38,11 +41,18 @@ impl Matches {
         // The bits of positive floats are ordered as the floats are.
         let mut best = BinaryHeap::new();
         let mut bar = 0.0;
-        for (slot, &score) in self.scores.iter().enumerate().rev() {
-            if score > bar && allowed(slot as Slot) {
-                best.push(Reverse((score.to_bits(), slot as Slot)));
-                if best.len() > count {
-                    bar = best.pop().map_or(bar, |Reverse((bits, _))| f32::from_bits(bits));
+        for (number, block) in self.scores.chunks(BLOCK).enumerate().rev() {
+            // Without an early exit, this becomes a few vector instructions.
+            if !block.iter().fold(false, |any, &score| any | (score > bar)) {
+                continue;
+            }
+            for (offset, &score) in block.iter().enumerate().rev() {
+                let slot = (number * BLOCK + offset) as Slot;
+                if score > bar && allowed(slot) {
+                    best.push(Reverse((score.to_bits(), slot)));
+                    if best.len() > count {
+                        bar = best.pop().map_or(bar, |Reverse((bits, _))| f32::from_bits(bits));
+                    }
                 }
             }
         }

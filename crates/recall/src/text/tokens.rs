@@ -119,7 +119,10 @@ fn grams<'a>(run: &'a str, shortest: usize, each: &mut impl FnMut(Token<'a>)) ->
 /// The characters of one class that start the text.
 #[inline]
 fn run(text: &str, of: Class) -> &str {
-    &text[..text.find(|c| class(c) != of).unwrap_or(text.len())]
+    // Bytes are quicker to read than characters.
+    let is_plain = |byte: &u8| of == Class::Letter && matches!(byte, b'a'..=b'z' | b'0'..=b'9');
+    let plain = text.bytes().take_while(is_plain).count();
+    &text[..text[plain..].find(|c| class(c) != of).map_or(text.len(), |end| plain + end)]
 }
 
 #[inline]

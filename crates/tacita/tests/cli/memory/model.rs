@@ -52,7 +52,7 @@ fn cached_bytes(sandbox: &Sandbox) -> u64 {
 #[test]
 fn a_missing_or_altered_file_installs_nothing() {
     let sandbox = Sandbox::new();
-    let mirror = mirror_of(sandbox.root());
+    let mirror = mirror_of(sandbox.path(""));
     install(&sandbox, &mirror).exits(3).says("404");
     sandbox.memory(&["model", "install", "--from", "."]).exits(2).says("vocab.txt");
 
