@@ -5,7 +5,10 @@ use std::{fmt, io};
 use serde::{Deserialize, Serialize};
 use tacita_audit::AuditError;
 use tacita_boundary::{RunError, ShellError};
+use tacita_snapshot::SnapshotError;
+use tacita_blobs::BlobError;
 use tacita_store::{Class, StoreError};
+use tacita_sync::SyncError;
 use tacita_vault::VaultError;
 use tacita_vault::import::ImportError;
 
@@ -111,6 +114,24 @@ impl From<StoreError> for Failure {
 
 impl From<AuditError> for Failure {
     fn from(error: AuditError) -> Self {
+        Self::new(error.class().into(), &error, error.next_step())
+    }
+}
+
+impl From<SnapshotError> for Failure {
+    fn from(error: SnapshotError) -> Self {
+        Self::new(error.class().into(), &error, error.next_step())
+    }
+}
+
+impl From<BlobError> for Failure {
+    fn from(error: BlobError) -> Self {
+        Self::new(error.class().into(), &error, error.next_step())
+    }
+}
+
+impl From<SyncError> for Failure {
+    fn from(error: SyncError) -> Self {
         Self::new(error.class().into(), &error, error.next_step())
     }
 }

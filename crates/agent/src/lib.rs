@@ -5,22 +5,29 @@
 //! one place where rights are checked and receipts are written.
 
 pub mod autostart;
+mod blob_spaces;
 pub mod broker;
 mod budget;
 pub mod client;
 pub mod daemon;
 pub mod doctor;
+mod drive;
 mod failure;
 pub mod hermes;
 mod homeless;
 mod hooks;
 pub mod hosts;
 pub mod mcp;
+mod memory;
 mod name;
 pub mod protocol;
+pub mod recovery;
 mod routes;
 mod service;
 mod settings;
+mod snapshots;
+pub mod standing;
+mod sync;
 pub mod tools;
 pub mod transcripts;
 pub mod wrap;

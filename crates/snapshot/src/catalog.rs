@@ -136,7 +136,7 @@ pub fn mark(
     mark_all().map_err(|error| match error {
         SnapshotError::Blobs(error) => error,
         SnapshotError::Store(error) => error.into(),
-        _ => BlobError::Malformed("a snapshot"),
+        other => BlobError::Roots(other.to_string()),
     })
 }
 

@@ -21,6 +21,9 @@ pub(crate) fn in_order<Job: Send, Done: Send, E>(
     mut take: impl FnMut(Done) -> Result<(), E>,
 ) -> Result<(), E> {
     let workers = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_WORKERS);
+    let window = 2 * workers + 4;
+    // Each job may keep a folder open.
+    let batch_jobs = (crate::disk::descriptors() / 4 / window).clamp(1, BATCH_JOBS);
     let (queue, waiting) = unbounded::<(Vec<Job>, Sender<Vec<Done>>)>();
     let mut jobs = jobs.fuse();
     thread::scope(|scope| {
@@ -36,12 +39,12 @@ pub(crate) fn in_order<Job: Send, Done: Send, E>(
         }
         let mut replies = VecDeque::<Receiver<Vec<Done>>>::new();
         let outcome = loop {
-            let batch = next_batch(&mut jobs, &size);
+            let batch = next_batch(&mut jobs.by_ref().take(batch_jobs), &size);
             if !batch.is_empty() {
                 let (reply, replied) = bounded(1);
                 queue.send((batch, reply)).expect("this thread holds a receiver");
                 replies.push_back(replied);
-                if replies.len() < 2 * workers + 4 {
+                if replies.len() < window {
                     continue;
                 }
             }
@@ -59,8 +62,7 @@ pub(crate) fn in_order<Job: Send, Done: Send, E>(
 
 fn next_batch<Job>(jobs: &mut impl Iterator<Item = Job>, size: impl Fn(&Job) -> u64) -> Vec<Job> {
     let (mut batch, mut bytes) = (Vec::new(), 0_u64);
-    while batch.len() < BATCH_JOBS
-        && bytes < BATCH_BYTES
+    while bytes < BATCH_BYTES
         && let Some(job) = jobs.next()
     {
         bytes = bytes.saturating_add(size(&job));

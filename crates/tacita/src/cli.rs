@@ -40,7 +40,7 @@ pub(crate) enum Command {
     /// Make the owner and this device
     Init(init::Args),
     /// Say whether all is in step
-    Status,
+    Status(status::Args),
     /// Run every check, each with its fix
     Doctor(doctor::Args),
     /// Store, list and remove secrets
@@ -63,6 +63,8 @@ pub(crate) enum Command {
     Scan(scan::Args),
     /// Scan each commit of this repository before it is made
     GitHook(git_hook::Args),
+    /// Keep and recall what agents should remember
+    Memory(memory::Args),
     /// Install or remove the plugin for Hermes Agent
     Hermes(hermes::Args),
     /// Protect Claude Code, Codex, Gemini CLI or OpenClaw
@@ -71,8 +73,26 @@ pub(crate) enum Command {
     Disconnect(connect::Target),
     /// Serve the agent tools over MCP, on standard input and output
     Mcp,
+    /// Keep versions of files and folders, and bring them back
+    Snapshot(snapshot::Args),
+    /// Keep files, with their versions
+    Drive(drive::Args),
+    /// Save and restore an agent's memory files
+    Mirror(mirror::Args),
+    /// Add, list and remove the places that keep a copy
+    Remote(remote::Args),
+    /// Send to the remotes and receive from them
+    Sync(sync::Args),
+    /// Read and verify the home or a remote, and mend it
+    Check(check::Args),
+    /// Make a recovery kit, try it, and get everything back with it
+    Recovery(recovery::Args),
     /// Read, export and verify the receipts
     Audit(audit::Args),
+    /// List the owner's devices, and shut out one that is lost
+    Member(member::Args),
+    /// Seal what is written from now on under new keys
+    Keys(keys::Args),
     /// Show and change settings
     Config(config::Args),
     /// Start or stop the process that holds the keys
@@ -102,7 +122,8 @@ impl Command {
         match self {
             Self::Quickstart => quickstart::run(context),
             Self::Init(args) => init::run(context, args),
-            Self::Status => status::run(context),
+            Self::Status(args) => status::run(context, &args),
+            Self::Recovery(args) => recovery::run(context, args),
             Self::Doctor(args) => doctor::run(context, &args),
             Self::Secret(args) => secret::run(context, args),
             Self::Project(args) => project::run(context, args),
@@ -115,12 +136,21 @@ impl Command {
             Self::Route(args) => route::run(context, args),
             Self::Scan(args) => scan::run(context, &args),
             Self::GitHook(args) => git_hook::run(context, &args),
+            Self::Memory(args) => memory::run(context, args),
             Self::Hermes(args) => hermes::run(context, args),
             Self::Connect(args) => connect::connect(context, &args),
             Self::Disconnect(target) => connect::disconnect(context, &target),
             Self::Hook(args) => hook::run(args),
             Self::Mcp => mcp::run(context),
+            Self::Snapshot(args) => snapshot::run(context, args),
+            Self::Drive(args) => drive::run(context, args),
+            Self::Mirror(args) => mirror::run(context, args),
+            Self::Remote(args) => remote::run(context, args),
+            Self::Sync(args) => sync::run(context, args),
+            Self::Check(args) => check::run(context, args),
             Self::Audit(args) => audit::run(context, args),
+            Self::Member(args) => member::run(context, args),
+            Self::Keys(args) => keys::run(context, &args),
             Self::Config(args) => config::run(context, args),
             Self::Daemon(args) => daemon::run(context, &args),
             Self::HermesPlugin(args) => hermes_plugin::run(context, &args),

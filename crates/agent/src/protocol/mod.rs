@@ -1,15 +1,24 @@
 //! What clients and the daemon say to each other.
 //!
 //! A request is one JSON frame, and so is its reply. A [`Streamed`] operation first replies that it has begun, then
-//! sends frames of bytes, an empty frame, and a last reply that says how it ended.
+//! sends frames of bytes, an empty frame, and a last reply that says how it ended. A [`Task`] is answered alike, with a
+//! stage of its progress in each frame.
 //!
 //! The protocol is private, but it only grows: after an upgrade, a running Hermes still has the older plugin loaded.
 
+mod drive;
+mod embedding;
 pub(crate) mod frame;
 mod home;
+mod memory;
+mod members;
+mod path;
+mod recovery;
 mod routes;
 mod run;
 mod secrets;
+mod snapshots;
+mod sync;
 mod wrap;
 
 use std::path::PathBuf;
@@ -17,12 +26,21 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tacita_audit::Entry;
+use tacita_store::Progress;
 use tacita_vault::{Label, Value};
 
+pub use self::drive::*;
+pub use self::embedding::*;
 pub use self::home::*;
+pub use self::memory::*;
+pub use self::members::*;
+pub use self::path::RawPath;
+pub use self::recovery::*;
 pub use self::routes::*;
 pub use self::run::*;
 pub use self::secrets::*;
+pub use self::snapshots::*;
+pub use self::sync::*;
 pub use self::wrap::*;
 use crate::doctor::Check;
 use crate::service::Session;
@@ -86,6 +104,14 @@ pub trait Call: Serialize {
     type Reply: DeserializeOwned;
 }
 
+/// A request for long work.
+pub trait Task: Serialize {
+    /// Its name on the wire.
+    const NAME: &'static str;
+    /// What the daemon answers at the end.
+    type Reply: DeserializeOwned;
+}
+
 /// A request that is answered with a stream of bytes, and then a reply.
 pub(crate) trait Streamed: Serialize {
     const NAME: &'static str;
@@ -118,12 +144,21 @@ impl Call for Stop {
 }
 
 /// Each row gives a call's name, which is also the method of `Session` that answers it, its request and its reply.
-/// The first word says who may make the call.
+/// The first word says who may make the call. A task's method also takes a [`Progress`].
 macro_rules! calls {
-    ($($who:ident $name:ident($request:ty) -> $reply:ty;)*) => {
+    (
+        $($who:ident $name:ident($request:ty) -> $reply:ty;)*
+        [tasks]
+        $($task_who:ident $task:ident($task_request:ty) -> $task_reply:ty;)*
+    ) => {
         $(impl Call for $request {
             const NAME: &'static str = stringify!($name);
             type Reply = $reply;
+        })*
+
+        $(impl Task for $task_request {
+            const NAME: &'static str = stringify!($task);
+            type Reply = $task_reply;
         })*
 
         #[derive(Deserialize)]
@@ -138,6 +173,7 @@ macro_rules! calls {
             wrap(OpenWrap),
             hermes(hermes::hooks::Event),
             $($name($request),)*
+            $($task($task_request),)*
         }
 
         impl Op {
@@ -147,13 +183,24 @@ macro_rules! calls {
                     Self::hermes(event) => hermes::hooks::handle(session, event),
                     $(Self::$name(request) => {
                         calls!(@admit $who session);
-                        let reply: $reply = session.$name(request)?;
-                        serde_json::to_value(reply).map_err(|error| Failure::usage(error, "Use paths that are valid UTF-8."))
+                        to_json::<$reply>(session.$name(request)?)
                     })*
-                    Self::hello(_) | Self::stop(_) | Self::offer(_) | Self::scrub(_) | Self::export_audit(_) | Self::wrap(_)
-                    | Self::clear_request(_) => {
-                        Err(Failure::usage("that request is not a call", "Send it on a connection of its own."))
-                    }
+                    _ => Err(Failure::usage("that request is not a call", "Send it on a connection of its own.")),
+                }
+            }
+
+            pub(crate) fn is_task(&self) -> bool {
+                [$(matches!(self, Self::$task(_))),*].contains(&true)
+            }
+
+            /// Like [`Self::answer`], for tasks too.
+            pub(crate) fn perform(self, session: &Session<'_>, progress: &Progress) -> Result<serde_json::Value, Failure> {
+                match self {
+                    $(Self::$task(request) => {
+                        calls!(@admit $task_who session);
+                        to_json::<$task_reply>(session.$task(request, progress)?)
+                    })*
+                    call => call.answer(session),
                 }
             }
         }
@@ -201,7 +248,68 @@ calls! {
     owner add_route(AddRoute) -> RouteInfo;
     owner remove_routes(RemoveRoutes) -> Vec<RouteInfo>;
 
+    owner track_paths(TrackPaths) -> Vec<TrackedPath>;
+    owner untrack_paths(UntrackPaths) -> Vec<TrackedPath>;
+    owner list_snapshots(ListSnapshots) -> Vec<SnapshotInfo>;
+    owner forget_snapshots(ForgetSnapshots) -> Vec<SnapshotInfo>;
+    owner hermes_schedule(GetHermesSchedule) -> Option<HermesSchedule>;
+    owner schedule_hermes(ScheduleHermes) -> ();
+
+    anyone list_files(ListFiles) -> Listing;
+    anyone list_versions(ListVersions) -> Vec<tacita_drive::Entry>;
+    owner change_files(ChangeFiles) -> FilesChanged;
+    anyone list_points(ListPoints) -> Vec<tacita_drive::Point>;
+    anyone find_point(FindPoint) -> tacita_drive::Point;
+
+    anyone add_card(AddCard) -> AddedCard;
+    anyone edit_card(EditCard) -> AddedCard;
+    anyone recall_cards(RecallCards) -> RecalledCards;
+    anyone list_cards(ListCards) -> CardPage;
+    anyone forget_cards(ForgetCards) -> Vec<CardId>;
+    owner list_withdrawn_cards(ListWithdrawnCards) -> Vec<ShownCard>;
+    owner restore_card(RestoreCard) -> CardId;
+    anyone model_status(GetModel) -> ModelStatus;
+    owner remove_model(RemoveModel) -> ModelStatus;
+
+    owner list_members(ListMembers) -> Vec<MemberInfo>;
+    owner revoke_member(RevokeMember) -> Revoked;
+    owner adopt_records(AdoptRecords) -> u64;
+    owner rotate_keys(RotateKeys) -> usize;
+
+    owner list_remotes(ListRemotes) -> Replicas;
+
+    owner write_papers(WritePapers) -> Vec<RawPath>;
+    owner seal_seed(SealSeed) -> bool;
+
     anyone show_audit(ShowAudit) -> Vec<Entry>;
     anyone verify_audit(VerifyAudit) -> Covered;
     anyone check_output(CheckOutput) -> Option<Entry>;
+
+    [tasks]
+    owner drill(Drill) -> Drilled;
+    anyone import_cards(ImportCards) -> ImportedCards;
+    anyone export_cards(ExportCards) -> usize;
+    owner install_model(InstallModel) -> ModelStatus;
+    anyone save_files(SaveFiles) -> FilesSaved;
+    anyone fetch_files(FetchFiles) -> FilesFetched;
+    anyone mirror_now(MirrorNow) -> tacita_drive::Captured;
+    anyone restore_point(RestorePoint) -> tacita_drive::Restored;
+
+    owner add_remote(AddRemote) -> Option<Failure>;
+    owner remove_remote(RemoveRemote) -> String;
+    owner sync(SyncRemotes) -> Synced;
+    owner check_copies(CheckCopies) -> CopiesChecked;
+    anyone verify_anchor(VerifyAnchor) -> AnchorVerified;
+
+    owner create_snapshot(CreateSnapshot) -> SnapshotMade;
+    owner list_snapshot_files(ListSnapshotFiles) -> Vec<SnapshotFile>;
+    owner diff_snapshots(DiffSnapshots) -> SnapshotDiff;
+    owner restore_snapshot(RestoreSnapshot) -> SnapshotRestored;
+    owner prune_content(PruneContent) -> ContentPruned;
+    owner snapshot_hermes(SnapshotHermes) -> SnapshotMade;
+    owner restore_hermes(RestoreHermes) -> HermesRestored;
+}
+
+fn to_json<T: Serialize>(reply: T) -> Result<serde_json::Value, Failure> {
+    serde_json::to_value(reply).map_err(|error| Failure::usage(error, "Use paths that are valid UTF-8."))
 }

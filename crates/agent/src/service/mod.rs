@@ -32,6 +32,7 @@ use crate::daemon::Handle;
 use crate::hermes::install::{self, HermesHome};
 use crate::routes::Listeners;
 use crate::snapshots::Watching;
+use crate::sync::Syncing;
 
 /// An unlocked home with its views in memory.
 pub(crate) struct Service {
@@ -47,6 +48,7 @@ pub(crate) struct Service {
     cards: crate::memory::Cards,
     drives: Drives,
     watching: Watching,
+    syncing: Syncing,
 }
 
 impl Service {
@@ -70,6 +72,7 @@ impl Service {
             cards: Default::default(),
             drives: Drives::default(),
             watching: Watching::default(),
+            syncing: Syncing::default(),
         })
     }
 

@@ -67,6 +67,10 @@ impl<'a> Session<'a> {
         &self.service.store
     }
 
+    pub(crate) fn syncing(&self) -> &crate::sync::Syncing {
+        &self.service.syncing
+    }
+
     pub(crate) fn watching(&self) -> &Watching {
         &self.service.watching
     }
@@ -105,7 +109,13 @@ impl<'a> Session<'a> {
     /// Writes a receipt in the caller's name. It is durable on return.
     pub(crate) fn record(&self, mut receipt: Receipt) -> Result<(), Failure> {
         receipt.agent = self.agent().map(AgentName::to_string);
-        Ok(self.audit().record(receipt)?)
+        let asks_approval = receipt.decision == Some(tacita_audit::Decision::Requested);
+        self.audit().record(receipt)?;
+        if asks_approval {
+            // What is approved next could rewrite the home, so the log so far goes elsewhere.
+            self.wake(crate::sync::ANCHOR.name);
+        }
+        Ok(())
     }
 
     pub(crate) fn require_owner(&self) -> Result<(), Failure> {
@@ -113,8 +123,10 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn status(&self, _: GetStatus) -> Result<Status, Failure> {
+        let standing = self.standing();
         let (store, views) = (self.store(), self.service.views()?);
         Ok(Status {
+            standing,
             owner: store.owner().to_string(),
             device: store.device_name().to_owned(),
             keystore: store.keystore().to_string(),

@@ -16,6 +16,7 @@ use std::{fmt, io};
 use serde::Serialize;
 use tacita_scrub::{Finding, Form, Scrubber};
 
+pub use self::running::hermes_process;
 pub use self::agent::Agent;
 use crate::Failure;
 

@@ -43,6 +43,21 @@ impl Agent {
     }
 }
 
+/// A Hermes that runs in `folder`, or any program that writes there but outside Tacita's `home`.
+pub fn hermes_process(folder: &Path, home: &Path) -> Result<Option<u32>, Failure> {
+    let (Ok(folder), Ok(home)) = (folder.canonicalize(), home.canonicalize()) else {
+        return Ok(None);
+    };
+    let is_it = |process: &Process| match &process.writes {
+        Some(files) => {
+            files.iter().any(|file| file.starts_with(&folder) && !file.starts_with(&home))
+        }
+        None => process.runs(Agent::Hermes.program()),
+    };
+    let processes = processes().map_err(|error| Failure::io("list the processes", &error))?;
+    Ok(processes.into_iter().filter(is_it).map(|it| it.id).find(|&id| id != std::process::id()))
+}
+
 impl Process {
     /// By the program's name, a script's, or a title such as `openclaw-gateway`.
     fn runs(&self, program: &str) -> bool {

@@ -12,21 +12,30 @@ use crate::entry::Extended;
 const MOST_BYTES: usize = 16 << 20;
 
 pub(crate) fn of_open(file: &File) -> io::Result<Vec<Extended>> {
-    read(|names| fs::flistxattr(file, names), |name, value| fs::fgetxattr(file, name, value))
+    read(fetch(|| fs::flistxattr_query(file), |names| fs::flistxattr(file, names)), |name| {
+        fetch(|| fs::fgetxattr_query(file, name), |value| fs::fgetxattr(file, name, value))
+    })
 }
 
-/// By name. `list` and `get` fill a buffer, or say how long it must be if it is empty.
-pub(super) fn read(
-    list: impl Fn(&mut [u8]) -> Result<usize>,
-    get: impl Fn(&[u8], &mut [u8]) -> Result<usize>,
+#[cfg(target_os = "linux")]
+pub(super) fn of_path(path: &str) -> io::Result<Vec<Extended>> {
+    read(fetch(|| fs::listxattr_query(path), |names| fs::listxattr(path, names)), |name| {
+        fetch(|| fs::getxattr_query(path, name), |value| fs::getxattr(path, name, value))
+    })
+}
+
+/// Sorted by name.
+fn read(
+    names: Result<Vec<u8>>,
+    get: impl Fn(&[u8]) -> Result<Vec<u8>>,
 ) -> io::Result<Vec<Extended>> {
-    let names = match fetch(list) {
+    let names = match names {
         Err(Errno::NOTSUP) => return Ok(Vec::new()),
         names => names?,
     };
     let (mut all, mut bytes) = (Vec::new(), 0);
     for name in names.split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
-        let value = match fetch(|value| get(name, value)) {
+        let value = match get(name) {
             Err(Errno::NODATA) => continue,
             value => value?,
         };
@@ -40,13 +49,16 @@ pub(super) fn read(
     Ok(all)
 }
 
-fn fetch(call: impl Fn(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
+fn fetch(
+    size: impl Fn() -> Result<usize>,
+    fill: impl Fn(&mut [u8]) -> Result<usize>,
+) -> Result<Vec<u8>> {
     loop {
-        let mut buffer = vec![0; call(&mut [])?];
+        let mut buffer = vec![0; size()?];
         if buffer.is_empty() {
             return Ok(buffer);
         }
-        match call(&mut buffer) {
+        match fill(&mut buffer) {
             // It grew between the two calls.
             Err(Errno::RANGE) => continue,
             length => buffer.truncate(length?),

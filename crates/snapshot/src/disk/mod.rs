@@ -16,6 +16,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags, Stat};
+use rustix::process::{Resource, getrlimit};
 
 pub(crate) use self::descent::Descent;
 pub(crate) use self::walk::{Found, Walk};
@@ -91,6 +92,14 @@ impl From<Stat> for Status {
             numbers: (fs::major(stat.st_rdev) as u32, fs::minor(stat.st_rdev) as u32),
         }
     }
+}
+
+/// How many files this process may have open.
+pub(crate) fn descriptors() -> usize {
+    getrlimit(Resource::Nofile)
+        .current
+        .and_then(|limit| limit.try_into().ok())
+        .unwrap_or(usize::MAX)
 }
 
 /// That of whatever `path` leads to.

@@ -11,7 +11,7 @@ mod system {
     use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 
     use rustix::fs::{self, Advice, FileType, Mode, OFlags, XattrFlags};
-    use rustix::io::{Errno, Result};
+    use rustix::io::Result;
 
     use crate::disk::extended;
     use crate::entry::Extended;
@@ -38,13 +38,16 @@ mod system {
 
     pub(crate) fn extended(folder: BorrowedFd<'_>, name: &OsStr) -> io::Result<Vec<Extended>> {
         let (_held, path) = pin(folder, name)?;
-        let list = |names: &mut [u8]| fs::listxattr(&path, names).map_err(without_proc);
-        extended::read(list, |name, value| fs::getxattr(&path, name, value))
+        match extended::of_path(&path) {
+            // There is no /proc.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            read => read,
+        }
     }
 
     pub(crate) fn set_extended(folder: BorrowedFd<'_>, name: &OsStr, it: &Extended) -> Result<()> {
         let (_held, path) = pin(folder, name)?;
-        fs::setxattr(path, &*it.name, &it.value, XattrFlags::empty()).map_err(without_proc)
+        fs::setxattr(path, &*it.name, &it.value, XattrFlags::empty())
     }
 
     pub(crate) fn set_mode(folder: BorrowedFd<'_>, name: &OsStr, mode: Mode) -> Result<()> {
@@ -66,10 +69,6 @@ mod system {
         let held = fs::openat(folder, name, flags, Mode::empty())?;
         let path = format!("/proc/self/fd/{}", held.as_raw_fd());
         Ok((held, path))
-    }
-
-    fn without_proc(errno: Errno) -> Errno {
-        if errno == Errno::NOENT { Errno::NOTSUP } else { errno }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::ffi::{OsStr, OsString};
 use std::io;
+use std::iter::Peekable;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
@@ -16,9 +17,10 @@ use crate::Cause;
 use crate::disk::{self, Descent, Handle, Status, special};
 use crate::entry::{Attributes, Entry, Kind};
 
-pub(super) struct Folders<'a, Entries> {
+pub(super) struct Folders<'a, Entries: Iterator> {
     job: &'a Job<'a>,
-    entries: Option<Entries>,
+    /// `None` after the end.
+    entries: Option<Peekable<Entries>>,
     descent: Descent<Folder>,
     /// That of the innermost folder, from the destination.
     path: PathBuf,
@@ -43,16 +45,45 @@ pub(super) struct Left {
     pub(super) attributes: Option<Attributes>,
 }
 
-impl<'a, Entries> Folders<'a, Entries> {
+impl<'a, Entries: Iterator<Item = Selected<'a>>> Folders<'a, Entries> {
     pub(super) fn new(job: &'a Job<'a>, entries: Entries) -> io::Result<Self> {
         let mut descent = Descent::new();
         let held = Some(disk::names(&job.destination)?);
         descent.enter(job.destination.clone(), Folder { held, attributes: None })?;
         let (path, written, ready) = Default::default();
-        Ok(Self { job, entries: Some(entries), descent, path, refused: None, written, ready })
+        Ok(Self {
+            job,
+            entries: Some(entries.peekable()),
+            descent,
+            path,
+            refused: None,
+            written,
+            ready,
+        })
     }
 
-    fn take(&mut self, entry: Entry) -> io::Result<()> {
+    /// Leaves one folder, or takes one entry. So only a few folders are open at a time.
+    fn advance(&mut self) -> io::Result<()> {
+        let Some(entries) = &mut self.entries else { return Ok(()) };
+        let is_inside = match entries.peek() {
+            Some(Ok(entry)) => entry.path.starts_with(&self.path),
+            Some(Err(_)) => true,
+            None => self.path.as_os_str().is_empty(),
+        };
+        if !is_inside && let Some((handle, Folder { attributes, .. })) = self.descent.leave()? {
+            self.ready.push_back(Step::Close(Left { handle, path: self.path.clone(), attributes }));
+            self.path.pop();
+            return Ok(());
+        }
+        match entries.next() {
+            Some(Ok(entry)) => self.place(entry)?,
+            Some(Err((root, error))) => self.report(&root.name, Cause::Listing(error.into())),
+            None => self.entries = None,
+        }
+        Ok(())
+    }
+
+    fn place(&mut self, entry: Entry) -> io::Result<()> {
         let parent = entry.path.parent().unwrap_or(&entry.path);
         if !self.go_to(parent)? {
             return Ok(());
@@ -72,7 +103,7 @@ impl<'a, Entries> Folders<'a, Entries> {
         Ok(())
     }
 
-    /// Makes `folder` the innermost one, and says whether that could be done.
+    /// Says whether `folder` is the innermost one, after making those that were on a lost page.
     fn go_to(&mut self, folder: &Path) -> io::Result<bool> {
         if self.path.as_os_str() == folder.as_os_str() {
             return Ok(true);
@@ -80,14 +111,10 @@ impl<'a, Entries> Folders<'a, Entries> {
         if self.refused.as_ref().is_some_and(|refused| folder.starts_with(refused)) {
             return Ok(false);
         }
-        while !folder.starts_with(&self.path)
-            && let Some((handle, Folder { attributes, .. })) = self.descent.leave()?
-        {
-            self.ready.push_back(Step::Close(Left { handle, path: self.path.clone(), attributes }));
-            self.path.pop();
-        }
-        // Any that are left were on a lost page.
-        for name in folder.strip_prefix(&self.path).unwrap_or(folder) {
+        let missing = folder
+            .strip_prefix(&self.path)
+            .or(Err(io::Error::other("an entry is listed twice")))?;
+        for name in missing {
             if !self.enter(name, None)? {
                 return Ok(false);
             }
@@ -176,19 +203,8 @@ impl<'a, Entries: Iterator<Item = Selected<'a>>> Iterator for Folders<'a, Entrie
     type Item = Step;
 
     fn next(&mut self) -> Option<Step> {
-        while self.ready.is_empty() {
-            let taken = match self.entries.as_mut()?.next() {
-                Some(Ok(entry)) => self.take(entry),
-                Some(Err((root, error))) => {
-                    self.report(&root.name, Cause::Listing(error.into()));
-                    Ok(())
-                }
-                None => {
-                    self.entries = None;
-                    self.go_to("".as_ref()).map(drop)
-                }
-            };
-            let taken = taken.map_err(|error| self.job.failed(error));
+        while self.ready.is_empty() && self.entries.is_some() {
+            let taken = self.advance().map_err(|error| self.job.failed(error));
             if let Err(error) = taken.and_then(|()| Ok(self.job.progress.check()?)) {
                 self.entries = None;
                 self.ready.push_back(Step::Fail(error));

@@ -11,6 +11,7 @@ mod folders;
 mod naming;
 mod selection;
 
+use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,7 +35,6 @@ use crate::{Problem, Snapshot, SnapshotError, Snapshots, pipeline};
 const FEW_ENTRIES: u64 = 128;
 /// What one such sync covers. The folders stay open until then.
 const GROUP_STEPS: usize = 4096;
-const GROUP_FOLDERS: usize = 192;
 
 /// Where and what to restore.
 #[derive(Debug, Default)]
@@ -129,6 +129,19 @@ impl Snapshots<'_> {
     }
 }
 
+impl Step {
+    /// The folder that it keeps open.
+    fn folder(&self) -> Option<&Handle> {
+        match self {
+            Self::Write(target) | Self::Link(target) | Self::Name(Draft { target, .. }) => {
+                Some(&target.folder)
+            }
+            Self::Close(left) => Some(&left.handle),
+            Self::Report(_) | Self::Fail(_) => None,
+        }
+    }
+}
+
 impl Job<'_> {
     fn run(&self, steps: impl Iterator<Item = Step>) -> Result<Restored> {
         let size = |step: &Step| match step {
@@ -145,13 +158,14 @@ impl Job<'_> {
         thread::scope(|scope| {
             let (hand_over, groups) = crossbeam_channel::bounded(0);
             let naming = scope.spawn(|| Naming::new(self).run(groups));
-            let (mut group, mut folders) = (Vec::new(), 0);
+            let (mut group, mut folders) = (Vec::new(), HashSet::new());
+            let most_folders = disk::descriptors() / 8;
             let handed = pipeline::in_order(steps, size, write, |step| {
-                folders += usize::from(matches!(step, Step::Close(_)));
+                folders.extend(step.folder().map(Arc::as_ptr));
                 let is_last = matches!(step, Step::Fail(_));
                 group.push(step);
-                if is_last || group.len() >= GROUP_STEPS || folders >= GROUP_FOLDERS {
-                    folders = 0;
+                if is_last || group.len() >= GROUP_STEPS || folders.len() >= most_folders {
+                    folders.clear();
                     hand_over.send(mem::take(&mut group))?;
                 }
                 Ok(())

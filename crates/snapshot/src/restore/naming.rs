@@ -50,11 +50,7 @@ impl<'a> Naming<'a> {
             return Ok(());
         }
         let mut folders = vec![&self.job.destination];
-        folders.extend(group.iter().filter_map(|step| match step {
-            Step::Name(Draft { target, .. }) => Some(&target.folder),
-            Step::Close(left) => Some(&left.handle),
-            _ => None,
-        }));
+        folders.extend(group.iter().filter_map(Step::folder));
         folders.dedup_by(|a, b| Handle::ptr_eq(a, b));
         for folder in folders {
             self.disks.entry(Status::of(folder)?.identity.0).or_insert_with(|| folder.clone());

@@ -9,6 +9,8 @@ use tacita_agent::hermes::install::{self, HermesHome, Report, Routing};
 use tacita_agent::protocol::RememberHermes;
 
 use super::Outcome;
+use super::hermes_backup::{self, Offer, RestoreArgs};
+use super::hermes_memory::{self, Provider};
 use crate::context::Context;
 use crate::output;
 
@@ -18,7 +20,7 @@ The Hermes home is the one that `hermes` would use: $HERMES_HOME or ~/.hermes, o
 profile. Comments and layout in its config.yaml are kept.
 
 Examples:
-  tacita hermes install
+  tacita hermes install --snapshots
   HERMES_HOME=~/.hermes/profiles/work tacita hermes install")]
 pub(crate) struct Args {
     #[command(subcommand)]
@@ -32,24 +34,44 @@ enum Action {
         /// Leave model URLs alone, so that titles and summaries go unscrubbed
         #[arg(long)]
         no_proxy: bool,
+        /// Also make Tacita Hermes's memory provider, which recalls cards before each turn
+        #[arg(long)]
+        memory: bool,
+        #[command(flatten)]
+        offer: Offer,
     },
     /// Remove the plugin, and take back the changes to config.yaml and .env
     Uninstall,
+    /// Snapshot Hermes's home now
+    Snapshot {
+        /// Include conversations, even if the schedule does not
+        #[arg(long)]
+        conversations: bool,
+    },
+    /// Bring the agent back from a snapshot, with the plugin and its routes
+    Restore(RestoreArgs),
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
     match args.action {
-        Action::Install { no_proxy } => install(context, no_proxy),
+        Action::Install { no_proxy, memory, offer } => install(context, no_proxy, memory, &offer),
         Action::Uninstall => uninstall(context),
+        Action::Snapshot { conversations } => hermes_backup::take_snapshot(context, conversations),
+        Action::Restore(args) => hermes_backup::restore(context, args),
     }
 }
 
-fn install(context: &Context, no_proxy: bool) -> Outcome {
+fn install(context: &Context, no_proxy: bool, memory: bool, offer: &Offer) -> Outcome {
     context.require_owner()?;
     let (hermes, home) = (HermesHome::locate()?, context.home()?);
+    if offer.is_taken() {
+        // Without a home this fails before anything is changed.
+        context.client()?;
+    }
     let binary = env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
     let is_new = !hermes.path().exists();
     let report = install::install(&hermes, &binary, home.path())?;
+    let provider = hermes_memory::settle(context, &hermes, memory, report.config_changed)?;
     let mut routing = Routing::default();
     if home.is_initialised() {
         let folder =
@@ -61,10 +83,15 @@ fn install(context: &Context, no_proxy: bool) -> Outcome {
         }
     }
 
+    let scheduled = home.is_initialised().then(|| offer.settle(context, &hermes)).transpose()?;
+
     let Routing { routes, bypasses, changed } = &routing;
-    let (folder, changed) =
-        (hermes.path().to_string_lossy(), *changed || report != Report::default());
-    let data = json!({ "hermes_home": folder, "changed": changed, "routes": routes, "bypasses": bypasses });
+    let (folder, changed) = (
+        hermes.path().to_string_lossy(),
+        *changed || report != Report::default() || provider == Provider::Selected,
+    );
+    let schedule = scheduled.as_ref().and_then(|it| it.schedule);
+    let data = json!({ "hermes_home": folder, "changed": changed, "routes": routes, "bypasses": bypasses, "memory": provider != Provider::Declined, "snapshots": schedule });
     let outcome = context.report(&data, || {
         let plugin = match changed {
             true => format!("Installed the plugin in {folder}. Restart Hermes if it is running."),
@@ -88,7 +115,7 @@ fn install(context: &Context, no_proxy: bool) -> Outcome {
             "Until you run `tacita init` and this again, it masks only what looks like a secret, and has no proxy.",
         );
     }
-    outcome
+    outcome.map(|status| scheduled.map_or(status, |it| it.conclude()))
 }
 
 fn uninstall(context: &Context) -> Outcome {
@@ -104,6 +131,9 @@ fn uninstall(context: &Context) -> Outcome {
         output::note(&format!(
             "Its routes are left, since {failure}. `tacita route rm` removes them."
         ));
+    }
+    if let Err(failure) = hermes_backup::unschedule(context, &hermes) {
+        output::note(&format!("Any schedule of snapshots is left, since {failure}."));
     }
     let folder = hermes.path().to_string_lossy();
     context.report(&json!({ "hermes_home": folder, "changed": changed }), || match changed {

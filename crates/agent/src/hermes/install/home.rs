@@ -31,8 +31,17 @@ impl HermesHome {
         &self.0
     }
 
+    /// This home, and the profiles below it.
+    pub fn with_profiles(self) -> Vec<Self> {
+        let profiles = fs::read_dir(self.0.join("profiles")).into_iter().flatten().flatten();
+        [self]
+            .into_iter()
+            .chain(profiles.map(|it| it.path()).filter(|it| it.is_dir()).map(Self))
+            .collect()
+    }
+
     /// The name that the plugin gives this profile.
-    pub(super) fn agent(&self) -> Result<AgentName, Failure> {
+    pub fn agent(&self) -> Result<AgentName, Failure> {
         let is_profile = self.0.parent().is_some_and(|parent| parent.ends_with("profiles"));
         match self.0.file_name().filter(|_| is_profile) {
             Some(profile) => format!("hermes-{}", profile.display()).parse(),
@@ -78,7 +87,7 @@ impl HermesHome {
         self.0.join("plugins")
     }
 
-    pub(super) fn plugin(&self) -> PathBuf {
+    pub(crate) fn plugin(&self) -> PathBuf {
         self.plugins().join("tacita")
     }
 }

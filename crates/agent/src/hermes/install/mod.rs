@@ -21,7 +21,8 @@ pub use home::HermesHome;
 use journal::Journal;
 pub use memory::{MemoryProvider, memory_provider, select_memory};
 pub use models::{
-    Bypass, Routing, bypasses, former_routing, may_fall_back, remove_routes, route_models, unroute_models,
+    Bypass, Routing, bypasses, former_routing, may_fall_back, remove_routes, route_models,
+    unroute_models,
 };
 use plugin::Installed;
 

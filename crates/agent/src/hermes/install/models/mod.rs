@@ -93,6 +93,12 @@ pub fn route_models(home: &HermesHome, client: &Client) -> Result<Routing, Failu
     Ok(Routing { routes, bypasses, changed })
 }
 
+/// Whether the last installation in a restored home led any model call through a route. `None` if
+/// there was no installation.
+pub fn former_routing(home: &HermesHome) -> Result<Option<bool>, InstallError> {
+    Ok(Journal::read(home)?.map(|journal| !journal.routed.routes.is_empty()))
+}
+
 /// Gives Hermes its own URLs back, and answers with the routes that it no longer needs.
 pub fn unroute_models(home: &HermesHome) -> Result<Vec<RouteInfo>, InstallError> {
     let Some(mut journal) = Journal::read(home)? else { return Ok(Vec::new()) };
