@@ -47,6 +47,7 @@ pub(crate) fn install() -> Result {
     install_programs(&[])?;
     HERMES.install()?;
     CLIENTS.install()?;
+    conda_program("minio", "minio-server=2025.01.20")?;
     crate::model::fetch(&folder().join("minilm"))?;
     fetch_sarif_schema()
 }

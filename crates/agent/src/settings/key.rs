@@ -15,8 +15,21 @@ pub enum Key {
     UnattendedPrograms,
     PlaceholderTools,
     SecretSenders,
+    OwnerSenders,
+    RecallTokens,
     DisabledTools,
     OuterProxy,
+    SaveRoot,
+    FetchRoot,
+    FilesFolder,
+    MemoryFolder,
+    RootName,
+    SettleMinutes,
+    KeepDays,
+    Prune,
+    Copies,
+    SyncMinutes,
+    HeartbeatUrl,
     DetectGeneric,
     DetectRules,
     DetectAllow,
@@ -24,13 +37,26 @@ pub enum Key {
 
 impl Key {
     /// Every setting, in the order in which they are listed.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 22] = [
         Self::Projects,
         Self::UnattendedPrograms,
         Self::PlaceholderTools,
         Self::SecretSenders,
+        Self::OwnerSenders,
+        Self::RecallTokens,
         Self::DisabledTools,
         Self::OuterProxy,
+        Self::SaveRoot,
+        Self::FetchRoot,
+        Self::FilesFolder,
+        Self::MemoryFolder,
+        Self::RootName,
+        Self::SettleMinutes,
+        Self::KeepDays,
+        Self::Prune,
+        Self::Copies,
+        Self::SyncMinutes,
+        Self::HeartbeatUrl,
         Self::DetectGeneric,
         Self::DetectRules,
         Self::DetectAllow,
@@ -61,6 +87,12 @@ impl Key {
             Self::SecretSenders => {
                 ("secret_senders", "The only chat senders who may set and remove secrets")
             }
+            Self::OwnerSenders => {
+                ("owner_senders", "The chat senders who are you, and so share their private cards")
+            }
+            Self::RecallTokens => {
+                ("recall_tokens", "How many tokens of cards Hermes gets with a message; 1000 by default")
+            }
             Self::DisabledTools => {
                 ("disabled_tools", "Agent tools, or groups of them, to turn off")
             }
@@ -68,6 +100,17 @@ impl Key {
                 "outer_proxy",
                 "The broker's way out: a proxy's URL and then hosts to reach directly, or `off`",
             ),
+            Self::SaveRoot => ("save_root", "The only folder from which `tacita_save` reads"),
+            Self::FetchRoot => ("fetch_root", "The only folder into which `tacita_fetch` writes"),
+            Self::FilesFolder => ("files_folder", "The drive's folder for what `tacita_save` keeps; `Files` by default"),
+            Self::MemoryFolder => ("memory_folder", "Where an agent's MEMORY.md and USER.md are, if not in Hermes's home"),
+            Self::RootName => ("root_name", "The drive's folder for restore points; `Memory Mirror` by default"),
+            Self::SettleMinutes => ("settle_minutes", "How long changed memory rests before it is mirrored; 30 by default"),
+            Self::KeepDays => ("keep_days", "How long restore points of memory are kept; 9 by default"),
+            Self::Prune => ("prune", "Whether old restore points of memory are erased: `on` or `off`"),
+            Self::Copies => ("copies", "How many remotes should be in step, from 1 to 100; 1 by default"),
+            Self::SyncMinutes => ("sync_minutes", "How many minutes lie between the daemon's syncs, or `off`; 5 by default"),
+            Self::HeartbeatUrl => ("heartbeat_url", "A monitor's URL, called after each verified sync"),
             Self::DetectGeneric => {
                 ("detect_generic", "The threshold for secrets known only by name, or `off`")
             }
@@ -80,7 +123,7 @@ impl Key {
 
     /// Whether agents can differ in it. Detection is the same for the whole home.
     pub(crate) fn is_per_agent(self) -> bool {
-        !matches!(self, Self::DetectGeneric | Self::DetectRules | Self::DetectAllow)
+        !matches!(self, Self::HeartbeatUrl | Self::Copies | Self::SyncMinutes | Self::DetectGeneric | Self::DetectRules | Self::DetectAllow)
     }
 
     pub(crate) fn check(self, words: &[String]) -> Result<(), Failure> {
@@ -88,6 +131,13 @@ impl Key {
             for word in words.iter().filter(|word| *word != GLOBAL) {
                 word.parse::<ProjectName>()?;
             }
+        }
+        if self == Self::RecallTokens {
+            crate::memory::recall_tokens(Some(words))?;
+        }
+        crate::sync::Policy::check(self, words)?;
+        if self == Self::HeartbeatUrl {
+            crate::standing::heartbeat::check(words)?;
         }
         if self == Self::OuterProxy {
             crate::broker::outer_proxy::check(words)?;

@@ -7,7 +7,7 @@ use clap::Subcommand;
 use serde::Serialize;
 use serde_json::json;
 use tacita_agent::Failure;
-use tacita_agent::protocol::{CheckOutput, Covered, GetStatus, ShowAudit, VerifyAudit};
+use tacita_agent::protocol::{AnchorVerified, VerifyAnchor, CheckOutput, Covered, GetStatus, ShowAudit, VerifyAudit};
 use tacita_audit::{Entry, OutputHasher};
 
 use super::Outcome;
@@ -21,6 +21,7 @@ Examples:
   tacita audit show -n 20
   tacita audit export --out receipts.jsonl
   tacita audit verify receipts.jsonl --key FINGERPRINT     On any machine; `tacita status` shows the owner's
+  tacita audit verify --remote usb                         Was the log cut or rewritten since it was synced?
   tacita audit check output.txt                            Did exactly this leave the scrubber?")]
 pub(crate) struct Args {
     #[command(subcommand)]
@@ -48,6 +49,9 @@ enum Action {
         /// The owner's fingerprint, so that no home is needed
         #[arg(long, value_name = "FINGERPRINT", requires = "file")]
         key: Option<String>,
+        /// Also hold this device's log to its anchor on that remote
+        #[arg(long, value_name = "NAME", conflicts_with = "file")]
+        remote: Option<String>,
     },
     /// Exit 0 if exactly these bytes left the scrubber
     Check {
@@ -60,7 +64,8 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
     match args.action {
         Action::Show { limit } => show(context, limit),
         Action::Export { out } => export(context, &out),
-        Action::Verify { file, key } => verify(context, file.as_deref(), key),
+        Action::Verify { remote: Some(remote), .. } => verify_anchor(context, &remote),
+        Action::Verify { file, key, remote: None } => verify(context, file.as_deref(), key),
         Action::Check { file } => check(context, &file),
     }
 }
@@ -162,6 +167,16 @@ fn verify(context: &Context, file: Option<&Path>, key: Option<String>) -> Outcom
     let Covered { entries, owner } = &summary;
     context.report(&json!({ "verified": true, "entries": entries, "owner": owner }), || {
         format!("Verified {}, signed for the owner {owner}.", count(*entries, "receipt"))
+    })
+}
+
+fn verify_anchor(context: &Context, remote: &str) -> Outcome {
+    let AnchorVerified { covered, anchored } = context.task(&VerifyAnchor(remote.to_owned()))?;
+    let Covered { entries, owner } = covered;
+    let data = json!({ "verified": true, "entries": entries, "owner": owner, "remote": remote, "anchored": anchored });
+    context.report(&data, || {
+        let entries = count(entries, "receipt");
+        format!("Verified {entries}. The {anchored} that this device anchored on {remote} are all here, unchanged.")
     })
 }
 

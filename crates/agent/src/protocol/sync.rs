@@ -1,0 +1,114 @@
+//! Remotes, sync and check.
+
+use serde::{Deserialize, Serialize};
+use tacita_sync::{Remote, Repair, Report, Standing, Trouble};
+
+use crate::Failure;
+
+/// Adds a remote, or replaces its credentials. The reply says why it was not reached, if it was not.
+#[derive(Serialize, Deserialize)]
+pub struct AddRemote(pub Remote);
+
+/// Forgets a remote. The reply is its address.
+#[derive(Serialize, Deserialize)]
+pub struct RemoveRemote(pub String);
+
+/// Asks where the remotes stand. None is contacted.
+#[derive(Serialize, Deserialize)]
+pub struct ListRemotes;
+
+/// The home's copies.
+#[derive(Serialize, Deserialize)]
+pub struct Replicas {
+    /// Each remote.
+    pub remotes: Vec<Standing>,
+    /// How many are verified and in step.
+    pub copies: usize,
+    /// How many the owner wants.
+    pub copies_wanted: usize,
+    /// A time when the home lacked receipts that were anchored.
+    pub setback: Option<Trouble>,
+}
+
+/// Syncs with one remote, or with all.
+#[derive(Default, Serialize, Deserialize)]
+pub struct SyncRemotes {
+    /// Which one.
+    pub name: Option<String>,
+}
+
+/// What a sync did.
+#[derive(Serialize, Deserialize)]
+pub struct Synced {
+    /// With each remote.
+    pub remotes: Vec<Visited>,
+    /// What the owner should know, though the remotes may be in step.
+    pub notices: Vec<String>,
+}
+
+impl Synced {
+    /// Fails unless every remote is verified and in step.
+    pub fn verdict(&self) -> Result<(), Failure> {
+        self.remotes.iter().find_map(|remote| remote.error.clone()).map_or(Ok(()), Err)
+    }
+}
+
+/// What came of syncing or checking one remote.
+#[derive(Serialize, Deserialize)]
+pub struct Visited {
+    /// What was done and found, as far as it got.
+    #[serde(flatten)]
+    pub report: Report,
+    /// Why it is not sound, or was not reached.
+    pub error: Option<Failure>,
+}
+
+/// Reads and verifies the home, or a remote.
+#[derive(Serialize, Deserialize)]
+pub struct CheckCopies {
+    /// Which remote. A repair with none mends them all.
+    pub remote: Option<String>,
+    /// What to do about faults.
+    pub repair: Repair,
+}
+
+/// What a check found.
+#[derive(Default, Serialize, Deserialize)]
+pub struct CopiesChecked {
+    /// In the home, if that was checked.
+    pub home: Option<HomeChecked>,
+    /// On each remote that was checked.
+    pub remotes: Vec<Visited>,
+    /// What else the owner should know.
+    pub notices: Vec<String>,
+}
+
+/// What a check of the home covered and found.
+#[derive(Default, Serialize, Deserialize)]
+pub struct HomeChecked {
+    /// How many records.
+    pub records: u64,
+    /// How many packs.
+    pub packs: u64,
+    /// The size of those.
+    pub bytes: u64,
+    /// Records that a repair took from a remote.
+    pub records_mended: u64,
+    /// Packs that a repair took from a remote.
+    pub packs_mended: u64,
+    /// What is still wrong.
+    pub errors: Vec<Failure>,
+}
+
+/// Verifies the receipts, and holds them to their anchor on this remote.
+#[derive(Serialize, Deserialize)]
+pub struct VerifyAnchor(pub String);
+
+/// What that covered.
+#[derive(Serialize, Deserialize)]
+pub struct AnchorVerified {
+    /// The receipts in the home.
+    pub covered: super::Covered,
+    /// How many of this device's the remote vouches for.
+    pub anchored: u64,
+}

@@ -1,0 +1,196 @@
+//! The daemon's side of remotes: it takes turns at them, and keeps its views up with what arrives.
+
+mod check;
+mod policy;
+mod timer;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::time::{Duration, Instant};
+
+use tacita_audit::{Decision, Event, Receipt};
+use tacita_store::{Progress, Unit};
+use tacita_sync::{Remote, Remotes, Report, Setbacks, State, SyncError, Trouble};
+
+pub(crate) use self::policy::Policy;
+pub(crate) use self::timer::{ANCHOR, CHORE};
+use crate::Failure;
+use crate::protocol::{AddRemote, ListRemotes, RemoveRemote, Replicas, SyncRemotes, Synced, Visited};
+use crate::service::Session;
+
+/// What one remote brings, the others lack, and so may what settling a prune then writes.
+const PASSES: usize = 3;
+
+/// Sync's state in the daemon.
+#[derive(Default)]
+pub(crate) struct Syncing {
+    /// Held by whoever changes what is remembered of the remotes.
+    turn: Mutex<()>,
+    /// Whether the timer should sync although nothing is due.
+    asked: AtomicBool,
+    last_look: Mutex<Option<Instant>>,
+}
+
+impl Session<'_> {
+    pub(crate) fn add_remote(&self, AddRemote(remote): AddRemote, progress: &Progress) -> Result<Option<Failure>, Failure> {
+        let (store, _turn) = (self.store(), self.take_turn(progress)?);
+        let remote = Remotes::admit(store, remote)?;
+        let unreached = match tacita_sync::claim(store, &remote, progress) {
+            // A server may be down for now. A folder that cannot be written is a mistake.
+            Err(error @ SyncError::Unusable { .. }) if remote.is_s3() => Some(error.into()),
+            claimed => claimed.map(|()| None)?,
+        };
+        self.record_remote("remote add", remote.name())?;
+        Remotes::add(store, remote)?;
+        Ok(unreached)
+    }
+
+    pub(crate) fn remove_remote(&self, RemoveRemote(name): RemoveRemote, progress: &Progress) -> Result<String, Failure> {
+        let _turn = self.take_turn(progress)?;
+        Remotes::find(self.store(), &name)?;
+        self.record_remote("remote rm", &name)?;
+        Ok(Remotes::remove(self.store(), &name)?.url())
+    }
+
+    pub(crate) fn list_remotes(&self, _: ListRemotes) -> Result<Replicas, Failure> {
+        self.replicas()
+    }
+
+    pub(crate) fn replicas(&self) -> Result<Replicas, Failure> {
+        let policy = self.sync_policy()?;
+        let remotes = tacita_sync::standing(self.store(), policy.overdue())?;
+        Ok(Replicas {
+            copies: remotes.iter().filter(|remote| remote.state == State::InStep).count(),
+            remotes,
+            copies_wanted: policy.copies,
+            setback: Setbacks::pending(self.store())?.as_ref().map(Trouble::from),
+        })
+    }
+
+    pub(crate) fn sync(&self, SyncRemotes { name }: SyncRemotes, progress: &Progress) -> Result<Synced, Failure> {
+        let _turn = self.take_turn(progress)?;
+        let remotes = self.chosen_remotes(name.as_deref())?;
+        if remotes.is_empty() {
+            return Err(Failure::usage("there is no remote", "Add one with `tacita remote add NAME URL`."));
+        }
+        let mut synced = self.sync_with(&remotes, progress)?;
+        if synced.remotes.iter().any(|remote| remote.report.records_received > 0) {
+            synced.notices.extend(self.conflicts());
+        }
+        synced.notices.extend(Setbacks::pending(self.store())?.as_ref().map(notice));
+        Ok(synced)
+    }
+
+    /// The caller holds the turn.
+    fn sync_with(&self, remotes: &[Remote], progress: &Progress) -> Result<Synced, Failure> {
+        let mut visits: Vec<_> = remotes.iter().map(|remote| (remote, None::<Visited>)).collect();
+        let mut notices = Vec::new();
+        for _ in 0..PASSES {
+            let mut has_news = false;
+            for (remote, visited) in &mut visits {
+                if visited.as_ref().is_none_or(|visited| visited.error.is_none()) {
+                    let now = self.visit(remote, progress, tacita_sync::sync)?;
+                    has_news |= remotes.len() > 1 && now.report.records_received > 0;
+                    *visited = Some(now.after(visited.take()));
+                }
+            }
+            match self.settle_prunes() {
+                Ok(appended) => has_news |= appended,
+                Err(failure) => notices = vec![format!("A prune cannot go on: {failure}. {}", failure.next_step)],
+            }
+            if !has_news {
+                break;
+            }
+        }
+        self.wake("heartbeat");
+        Ok(Synced { remotes: visits.into_iter().filter_map(|(_, visited)| visited).collect(), notices })
+    }
+
+    /// Fails only if the work was cancelled. However it ends, secrets that arrived are masked.
+    fn visit(
+        &self,
+        remote: &Remote,
+        progress: &Progress,
+        work: impl FnOnce(&tacita_store::Store, &Remote, &Progress) -> Result<Report, SyncError>,
+    ) -> Result<Visited, Failure> {
+        let outcome = work(self.store(), remote, progress);
+        let reloaded = self.reload();
+        progress.check()?;
+        let (report, verdict) = match outcome {
+            Ok(report) => (report.clone(), report.verdict()),
+            Err(error) => (Report { remote: remote.name().to_owned(), ..Report::default() }, Err(error)),
+        };
+        Ok(Visited { report, error: verdict.map_err(Failure::from).and(reloaded).err() })
+    }
+
+    /// Returns whether that wrote records.
+    fn settle_prunes(&self) -> Result<bool, Failure> {
+        let (mut appended, mut awaited) = (false, Vec::new());
+        self.each_blob_space(|_, blobs, roots| {
+            let settled = blobs.settle(roots)?;
+            appended |= settled.appended;
+            awaited.extend(settled.awaited);
+            Ok(())
+        })?;
+        self.note_awaited(&awaited)?;
+        Ok(appended)
+    }
+
+    /// What cannot be read shows as a failure elsewhere.
+    fn conflicts(&self) -> Vec<String> {
+        let secrets = self.with_vault(|vault| {
+            let sentence = |label| {
+                format!("Two devices changed the secret {label} at once. Both values are kept; `tacita secret set` settles it.")
+            };
+            vault.conflicts().map(sentence).collect::<Vec<_>>()
+        });
+        [secrets, self.drive_conflicts()].into_iter().flatten().flatten().collect()
+    }
+
+    fn chosen_remotes(&self, name: Option<&str>) -> Result<Vec<Remote>, Failure> {
+        Ok(match name {
+            Some(name) => vec![Remotes::find(self.store(), name)?],
+            None => Remotes::list(self.store())?,
+        })
+    }
+
+    fn take_turn(&self, progress: &Progress) -> Result<MutexGuard<'_, ()>, Failure> {
+        loop {
+            match self.syncing().turn.try_lock() {
+                Ok(turn) => return Ok(turn),
+                Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+                Err(TryLockError::WouldBlock) => {
+                    progress.begin("Waiting for another sync", Unit::Items, None);
+                    progress.pause(Duration::from_millis(20))?;
+                }
+            }
+        }
+    }
+
+    /// A damaged log of receipts takes no more, and a remote is what mends it.
+    fn record_remote(&self, act: &str, name: &str) -> Result<(), Failure> {
+        let (rule, decision) = (Some(format!("{act} {name}")), Some(Decision::Allowed));
+        match self.record(Receipt { rule, decision, ..Receipt::new(Event::SettingChanged) }) {
+            Err(damage) if damage.kind == crate::Kind::No => Ok(()),
+            recorded => recorded,
+        }
+    }
+}
+
+impl Visited {
+    /// Adds the counts of an earlier pass.
+    fn after(mut self, earlier: Option<Self>) -> Self {
+        if let Some(Self { report: earlier, .. }) = earlier {
+            self.report.records_sent += earlier.records_sent;
+            self.report.records_received += earlier.records_received;
+            self.report.records_moved += earlier.records_moved;
+            self.report.bytes_sent += earlier.bytes_sent;
+            self.report.bytes_received += earlier.bytes_received;
+        }
+        self
+    }
+}
+
+fn notice(error: &SyncError) -> String {
+    format!("warning: {error}\n{}", error.next_step())
+}
