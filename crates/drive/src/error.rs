@@ -42,6 +42,8 @@ pub enum DriveError {
     Changed(PathBuf),
     #[error("{} is refused: {reason}", path.display())]
     Refused { path: PathBuf, reason: &'static str },
+    #[error("{} is refused: it is a link", .0.display())]
+    Link(PathBuf),
     #[error("cannot {doing} {}: {cause}", path.display())]
     Io { doing: &'static str, path: PathBuf, cause: io::Error },
     #[error("cannot fetch {path}: {cause}")]
@@ -83,7 +85,8 @@ impl DriveError {
             Self::Exists(_) => "Fetch to another place, or pass `--overwrite`.",
             Self::Collides(_) => "Fetch it alone, under another name.",
             Self::Changed(_) => "Save it again when it is at rest.",
-            Self::Refused { .. } => "Do not try it another way. The owner can use `tacita drive`.",
+            Self::Refused { .. } => "Choose something else, and try no other way to this.",
+            Self::Link(_) => "Name the real file or folder. Only a snapshot keeps links.",
             Self::Io { cause, .. } if is_full(cause) => "Free some space, then try again.",
             Self::Io { .. } => "Check the path and its permissions.",
             Self::NoMemory(_) => "If Hermes lives elsewhere, set HERMES_HOME.",
@@ -91,7 +94,8 @@ impl DriveError {
                 "The owner can name the real folder: `tacita config set memory_folder DIR --for AGENT`."
             }
             Self::Locked(_) => "Try again when Hermes has finished writing.",
-            Self::NoPoint | Self::NotAPoint { .. } => "List the mirror's folder to see the points.",
+            Self::NoPoint => "List the mirror's folder to see the points.",
+            Self::NotAPoint { .. } => "Choose another point, or correct this one and save it again.",
             Self::SeveralPoints(_) => "Name one of them.",
             Self::Newer => "Upgrade Tacita.",
             Self::Blob(cause) | Self::Unreadable { cause, .. } => return cause.next_step(),
@@ -104,7 +108,7 @@ impl DriveError {
     pub fn class(&self) -> Class {
         match self {
             Self::Unsettled { .. } | Self::Collides(_) | Self::Changed(_) => Class::Damaged,
-            Self::Refused { .. } | Self::Locked(_) => Class::Unavailable,
+            Self::Refused { .. } | Self::Link(_) | Self::Locked(_) => Class::Unavailable,
             Self::Io { cause, .. } if is_full(cause) => Class::Unavailable,
             Self::Blob(cause) | Self::Unreadable { cause, .. } => cause.class(),
             Self::Store(cause) => cause.class(),

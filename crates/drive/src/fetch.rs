@@ -1,12 +1,13 @@
 //! Taking files out of a drive. One gets its real name only when all of it is verified and on disk.
 
-use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use tacita_blobs::{BlobError, Blobs};
 use tacita_store::{Progress, SpaceId, Store, Unit};
@@ -16,6 +17,9 @@ use crate::drive::unsettled;
 use crate::error::{DriveError, Result};
 use crate::path::numbered;
 use crate::{Drive, DrivePath, Fence, Folder, Revision};
+
+/// Files that are synced side by side share one wait for the disk.
+const BATCH: usize = 32;
 
 /// What to do where the disk has a file already.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +58,12 @@ impl Drive<'_> {
         progress: &Progress,
     ) -> Result<()> {
         progress.begin("Fetching", Unit::Bytes, Some(file.state.content.len()));
-        Fetch::new(self.store, progress).file(file, to, fence, existing)
+        fence.check(to)?;
+        let folder = fence.folder(to.parent().unwrap_or(to))?;
+        let named = [(file, to.file_name().unwrap_or(".".as_ref()))];
+        let mut fetch = Fetch::new(self.store, progress);
+        fetch.batch(&named, &folder, fence, existing)?;
+        fetch.fetched.problems.pop().map_or(Ok(()), Err)
     }
 
     /// Writes what a folder holds into `to`. A file that fails does not stop the others.
@@ -69,25 +78,25 @@ impl Drive<'_> {
         let files = self.view()?.files_under(folder);
         let total = files.iter().map(|file| file.state.content.len()).fold(0, u64::saturating_add);
         progress.begin("Fetching", Unit::Bytes, Some(total));
-        let (mut fetch, mut fetched) = (Fetch::new(self.store, progress), Fetched::default());
+        let mut fetch = Fetch::new(self.store, progress);
+        let mut by_folder = BTreeMap::<_, Vec<_>>::new();
         for same_path in files.chunk_by(|a, b| a.state.path == b.state.path) {
-            let (file, path) = (&same_path[0], &same_path[0].state.path);
-            let outcome = match same_path.len() {
-                1 => fetch.file(
-                    file,
-                    &to.join(path.below(folder).unwrap_or_default()),
-                    fence,
-                    existing,
-                ),
-                _ => Err(unsettled(path, same_path)),
-            };
-            progress.check()?;
-            match outcome {
-                Ok(()) => fetched.add(file),
-                Err(error) => fetched.problems.push(error),
+            let (file, path) = (&*same_path[0], &same_path[0].state.path);
+            let above = Path::new(path.below(folder).unwrap_or_default()).parent();
+            match same_path.len() {
+                1 => by_folder.entry(above).or_default().push((file, OsStr::new(path.name()))),
+                _ => fetch.fetched.problems.push(unsettled(path, same_path)),
             }
         }
-        Ok(fetched)
+        for (above, files) in by_folder {
+            match fence.folder(&to.join(above.unwrap_or("".as_ref()))) {
+                Ok(folder) => files
+                    .chunks(BATCH)
+                    .try_for_each(|it| fetch.batch(it, &folder, fence, existing))?,
+                Err(error) => fetch.fetched.problems.push(error),
+            }
+        }
+        Ok(fetch.fetched)
     }
 
     /// Writes one version into `folder` as plain data, numbering `name` if it is taken.
@@ -100,6 +109,7 @@ impl Drive<'_> {
     ) -> Result<PathBuf> {
         let failed = DriveError::io("write into", folder.path());
         let mut draft = Fetch::new(self.store, progress).draft(file, folder, 0o600)?;
+        draft.file.sync_all().map_err(&failed)?;
         let mut attempts = numbered(name).map(|name| draft.keep_as(name.as_ref()).and(Ok(name)));
         let is_taken = |error: &std::io::Error| error.kind() == ErrorKind::AlreadyExists;
         let kept = attempts.find(|attempt| !attempt.as_ref().is_err_and(is_taken));
@@ -121,42 +131,79 @@ struct Fetch<'a> {
     blobs: HashMap<SpaceId, Blobs<'a>>,
     /// On a disk that folds names, a second name can lead to one of these.
     written: HashSet<Identity>,
+    fetched: Fetched,
 }
 
 impl<'a> Fetch<'a> {
     fn new(store: &'a Store, progress: &'a Progress) -> Self {
-        Self { store, progress, blobs: HashMap::new(), written: HashSet::new() }
+        Self {
+            store,
+            progress,
+            blobs: HashMap::new(),
+            written: HashSet::new(),
+            fetched: Fetched::default(),
+        }
     }
 
-    fn file(
+    fn batch(
         &mut self,
-        file: &Revision,
-        to: &Path,
+        files: &[(&Revision, &OsStr)],
+        folder: &Folder,
         fence: &Fence,
         existing: Existing,
     ) -> Result<()> {
-        let failed = DriveError::io("write", to);
-        let name = to.file_name().unwrap_or(OsStr::new("."));
-        fence.check(to)?;
-        let folder = fence.folder(to.parent().unwrap_or(to))?;
-        match fs::symlink_metadata(to) {
-            Err(_) => {}
-            Ok(found) if self.written.contains(&Identity::of(&found)) => {
-                return Err(DriveError::Collides(to.to_owned()));
+        let mut drafts = Vec::new();
+        for &(file, name) in files {
+            let (to, mode) =
+                (folder.path().join(name), if file.state.executable { 0o700 } else { 0o600 });
+            let checked = fence.check(&to).and_then(|()| self.check_room(&to, existing));
+            match checked.and_then(|()| self.draft(file, folder, mode)) {
+                Ok(draft) => drafts.push((file, name, draft)),
+                Err(error) => self.fetched.problems.push(error),
             }
-            Ok(_) if existing == Existing::Refuse => return Err(DriveError::Exists(to.to_owned())),
-            Ok(found) if found.is_file() || found.is_symlink() => {}
-            Ok(_) => return Err(failed(std::io::Error::other("it is not a regular file"))),
+            self.progress.check()?;
         }
-        let mut draft =
-            self.draft(file, &folder, if file.state.executable { 0o700 } else { 0o600 })?;
+        let synced = thread::scope(|scope| {
+            let syncing =
+                Vec::from_iter(drafts.iter().map(|(.., it)| scope.spawn(|| it.file.sync_all())));
+            Vec::from_iter(syncing.into_iter().map(|it| it.join().expect("a sync does not panic")))
+        });
+        for ((file, name, draft), synced) in drafts.into_iter().zip(synced) {
+            let to = folder.path().join(name);
+            match synced
+                .map_err(DriveError::io("write", &to))
+                .and_then(|()| self.keep(draft, &to, existing))
+            {
+                Ok(()) => self.fetched.add(file),
+                Err(error) => self.fetched.problems.push(error),
+            }
+        }
+        folder.sync().map_err(DriveError::io("write into", folder.path()))
+    }
+
+    fn keep(&mut self, mut draft: Draft<'_>, to: &Path, existing: Existing) -> Result<()> {
+        let (name, failed) = (to.file_name().unwrap_or_default(), DriveError::io("write", to));
+        self.check_room(to, existing)?;
         match existing {
             Existing::Refuse => draft.keep_as(name),
             Existing::Overwrite => draft.replace(name),
         }
         .map_err(&failed)?;
-        self.written.insert(Identity::of(&draft.file.metadata().map_err(&failed)?));
-        folder.sync().map_err(failed)
+        self.written.insert(Identity::of(&draft.file.metadata().map_err(failed)?));
+        Ok(())
+    }
+
+    fn check_room(&self, to: &Path, existing: Existing) -> Result<()> {
+        let Ok(found) = fs::symlink_metadata(to) else { return Ok(()) };
+        if self.written.contains(&Identity::of(&found)) {
+            Err(DriveError::Collides(to.to_owned()))
+        } else if existing == Existing::Refuse {
+            Err(DriveError::Exists(to.to_owned()))
+        } else if found.is_file() || found.is_symlink() {
+            Ok(())
+        } else {
+            Err(DriveError::refused(to, "it is not a regular file"))
+        }
     }
 
     fn draft<'f>(&mut self, file: &Revision, folder: &'f Folder, mode: u32) -> Result<Draft<'f>> {
@@ -170,8 +217,7 @@ impl<'a> Fetch<'a> {
             Err(BlobError::Sink(cause)) => return Err(failed(cause)),
             outcome => outcome.map_err(unreadable(file))?,
         }
-        draft.file.set_permissions(Permissions::from_mode(mode)).map_err(&failed)?;
-        draft.file.sync_all().map_err(failed).and(Ok(draft))
+        draft.file.set_permissions(Permissions::from_mode(mode)).map_err(failed).and(Ok(draft))
     }
 }
 

@@ -138,7 +138,9 @@ class ToolCalls:
                 if current and current.described["tool"] == tool_name:
                     for key in ("approved", "approved_rule"):
                         call.described[key] = current.described[key]
-                answer = self._link.send("tool", {"call": call.described}, call.folder, TOOL_DEADLINE)
+                answer = self._link.send(
+                    "tool", {"call": call.described}, call.folder, TOOL_DEADLINE
+                )
                 if "job" in answer:
                     return self._run_job(answer, call.folder, context.get("task_id") or "")
                 return json.dumps(answer["result"], ensure_ascii=False)

@@ -66,7 +66,9 @@ class Link:
         except (OSError, TypeError, ValueError):
             self._installed = {}
 
-    def send(self, event: str, fields: dict[str, Any], folder: str = "/", seconds: float = DEADLINE) -> Any:
+    def send(
+        self, event: str, fields: dict[str, Any], folder: str = "/", seconds: float = DEADLINE
+    ) -> Any:
         """Tacita's answer to an event."""
         deadline = time.monotonic() + seconds
         request = {"agent": self._host.agent(), "folder": folder, "op": {"hermes": {event: fields}}}

@@ -16,6 +16,7 @@ provides_tools:
   - tacita_list
   - tacita_restore
   - tacita_push
+  - tacita_recovery_drill
   - tacita_remember
   - tacita_make_cards
   - tacita_recall

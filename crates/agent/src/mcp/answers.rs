@@ -6,8 +6,9 @@ use tacita_audit::{Decision, Event, Output, Receipt};
 use tacita_boundary::guard::{Call, Guard};
 
 use crate::Failure;
+use crate::protocol::Surroundings;
 use crate::service::{Session, Tally};
-use crate::tools::{self, Job, Outcome, TOOLS};
+use crate::tools::{self, Host, Job, Outcome, TOOLS};
 
 /// Asks which tools the owner has left on.
 #[derive(Serialize, Deserialize)]
@@ -18,6 +19,8 @@ pub struct ListTools;
 pub struct CallTool {
     pub(crate) name: String,
     pub(crate) arguments: Map<String, Value>,
+    #[serde(default)]
+    pub(crate) surroundings: Surroundings,
 }
 
 /// How a call goes on.
@@ -55,9 +58,10 @@ impl Session<'_> {
     /// Approval is the host's business here: it sees each call, and the annotations tell it which to ask about.
     pub(crate) fn call_tool(
         &self,
-        CallTool { name, arguments }: CallTool,
+        CallTool { name, arguments, surroundings }: CallTool,
     ) -> Result<Step, Failure> {
-        let outcome = match tools::call(self, &name, &arguments) {
+        let host = Host { surroundings, approved_rule: None, venue: Default::default() };
+        let outcome = match tools::call(self, &name, &arguments, &host) {
             Ok(Outcome::Start(job)) => match self.guard_job(&name, &job) {
                 Ok(()) => return Ok(Step::Start(job)),
                 Err(refusal) => Err(refusal),

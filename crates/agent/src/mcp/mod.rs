@@ -17,7 +17,7 @@ use rmcp::{ErrorData, ServerHandler, ServiceExt};
 use serde_json::{Map, Value, json};
 
 pub use self::answers::{CallTool, FinishTool, ListTools, Step, Told};
-use crate::protocol::Caller;
+use crate::protocol::{Caller, Surroundings};
 use crate::tools::{self, ADVICE, Effect, TOOLS};
 use crate::{Client, Failure, scrubber_without_home};
 
@@ -114,7 +114,11 @@ impl Server {
         }
         let client = (self.connect)(caller)?;
         let name = name.to_owned();
-        match client.call(&CallTool { name: name.clone(), arguments })? {
+        match client.call(&CallTool {
+            name: name.clone(),
+            arguments,
+            surroundings: Surroundings::here(),
+        })? {
             Step::Done(told) => Ok(told),
             Step::Start(job) => client.call(&FinishTool { name, outcome: job.run(&client) }),
         }
@@ -125,9 +129,9 @@ fn describe(tool: &tools::Tool) -> Tool {
     let runs_anything = tool.effect == Effect::Anything;
     let annotations = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Reads)
-        .destructive(runs_anything)
+        .destructive(runs_anything || tool.effect == Effect::Changes)
         .idempotent(!runs_anything)
-        .open_world(runs_anything);
+        .open_world(runs_anything || tool.effect == Effect::Sends);
     Tool::new(tool.name, tool.description, tool.parameters()).with_annotations(annotations)
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tacita_vault::Value;
 
 use crate::broker::BrokerRequest;
+use crate::drive::Sight;
 
 /// Lists the secrets that the broker may use only with the person's approval.
 #[derive(Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub(crate) struct OpenWrap {
     pub(crate) passed: Vec<String>,
     /// The flags that open the sandbox further, for the receipt.
     pub(crate) openings: Vec<String>,
+    #[serde(default)]
+    pub(crate) sight: Sight,
 }
 
 /// All that the command is to see in place of secrets.

@@ -82,8 +82,11 @@ impl Session<'_> {
 
     pub(crate) fn change_setting(
         &self,
-        Setting { agent, key, values }: Setting,
+        Setting { agent, key, mut values }: Setting,
     ) -> Result<(), Failure> {
+        if let Some(words) = &mut values {
+            crate::drive::settings::prepare(key, words, agent.as_ref(), self.folder())?;
+        }
         let mut views = self.service.views_mut()?;
         let mut settings = views.settings.clone();
         let choices = match agent {

@@ -59,7 +59,7 @@ impl Question {
             programs.join(", "),
             session.folder().display()
         );
-        Ok(Some(Self { text: printable(&text), rule, programs, secrets: Vec::from_iter(named) }))
+        Ok(Some(Self { text: tacita_scan::printable_lines(&text), rule, programs, secrets: Vec::from_iter(named) }))
     }
 }
 
@@ -103,17 +103,6 @@ fn escaped(name: &str) -> String {
         .collect()
 }
 
-/// Control characters could redraw the prompt to show another command.
-fn printable(text: &str) -> String {
-    let hides = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars()
-        .map(|c| if hides(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -145,10 +134,5 @@ mod tests {
             rule("$TOOL", "/a"),
         ];
         assert_eq!(BTreeSet::from_iter(&rules).len(), rules.len(), "{rules:?}");
-    }
-
-    #[test]
-    fn a_command_cannot_redraw_the_prompt() {
-        assert_eq!(printable("a\r\x1b[2Kb\nc"), "a\\r\\u{1b}[2Kb\nc");
     }
 }

@@ -4,7 +4,12 @@
 //! it does any other tool's.
 
 mod approval;
+mod drill;
+mod files;
 mod job;
+mod memory;
+mod push;
+mod restore;
 mod scan;
 mod table;
 
@@ -12,13 +17,15 @@ use serde_json::{Map, Value, json};
 
 pub(crate) use self::approval::Question;
 pub use self::job::Job;
+pub(crate) use self::restore::RESTORE;
 pub use self::table::{ADVICE, RUN, TOOLS};
 use crate::Failure;
+use crate::protocol::Surroundings;
 use crate::service::Session;
 
-/// The tools that work inside `wrap`. None may read a file that its caller names, or change a secret or a setting.
-const WRAPPED: [&str; 6] =
-    ["tacita_audit", "tacita_doctor", "tacita_redact", RUN, "tacita_secrets", "tacita_status"];
+/// The tools that work inside `wrap`. None may change a secret or a setting, or reach a file that the sandbox
+/// hides.
+const WRAPPED: [&str; 15] = ["tacita_remember", "tacita_make_cards", "tacita_recall", "tacita_forget", "tacita_audit", "tacita_doctor", "tacita_redact", RUN, "tacita_secrets", "tacita_status", "tacita_fetch", "tacita_list", "tacita_push", RESTORE, "tacita_save"];
 
 /// One row of the table.
 pub struct Tool {
@@ -38,6 +45,10 @@ pub(crate) enum Effect {
     Reads,
     /// It adds to the store, and loses nothing.
     Adds,
+    /// As [`Self::Adds`], and it may reach the owner's remotes.
+    Sends,
+    /// It replaces something of the agent's, on this machine.
+    Changes,
     Anything,
 }
 
@@ -47,6 +58,14 @@ struct Parameter {
     kind: &'static str,
     required: bool,
     description: &'static str,
+}
+
+/// What the host of a call knows, and the model cannot set.
+pub(crate) struct Host {
+    pub(crate) surroundings: Surroundings,
+    /// The rule of the [`Question`] that the person has answered with a yes.
+    pub(crate) approved_rule: Option<String>,
+    pub(crate) venue: crate::memory::Venue,
 }
 
 /// What a call comes to.
@@ -60,8 +79,9 @@ pub(crate) fn call(
     session: &Session<'_>,
     name: &str,
     arguments: &Map<String, Value>,
+    host: &Host,
 ) -> Result<Outcome, Failure> {
-    (find(session, name)?.answer)(session, &Arguments(arguments))
+    (find(session, name)?.answer)(session, &Arguments(arguments, host))
 }
 
 /// The tool of this name, if the owner has left it on.
@@ -96,7 +116,11 @@ impl Tool {
 
     pub(crate) fn parameters(&self) -> Map<String, Value> {
         let property = |it: &Parameter| {
-            (it.name.to_owned(), json!({"type": it.kind, "description": it.description}))
+            let mut schema = json!({"type": it.kind, "description": it.description});
+            if it.kind == "array" {
+                schema["items"] = json!({"type": "string"});
+            }
+            (it.name.to_owned(), schema)
         };
         let properties: Map<_, _> = self.parameters.iter().map(property).collect();
         let required: Vec<_> =
@@ -111,14 +135,22 @@ impl Tool {
 }
 
 /// What the model passed. Its errors never repeat a value.
-struct Arguments<'a>(&'a Map<String, Value>);
+struct Arguments<'a>(&'a Map<String, Value>, &'a Host);
 
 impl Arguments<'_> {
+    fn host(&self) -> &Host {
+        self.1
+    }
+
     fn text(&self, name: &str) -> Result<&str, Failure> {
         self.0
             .get(name)
             .and_then(Value::as_str)
             .ok_or_else(|| Failure::usage(format!("`{name}` is missing"), "Pass it as a string."))
+    }
+
+    fn optional_text(&self, name: &str) -> Result<Option<&str>, Failure> {
+        self.0.get(name).filter(|given| !given.is_null()).map(|_| self.text(name)).transpose()
     }
 
     fn count(&self, name: &str, default: u64, most: u64) -> Result<u64, Failure> {

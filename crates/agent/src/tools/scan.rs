@@ -38,7 +38,7 @@ pub(super) const TOOL: Tool = Tool {
 };
 
 fn answer(session: &Session<'_>, arguments: &Arguments<'_>) -> Result<Outcome, Failure> {
-    let path = confined(session.folder(), optional_text(arguments, "path")?.unwrap_or("."))?;
+    let path = confined(session.folder(), arguments.optional_text("path")?.unwrap_or("."))?;
     let project = Project::around(&session.folder().join(&path))?;
     let report = Scan {
         scrubber: &session.scrubber_for_scan(&project)?,
@@ -46,7 +46,7 @@ fn answer(session: &Session<'_>, arguments: &Arguments<'_>) -> Result<Outcome, F
         baseline: &Baseline::read_if_present(&project.baseline_path())?,
         folder: session.folder().to_owned(),
         paths: vec![path],
-        source: source(optional_text(arguments, "source")?)?,
+        source: source(arguments.optional_text("source")?)?,
         deadline: Some(Instant::now() + PATIENCE),
     }
     .run(&Progress::default())?;
@@ -88,10 +88,6 @@ fn source(name: Option<&str>) -> Result<Source, Failure> {
         "history" => Ok(Source::History),
         _ => Err(Failure::usage("`source` is unknown", "Pass files, all, staged or history.")),
     }
-}
-
-fn optional_text<'a>(arguments: &'a Arguments<'_>, name: &str) -> Result<Option<&'a str>, Failure> {
-    arguments.0.get(name).filter(|given| !given.is_null()).map(|_| arguments.text(name)).transpose()
 }
 
 impl From<ScanError> for Failure {

@@ -23,7 +23,8 @@ pub const TOOLS: &[Tool] = &[
         name: "tacita_status",
         group: "health",
         effect: Effect::Reads,
-        description: "Report Tacita's keystore, this folder's project, and how many secrets and receipts there are.",
+        description: "Report whether the backups are in step, behind or need the owner, the keystore, this folder's \
+            project, and how many secrets and receipts there are.",
         parameters: &[],
         answer: |session, _| Ok(Outcome::Done(json!(session.status(GetStatus)?))),
     },
@@ -98,6 +99,16 @@ pub const TOOLS: &[Tool] = &[
         answer: run,
     },
     super::scan::TOOL,
+    super::files::SAVE,
+    super::files::FETCH,
+    super::files::LIST,
+    super::restore::TOOL,
+    super::push::TOOL,
+    super::drill::TOOL,
+    super::memory::REMEMBER,
+    super::memory::MAKE_CARDS,
+    super::memory::RECALL,
+    super::memory::FORGET,
 ];
 
 fn secrets(session: &Session<'_>, _: &Arguments<'_>) -> Result<Outcome, Failure> {

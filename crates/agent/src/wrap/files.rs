@@ -9,11 +9,12 @@ use tacita_store::Home;
 
 use super::hermes::Hermes;
 use super::{Person, Stopped, Wrap};
-use crate::protocol::Cover;
+use crate::drive::Sight;
+use crate::protocol::{Cover, RawPath, Surroundings};
 use crate::{Client, Failure};
 
 /// Where keychains and the usual Tacita home lie, below the user's home.
-const KEY_FOLDERS: [&str; 5] = [
+pub(crate) const KEY_FOLDERS: [&str; 5] = [
     ".local/share/keyrings",
     ".local/share/kwalletd",
     ".local/share/tacita",
@@ -51,6 +52,16 @@ pub(super) fn view(
     view.show(&tacita);
     view.protect(&tacita);
     Ok(view)
+}
+
+/// What the daemon needs to keep the file tools within the view.
+pub(super) fn sight(view: &View, hermes: Option<&Hermes>) -> Sight {
+    let hermes_home = hermes.and_then(|hermes| RawPath::absolute(hermes.home()).ok());
+    Sight {
+        surroundings: Surroundings { hermes_home, ..Surroundings::here() },
+        shared: view.shared().cloned().map(RawPath).collect(),
+        guarded: view.guarded().cloned().map(RawPath).collect(),
+    }
 }
 
 pub(super) fn cover(view: &mut View, covers: Vec<Cover>, person: &dyn Person) {

@@ -63,6 +63,10 @@ impl Hermes {
         Ok(hermes)
     }
 
+    pub(super) fn home(&self) -> &Path {
+        &self.home
+    }
+
     /// The name that the plugin uses.
     pub(super) fn agent(&self) -> Result<AgentName, Failure> {
         self.profile()

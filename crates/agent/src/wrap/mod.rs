@@ -19,6 +19,7 @@ use tacita_sandbox::{Command, Sandbox, SandboxError, Tunnel};
 pub use tacita_sandbox::{enter, socket_inside};
 use tacita_store::Home;
 
+pub(crate) use self::files::KEY_FOLDERS;
 use self::hermes::Hermes;
 use crate::broker::{self, BrokerRequest};
 use crate::protocol::{ListAsking, OpenWrap, WrapSetup};
@@ -99,6 +100,7 @@ impl Wrap {
             },
             passed: self.passed.clone(),
             openings: self.openings(),
+            sight: files::sight(&view, hermes.as_ref()),
             program,
         })?;
         let WrapSetup { variables, unstored, covers, ca_bundle, routes } = setup;

@@ -72,6 +72,11 @@ impl Fence {
         self.walk(path, path, Folder::enter_or_make)
     }
 
+    pub(crate) fn existing_folder(&self, path: &Path) -> Result<Folder> {
+        self.check(path)?;
+        self.walk(path, path, Folder::enter)
+    }
+
     /// Opens a regular file. `path` must be absolute and hold no link.
     pub fn file(&self, path: &Path) -> Result<File> {
         self.check(path)?;
@@ -133,7 +138,7 @@ impl Place {
 
 fn refuse_link(folder: &Folder, name: &OsStr) -> Result<()> {
     if folder.has(name, FileType::Symlink) {
-        return Err(DriveError::refused(&folder.path().join(name), "it is a link"));
+        return Err(DriveError::Link(folder.path().join(name)));
     }
     Ok(())
 }

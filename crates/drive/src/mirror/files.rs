@@ -2,10 +2,9 @@
 //!
 //! No link is followed. A sandboxed agent can change this folder, and must not get other files read or written for it.
 
-use std::ffi::OsStr;
-use std::fs::{DirBuilder, File, Permissions, TryLockError};
+use std::fs::{File, Permissions, TryLockError};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
 
@@ -15,9 +14,9 @@ use tacita_store::Progress;
 use zeroize::Zeroizing;
 
 use super::memory::{Bytes, LARGEST_FILE, Memory, NAMES};
-use crate::Folder;
 use crate::disk::Draft;
 use crate::error::{DriveError, Result};
+use crate::{Fence, Folder};
 
 const RETRY: Duration = Duration::from_millis(20);
 /// Ten seconds' worth. Hermes holds a lock for milliseconds.
@@ -31,7 +30,7 @@ pub(super) struct Lock(#[expect(dead_code, reason = "closing them unlocks")] Vec
 impl Files {
     /// `None` if the folder does not exist.
     pub(super) fn open(path: &Path) -> Result<Option<Self>> {
-        match Self::enter(path, Folder::enter) {
+        match Self::of(Fence::default().existing_folder(path)) {
             Err(DriveError::Io { cause, .. }) if cause.kind() == io::ErrorKind::NotFound => {
                 Ok(None)
             }
@@ -40,20 +39,14 @@ impl Files {
     }
 
     pub(super) fn open_or_make(path: &Path) -> Result<Self> {
-        let above = path.parent().unwrap_or(path);
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(above);
-        made.map_err(DriveError::io("make", above))?;
-        Self::enter(path, Folder::enter_or_make)
+        Self::of(Fence::default().folder(path))
     }
 
-    fn enter(path: &Path, enter: fn(&Folder, &OsStr) -> io::Result<Folder>) -> Result<Self> {
-        let failed = DriveError::io("open", path);
-        let above = Folder::at(path.parent().unwrap_or(path)).map_err(&failed)?;
-        let name = path.file_name().unwrap_or(".".as_ref());
-        if above.has(name, FileType::Symlink) {
-            return Err(DriveError::LinkedMemory(path.to_owned()));
+    fn of(opened: Result<Folder>) -> Result<Self> {
+        match opened {
+            Err(DriveError::Link(path)) => Err(DriveError::LinkedMemory(path)),
+            opened => opened.map(Self),
         }
-        enter(&above, name).map(Self).map_err(failed)
     }
 
     pub(super) fn lock(&self, progress: &Progress) -> Result<Lock> {

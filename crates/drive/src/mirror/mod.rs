@@ -38,7 +38,7 @@ pub struct Policy {
 pub struct Mirror<'a> {
     /// The agent's drive.
     pub drive: Drive<'a>,
-    /// Where the files are. It must be absolute, and its last name no link.
+    /// Where the files are. It must be absolute and hold no link.
     pub folder: PathBuf,
     /// The owner's choices.
     pub policy: Policy,
@@ -120,7 +120,12 @@ impl Mirror<'_> {
         Files::open(&self.folder)?.map_or(Ok(false), |files| Ok(files.read()?.1.is_some()))
     }
 
-    fn capture_locked(&self, memory: &Memory, now: &ZonedDateTime, _: &files::Lock) -> Result<Captured> {
+    fn capture_locked(
+        &self,
+        memory: &Memory,
+        now: &ZonedDateTime,
+        _: &files::Lock,
+    ) -> Result<Captured> {
         let (point, saved) = self.save_daily(memory, now)?;
         if saved {
             self.drive.store.set_note(LAST, &now.timestamp())?;

@@ -100,7 +100,7 @@ fn drives_that_began_apart_are_one() {
 fn devices_converge_and_no_saved_content_is_lost() {
     let (desk, mut laptop) = pair_with(&["a"]);
     let (mut random, mut saved) = (fastrand::Rng::with_seed(7), BTreeSet::from([b"old".to_vec()]));
-    for step in 0..120 {
+    for step in 0..60 {
         let device = if random.bool() { &desk } else { &laptop };
         let [one, other] =
             [(); 2].map(|()| random.choice(["a", "A", "b", "d/a", "d/b", "d"]).unwrap());

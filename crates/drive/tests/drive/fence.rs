@@ -37,7 +37,12 @@ fn a_swap_between_check_and_open_never_yields_a_closed_file() {
         while texts.len() < 300 || refusals < 300 {
             match fence.file(&at("open/file")) {
                 Ok(file) => texts.push(io::read_to_string(file).unwrap()),
-                Err(error) => refusals += usize::from(matches!(error, DriveError::Refused { .. })),
+                Err(error) => {
+                    refusals += usize::from(matches!(
+                        error,
+                        DriveError::Refused { .. } | DriveError::Link(_)
+                    ))
+                }
             }
         }
         is_over.store(true, Ordering::Relaxed);

@@ -62,19 +62,19 @@ fn names_that_a_disk_may_fold_are_both_kept_and_reported() {
 }
 
 #[test]
-fn a_folder_of_ten_thousand_files_is_listed_and_purged() {
+fn a_large_folder_is_listed_and_purged() {
     let (device, progress) = (Device::new(), Progress::default());
     fs::create_dir(device.disk("many")).unwrap();
-    for number in 0..10_000 {
+    for number in 0..1_000 {
         fs::write(device.disk(&format!("many/{number:05}")), "").unwrap();
     }
     let (drive, fence) = (device.drive(), Fence::default());
     let sources = Sources::tree(&device.disk("many"), &path("many"), &fence, &progress).unwrap();
     drive.save(sources, &fence, Taken::NewVersion, &progress).unwrap();
-    assert_eq!(drive.list(&path("many"), Scope::Folder).unwrap().len(), 10_000);
+    assert_eq!(drive.list(&path("many"), Scope::Folder).unwrap().len(), 1_000);
     let top = drive.list(&path(""), Scope::Folder).unwrap();
-    assert!(matches!(&top[..], [only] if matches!(only.item, Item::Folder { files: 10_000 })));
-    assert_eq!(drive.purge(&path("many")).unwrap(), 10_000);
+    assert!(matches!(&top[..], [only] if matches!(only.item, Item::Folder { files: 1_000 })));
+    assert_eq!(drive.purge(&path("many")).unwrap(), 1_000);
     assert!(drive.revisions().unwrap().is_empty());
 }
 

@@ -17,7 +17,10 @@ static PROGRESS: LazyLock<Progress> = LazyLock::new(Progress::default);
 
 /// In March, ten hours ahead of UTC.
 fn at(day: i8, hour: i8, minute: i8) -> ZonedDateTime {
-    civil::date(2031, 3, day).at(hour, minute, 0, 0).to_zoned_datetime(TimeZone::fixed(offset(10))).unwrap()
+    civil::date(2031, 3, day)
+        .at(hour, minute, 0, 0)
+        .to_zoned_datetime(TimeZone::fixed(offset(10)))
+        .unwrap()
 }
 
 impl Device {
@@ -51,7 +54,11 @@ impl Device {
         ["MEMORY.md", "USER.md"].map(|name| fs::read(self.disk("memories").join(name)).ok())
     }
 
-    fn restore(&self, name: &str, now: &ZonedDateTime) -> Result<tacita_drive::Restored, DriveError> {
+    fn restore(
+        &self,
+        name: &str,
+        now: &ZonedDateTime,
+    ) -> Result<tacita_drive::Restored, DriveError> {
         self.mirror().restore(self.mirror().find(name)?, now)
     }
 }

@@ -141,7 +141,17 @@ impl View {
         grants.find(|grant| **grant >= Grant::Private) == Some(&Grant::Shared)
     }
 
-    fn shared(&self) -> impl Iterator<Item = &PathBuf> {
+    /// What is hidden, replaced or read-only, though it lies in a shared folder.
+    pub fn guarded(&self) -> impl Iterator<Item = &PathBuf> {
+        let guards = self.guards.iter().filter(|(_, guard)| **guard != Guard::Pinned);
+        let masks =
+            self.grants.iter().filter(|(_, it)| matches!(it, Grant::Private | Grant::Made(_)));
+        (guards.map(|(path, _)| path).chain(masks.map(|(path, _)| path)))
+            .filter(|path| self.shared().any(|folder| path.starts_with(folder)))
+    }
+
+    /// What the command can change, guards aside.
+    pub fn shared(&self) -> impl Iterator<Item = &PathBuf> {
         self.grants.iter().filter(|(_, grant)| **grant == Grant::Shared).map(|(path, _)| path)
     }
 

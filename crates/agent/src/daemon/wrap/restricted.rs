@@ -19,6 +19,7 @@ use crate::Failure;
 use crate::budget::{Budget, CALL};
 use crate::daemon::Shared;
 use crate::daemon::connection::{not_understood, reply, streamed};
+use crate::drive::Sight;
 use crate::protocol::{Caller, Daemon, Op, Request, frame};
 use crate::service::Session;
 
@@ -40,6 +41,11 @@ fn is_allowed(op: &Op) -> bool {
             | Op::environment(_)
             | Op::finish_command(_)
             | Op::show_audit(_)
+            | Op::add_card(_)
+            | Op::edit_card(_)
+            | Op::recall_cards(_)
+            | Op::list_cards(_)
+            | Op::forget_cards(_)
             | Op::list_tools(_)
             | Op::call_tool(_)
             | Op::finish_tool(_)
@@ -51,6 +57,7 @@ fn is_allowed(op: &Op) -> bool {
 pub(super) struct Restricted<'a> {
     shared: &'a Shared,
     caller: &'a Caller,
+    sight: &'a Sight,
     /// The daemon as it is known inside.
     identity: Daemon,
     pub(super) budget: Budget,
@@ -58,9 +65,21 @@ pub(super) struct Restricted<'a> {
 }
 
 impl<'a> Restricted<'a> {
-    pub(super) fn new(shared: &'a Shared, caller: &'a Caller, socket: PathBuf) -> Self {
+    pub(super) fn new(
+        shared: &'a Shared,
+        caller: &'a Caller,
+        sight: &'a Sight,
+        socket: PathBuf,
+    ) -> Self {
         let identity = Daemon { socket, ..shared.identity.clone() };
-        Self { shared, caller, identity, budget: Budget::new(), connections: Mutex::default() }
+        Self {
+            shared,
+            caller,
+            sight,
+            identity,
+            budget: Budget::new(),
+            connections: Mutex::default(),
+        }
     }
 
     /// Serves a connection on a thread of its own.
@@ -96,7 +115,7 @@ impl<'a> Restricted<'a> {
         act: impl FnOnce(&Session<'_>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         self.shared.with_service(|service| {
-            let session = Session::wrapped(service, self.caller.clone());
+            let session = Session::wrapped(service, self.caller.clone(), self.sight);
             act(&session).map_err(|failure| session.scrub_failure(failure))
         })
     }

@@ -51,7 +51,10 @@ impl Hooks<'_> {
     }
 
     pub(super) fn own_tool(&self, call: &Call) -> Result<Value, Failure> {
-        match tools::call(self.session()?, &call.tool, &call.args)? {
+        if call.tool == tools::RESTORE && call.approved {
+            self.require_approval(call)?;
+        }
+        match tools::call(self.session()?, &call.tool, &call.args, &call.host())? {
             Outcome::Done(result) => Ok(json!({ "result": result })),
             Outcome::Start(mut job) => {
                 job.approved = self.require_approval(call)?;
@@ -98,6 +101,9 @@ impl Hooks<'_> {
 
     /// What the person must be asked first. Fails if the command could not run anyway.
     fn question(&self, call: &Call) -> Result<Option<Question>, Failure> {
+        if let Some(point) = call.text("point").filter(|_| call.tool == tools::RESTORE) {
+            return Question::about_restore(self.session()?, &call.host(), point);
+        }
         let is_run = call.tool == tools::RUN;
         let Some(command) =
             call.text("command").filter(|command| is_run || has_placeholder(command))

@@ -23,7 +23,11 @@ pub(crate) enum Event {
     Reply {
         text: String,
         conversation: Option<String>,
+        /// Absent if nobody will read it.
+        venue: Option<Venue>,
     },
+    /// Hermes has started.
+    Started {},
     /// Does this call need the person's approval?
     Approval {
         call: Call,
