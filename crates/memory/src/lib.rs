@@ -19,6 +19,7 @@ mod history;
 mod id;
 pub mod import;
 mod memory;
+mod pipeline;
 mod reading;
 mod record;
 mod screen;

@@ -12,7 +12,7 @@ use crate::history::{Entry, History, Space};
 use crate::id::IdKey;
 use crate::record::{self, Mark, Parsed};
 use crate::vectors::Vectors;
-use crate::{Card, CardId};
+use crate::{Card, CardId, pipeline};
 
 /// The space that every home has from its first day, and so the one source of a key that all devices share.
 const FIRST_SPACE: (SpaceKind, &str) = (SpaceKind::Secrets, "global");
@@ -81,13 +81,24 @@ impl Memory {
             }
         }
         let mut followed = std::mem::take(&mut self.followed);
-        let mut changed = Vec::new();
-        for (space, cursor) in &mut followed {
-            store.read_since(space.id, cursor, |record| {
-                self.take_in(space, record).map(|place| changed.extend(place))
-            })?;
-        }
+        let read = |give: &mut dyn FnMut(_)| {
+            followed.iter_mut().try_for_each(|(space, cursor)| {
+                store.read_since(space.id, cursor, |record| {
+                    give((Arc::clone(space), record));
+                    Ok(())
+                })
+            })
+        };
+        pipeline::run(read, |records| self.fold(records))?;
         self.followed = followed;
+        Ok(())
+    }
+
+    fn fold(&mut self, records: Vec<(Arc<Space>, Record)>) -> Result<()> {
+        let mut changed = Vec::with_capacity(records.len());
+        for (space, record) in records {
+            changed.extend(self.take_in(space, record)?);
+        }
         changed.sort_unstable();
         changed.dedup();
         changed.into_iter().for_each(|place| self.settle(place));
@@ -95,7 +106,7 @@ impl Memory {
     }
 
     /// Returns the place of the history that it changed.
-    fn take_in(&mut self, space: &Arc<Space>, record: Record) -> Result<Option<usize>> {
+    fn take_in(&mut self, space: Arc<Space>, record: Record) -> Result<Option<usize>> {
         let (id, body) = match record::parse(&record)? {
             Some(Parsed::Entry(id, body)) => (id, body),
             Some(Parsed::IdKey(key)) => {
@@ -112,7 +123,7 @@ impl Memory {
             self.histories.len() - 1
         });
         let (version, replaces) = (record.version, record.replaces.into());
-        let entry = Entry { version, space: Arc::clone(space), replaces, body };
+        let entry = Entry { version, space, replaces, body };
         let entries = &mut self.histories[place].entries;
         // A record that was moved out of a forked log arrives twice.
         if entries.iter().all(|known| known.version != version) {

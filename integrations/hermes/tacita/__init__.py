@@ -9,6 +9,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from .alarm import check_in_background
 from .calls import ToolCalls
 from .chat import Chat
 from .commands import HINT, Commands
@@ -21,7 +22,7 @@ from .venue import Venues
 
 
 def register(ctx: Any) -> None:
-    """Hands Hermes the callbacks. Nothing is started yet, unless model URLs need the proxy."""
+    """Hands Hermes the callbacks. It waits for the daemon only if model URLs need the proxy."""
     # Hermes 0.19 loads the plugin once more to get the provider, with a context for that alone.
     if hasattr(ctx, "register_memory_provider"):
         ctx.register_memory_provider(memory_provider())
@@ -46,6 +47,7 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_gateway_dispatch", chat.incoming)
     ctx.register_hook("pre_llm_call", link.wake)
     link.wake()
+    check_in_background(link)
 
     for schema in declared["tools"]:
         ctx.register_tool(schema["name"], "tacita", schema, calls.handler(schema["name"]))

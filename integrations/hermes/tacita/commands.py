@@ -36,7 +36,7 @@ class Commands:
         command, rest = first.lower(), " ".join(words)
         if command not in COMMANDS or bool(rest) != bool(COMMANDS[command]):
             return f"Usage: /tacita {HINT}"
-        if command in ("search", "list", "forget"):
+        if command in ("search", "list", "forget", "sync"):
             return self._ask({command: rest} if rest else command)
         return self._run(command, [], for_owner=command == "quickstart", seconds=SECONDS)[1]
 
@@ -54,11 +54,13 @@ class Commands:
     def _ask(self, request: str | dict[str, str]) -> str:
         try:
             fields = {"request": request, "venue": self._venues.of_command()}
-            return str(self._link.send("memory", fields, self._host.folder())["text"])
+            return str(self._link.send("memory", fields, self._host.folder(), SECONDS)["text"])
         except Exception as error:
             return f"Tacita could not do that: {explain(error)}"
 
-    def _run(self, command: str, words: list[str], for_owner: bool, seconds: int) -> tuple[int, str]:
+    def _run(
+        self, command: str, words: list[str], for_owner: bool, seconds: int
+    ) -> tuple[int, str]:
         try:
             agent = [] if for_owner else ["--agent", self._host.agent()]
             arguments = [*agent, *self._spelled(command, words)]

@@ -53,7 +53,11 @@ def test_what_hermes_remembers_is_recalled_on_a_restored_machine(tmp_path):
         kept = cards(old)
         assert set(kept) == {breakout, "Ravi is vegetarian", "Ravi's stand-up is at 10"}
         card = kept["Ravi is vegetarian"]
-        assert (card["trust"], card["agent"], card["id"]) == ("agent", "hermes", old.result("kept")["id"])
+        assert (card["trust"], card["agent"], card["id"]) == (
+            "agent",
+            "hermes",
+            old.result("kept")["id"],
+        )
         assert card["conversation"] and "scope" not in card
         assert len(cards(old, "--withdrawn")) == 4
         old.tacita("sync")
@@ -61,7 +65,9 @@ def test_what_hermes_remembers_is_recalled_on_a_restored_machine(tmp_path):
     with World(tmp_path / "new") as new:
         new.tacita("recovery", "restore", "--kit", kit, "--remote", remote, "--keystore", "file")
         new.install("--memory")
-        new.chat("What do you know about Ravi?", Call("asked", "tacita_recall", query="food"), "Ok.")
+        new.chat(
+            "What do you know about Ravi?", Call("asked", "tacita_recall", query="food"), "Ok."
+        )
         assert texts(recalled(new)) == set(kept)
         assert [it["text"] for it in recalled(new) if it.get("flagged")] == [breakout]
         assert new.result("asked")["cards"][0]["text"] == "Ravi is vegetarian"
@@ -83,7 +89,11 @@ def test_a_private_chat_stays_private_and_a_subagent_only_recalls(world):
 
         world.model.play(Call("bob", "tacita_recall", query="party"), "On Friday.")
         chat.ask("What about the party?", "On Friday.", sender="bob")
-        assert texts(recalled(world)) == texts(world.result("bob")["cards"]) == {"The party is on Friday"}
+        assert (
+            texts(recalled(world))
+            == texts(world.result("bob")["cards"])
+            == {"The party is on Friday"}
+        )
         assert private not in chat.ask("/tacita search party", "Friday", sender="bob")
         chat.ask(f"/tacita forget {card['id']}", "no card", sender="bob")
 
@@ -91,6 +101,11 @@ def test_a_private_chat_stays_private_and_a_subagent_only_recalls(world):
         chat.ask("What about the party?", "A surprise.")
         assert private in texts(recalled(world))
         assert private in chat.ask("/tacita list", "Friday")
+        chat.ask("/tacita export", "Wrote 1 card")
+        chat.ask(f"/tacita forget {card['id']}", "Forgotten")
+        assert private in cards(world, "--withdrawn")
+        world.tacita("remote", "add", "origin", str(world.root / "remote"))
+        chat.ask("/tacita sync", "in step")
 
         world.model.play(Call("delegated", "delegate_task", goal="Look up the party."), "Asked.")
         helper.play(
@@ -101,8 +116,4 @@ def test_a_private_chat_stays_private_and_a_subagent_only_recalls(world):
         wait_for(lambda: "recalls" in helper.results)
         assert "only the primary agent" in helper.results["saves"]
         assert "The party is on Friday" in helper.results["recalls"]
-
-        chat.ask("/tacita export", "Wrote 1 card")
-        chat.ask(f"/tacita forget {card['id']}", "Forgotten")
-        assert private in cards(world, "--withdrawn")
     helper.shutdown()

@@ -74,14 +74,14 @@ impl Session<'_> {
     fn try_embed_queries(&self, queries: &[String]) -> Result<Vec<Vec<f32>>, Failure> {
         let Some(model) = self.model()? else { return Ok(Vec::new()) };
         let waiting = self.next_cards(BATCH + 1)?;
-        if !waiting.is_empty() {
-            self.wake(CHORE.name);
-        }
         // Cards without an embedding would lose to those with one, so until then only words count.
         if waiting.len() > BATCH {
+            self.wake(CHORE.name);
             return Ok(Vec::new());
         }
-        self.embed(&model, waiting)?;
+        if !waiting.is_empty() {
+            self.embed(&model, waiting)?;
+        }
         let topics: Vec<_> = self
             .with_memory(|memory| Ok(queries.iter().map(|query| memory.topic(query)).collect()))?;
         Ok(model.embed_all(&topics)?)

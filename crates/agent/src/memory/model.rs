@@ -9,7 +9,7 @@ use tacita_store::files::replace_file;
 use tacita_store::{Progress, Unit};
 use tacita_sync::{Network, http_agent};
 
-use super::meaning::locked;
+use super::meaning::{CHORE, locked};
 use crate::Failure;
 use crate::protocol::{GetModel, InstallModel, ModelStatus, RemoveModel};
 use crate::service::Session;
@@ -43,6 +43,8 @@ impl Session<'_> {
                 .map_err(|error| Failure::io(format!("write to {}", folder.display()), &error))?;
         }
         self.embed_cards(progress)?;
+        // Its next run clears any failure that it has reported.
+        self.wake(CHORE.name);
         self.model_status(GetModel)
     }
 
@@ -55,6 +57,7 @@ impl Session<'_> {
         }
         meaning.unload();
         self.with_memory(|memory| Ok(memory.drop_embeddings(self.store())))?.map_err(failed)?;
+        self.wake(CHORE.name);
         self.model_status(GetModel)
     }
 

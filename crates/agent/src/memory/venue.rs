@@ -31,7 +31,7 @@ impl Venue {
         Card { scope, sender, conversation, ..Card::new(text, trust) }
     }
 
-    fn sender(&self) -> Option<String> {
+    pub(crate) fn sender(&self) -> Option<String> {
         (!self.user.is_empty()).then(|| format!("{}:{}", self.platform, self.user))
     }
 

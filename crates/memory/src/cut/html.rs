@@ -57,8 +57,8 @@ pub(crate) fn html(source: &str) -> Document {
             Token::StartTag(tag) => page.open(&tag),
             Token::EndTag(tag) => page.close(&String::from_utf8_lossy(&tag.name)),
             Token::String(text) if page.dropping.is_none() => {
-                if page.text.trim_start().is_empty() {
-                    page.line = lines.at(text.span.start);
+                if page.line.is_none() && !text.value.trim_ascii().is_empty() {
+                    page.line = Some(lines.at(text.span.start));
                 }
                 page.write(&String::from_utf8_lossy(&text.value));
             }
@@ -75,7 +75,7 @@ struct Page {
     /// The block being read. It is prose unless `kind` says otherwise.
     text: String,
     kind: Option<Kind>,
-    line: usize,
+    line: Option<usize>,
     /// The element whose content is being passed over, and how many of its name are open.
     dropping: Option<(String, usize)>,
     /// For each open list, the next item's number if it is ordered.
@@ -226,7 +226,7 @@ impl Page {
         // What stands before the first cell is the caption.
         if (table.rows, table.cells) == (0, 1) && !self.text.is_empty() {
             let text = std::mem::take(&mut self.text).trim().to_owned();
-            self.blocks.push(Block { kind: Kind::Prose, text, line: self.line.max(1) });
+            self.blocks.push(Block { kind: Kind::Prose, text, line: self.line.unwrap_or(1) });
         }
         self.write(" | ");
     }
@@ -249,6 +249,7 @@ impl Page {
     fn flush(&mut self) {
         self.end_row();
         self.table = None;
+        let line = self.line.take().unwrap_or(1);
         let (kind, text) =
             (self.kind.take().unwrap_or(Kind::Prose), std::mem::take(&mut self.text));
         let text = match kind {
@@ -257,7 +258,7 @@ impl Page {
             Kind::Heading(_) => text.trim().trim_end_matches('¶').to_owned(),
             _ => text.trim().to_owned(),
         };
-        self.blocks.push(Block { kind, text, line: self.line.max(1) });
+        self.blocks.push(Block { kind, text, line });
     }
 
     fn is_in_heading(&self) -> bool {

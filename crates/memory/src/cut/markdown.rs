@@ -17,8 +17,13 @@ pub(crate) fn text(source: &str) -> Document {
 fn read(source: &str, is_marked_up: bool) -> Document {
     let mut options = Options::ENABLE_TABLES;
     options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, is_marked_up);
-    let mut reader =
-        Reader { source, lines: Lines::of(source), copied: 0, document: Document::default() };
+    let mut reader = Reader {
+        source,
+        lines: Lines::of(source),
+        copied: 0,
+        list_end: None,
+        document: Document::default(),
+    };
     let mut events = Parser::new_ext(source, options).into_offset_iter();
     while let Some((event, range)) = events.next() {
         let Event::Start(tag) = event else {
@@ -34,7 +39,7 @@ fn read(source: &str, is_marked_up: bool) -> Document {
             Tag::MetadataBlock(_) if range.start == 0 => reader.front_matter(range),
             Tag::HtmlBlock if is_marked_up => reader.embedded_html(range),
             Tag::CodeBlock(_) => reader.copy(Kind::Code, range),
-            Tag::List(_) => reader.copy(Kind::List, range),
+            Tag::List(_) => reader.list(range),
             Tag::Table(_) => reader.copy(Kind::Table, range),
             _ => reader.copy(Kind::Prose, range),
         }
@@ -66,6 +71,7 @@ struct Reader<'a> {
     source: &'a str,
     lines: Lines<'a>,
     copied: usize,
+    list_end: Option<usize>,
     document: Document,
 }
 
@@ -83,6 +89,20 @@ impl Reader<'_> {
         let start = self.source[..range.start].trim_end_matches([' ', '\t']).len().max(self.copied);
         let line = self.skip(range.clone());
         self.push(kind, &self.source[start.min(range.start)..range.end], line);
+    }
+
+    /// Uneven indentation makes several lists of what its author meant as one.
+    fn list(&mut self, range: Range<usize>) {
+        let gap = self.source.get(self.copied..range.start).filter(|gap| gap.trim().is_empty());
+        match (self.document.blocks.last_mut(), gap) {
+            (Some(last), Some(_)) if self.list_end == Some(self.copied) => {
+                let start = self.source[..self.copied].trim_end().len();
+                last.text += self.source[start..range.end].trim_end();
+                self.copied = range.end;
+            }
+            _ => self.copy(Kind::List, range),
+        }
+        self.list_end = Some(self.copied);
     }
 
     fn embedded_html(&mut self, range: Range<usize>) {

@@ -81,6 +81,7 @@ pub(crate) fn into_cards(blocks: Vec<Block>, title: &str) -> Vec<Piece> {
             }
         }
     }
+    drafts.dedup_by(|scrap, previous| previous.take_scrap(scrap));
     drafts.into_iter().map(Draft::finish).collect()
 }
 
@@ -162,6 +163,19 @@ impl Draft {
             self.text += &addition;
             self.length += added;
             self.last = Rc::clone(context);
+        }
+        fits
+    }
+
+    /// Appends a draft that stayed small, if there is any room. The title remains this one's.
+    fn take_scrap(&mut self, scrap: &Self) -> bool {
+        let repeated = if self.last == scrap.first { scrap.first.trail.len() } else { 0 };
+        let text = scrap.text[repeated..].trim_start_matches('\n');
+        let added = JOINT.len() + length(text);
+        let fits = scrap.length < SMALL && self.length + added <= MAX_CHARACTERS;
+        if fits {
+            self.text.extend([JOINT, text]);
+            self.length += added;
         }
         fits
     }

@@ -4,6 +4,7 @@
 
 mod cutting;
 mod erasing;
+mod framing;
 
 use tacita_memory::{Actor, Audience, Card, CardId, Filter, Memory, Screen, Trust};
 use tacita_scrub::Scrubber;

@@ -10,6 +10,7 @@ use tacita_memory::{
 use super::Hooks;
 use crate::Failure;
 use crate::memory::{Venue, recall_tokens};
+use crate::protocol::SyncRemotes;
 use crate::service::Session;
 use crate::tools;
 
@@ -31,6 +32,7 @@ pub(crate) enum Request {
     Search(String),
     List,
     Forget(String),
+    Sync,
 }
 
 /// Hermes's own `memory` tool has changed one entry of a file.
@@ -66,6 +68,11 @@ impl Hooks<'_> {
             Request::List => {
                 let actor = allowed("tacita_recall").and_then(|_| session.recaller(venue))?;
                 listed(&session.newest_cards(&actor, MOST_LISTED)?)
+            }
+            Request::Sync => {
+                allowed("tacita_push")?;
+                session.sync(SyncRemotes::default(), &session.progress())?.verdict()?;
+                "Every remote is in step.".to_owned()
             }
             Request::Forget(id) => {
                 allowed("tacita_forget")?;

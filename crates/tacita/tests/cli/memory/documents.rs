@@ -33,7 +33,7 @@ fn markdown_is_cut_along_its_headings_and_keeps_every_fact_exact() {
     let document = format!(
         "---\ntitle: Handbook\ntags: [Ops, Home Lab]\n---\n\n## Payments\n\n{}\n\n<script>track()</script>\n\n\
          ## Hosts\n\n| Host | Address |\n| --- | --- |\n{}\n\n## Script\n\n```python\n{}\n```\n\n## Steps\n\n{}\n\n\
-         ## Staging\n\n{twin}\n\n## **Production**\n\n{twin}\n\n## Tea\n\nGreen.\n\n## Coffee\n\nBlack.\n\n\
+         ## Staging\n\n{twin}\n\n## **Production**\n\n{twin}\n\n## Tea\n\nGreen.\n\n## Coffee\n\nBlack. {twin}\n\n\
          [wiki]: https://wiki.example/a_b\n",
         sentences.join(" "),
         rows.join("\n"),
@@ -69,7 +69,10 @@ fn markdown_is_cut_along_its_headings_and_keeps_every_fact_exact() {
     assert_eq!(under("Staging"), under("Production"));
     assert_eq!(under("Staging"), [twin.trim()]);
 
-    let small = "Handbook › Tea\n\nGreen.\n\nHandbook › Coffee\n\nBlack.\n\n[wiki]: https://wiki.example/a_b";
+    let small = format!(
+        "Handbook › Tea\n\nGreen.\n\nHandbook › Coffee\n\nBlack. {}\n\n[wiki]: https://wiki.example/a_b",
+        twin.trim()
+    );
     assert_eq!(cards.last().unwrap()["text"], small);
     assert_eq!(
         (&cards[0]["tags"], &cards[0]["trust"]),
