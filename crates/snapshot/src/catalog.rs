@@ -123,7 +123,7 @@ pub fn mark(
         for root in live(store, space)?.iter().flat_map(|live| &live.snapshot.roots) {
             marker.keep(&root.listing)?;
             for page in read_index(blobs, &root.listing)? {
-                if read.insert(page.clone()) {
+                if read.insert(page) {
                     marker.keep(&page)?;
                     for data in read_page(blobs, &page)?.iter().filter_map(Entry::data) {
                         marker.keep(&data.content)?;

@@ -24,25 +24,26 @@ impl Snapshots<'_> {
         for &snapshot in &missing {
             let from = self.blobs_of(snapshot)?;
             let to = Blobs::open(other, other.space(SpaceKind::Snapshots, &self.name)?)?;
-            let writer = to.writer(progress)?;
-            let mut listing = ListingWriter::new(&writer);
+            let (writer, lister) = (to.writer(progress)?, to.writer(progress)?);
+            let mut listing = ListingWriter::new(&lister);
             let (space, mut copy) = (self.space_of(snapshot)?, snapshot.clone());
             for root in &mut copy.roots {
                 for entry in Listing::new(&from, &root.listing) {
                     let mut entry = entry?;
                     if let Kind::File(data) = &mut entry.kind {
-                        let original = (space, data.content.clone());
+                        let original = (space, data.content);
                         data.content = match copies.get(&original) {
-                            Some(copied) if writer.reuse(copied)? => Content::clone(copied),
+                            Some(copied) if writer.reuse(copied)? => *copied,
                             _ => copy_content(&from, &data.content, &writer)?,
                         };
-                        copies.insert(original, data.content.clone());
+                        copies.insert(original, data.content);
                     }
                     listing.push(&entry)?;
                 }
                 root.listing = listing.finish()?;
             }
-            writer.commit(vec![copy.to_record()])?;
+            writer.flush()?;
+            lister.commit(vec![copy.to_record()])?;
         }
         Ok(missing.len() as u64)
     }

@@ -44,7 +44,10 @@ pub enum SnapshotError {
     /// Not one entry could be read.
     #[error("cannot read {}: {}", .0.path.display(), .0.cause)]
     NothingRead(Problem),
-    /// The folder to restore into failed.
+    /// The folder to restore into cannot be made or opened.
+    #[error("cannot restore into {}: {}", .0.display(), .1)]
+    NoDestination(PathBuf, io::Error),
+    /// It failed while it was written to.
     #[error("cannot restore into {}: {source}", path.display())]
     Destination {
         /// The folder.
@@ -63,16 +66,11 @@ pub enum SnapshotError {
 impl SnapshotError {
     /// What a caller can do about it.
     pub fn class(&self) -> Class {
-        use io::ErrorKind::{AlreadyExists, NotADirectory};
         match self {
             Self::Store(error) => error.class(),
             Self::Blobs(error) => error.class(),
             Self::Malformed(_) => Class::Damaged,
-            Self::Destination { source, .. }
-                if !matches!(source.kind(), AlreadyExists | NotADirectory) =>
-            {
-                Class::Unavailable
-            }
+            Self::Destination { .. } => Class::Unavailable,
             _ => Class::Invalid,
         }
     }
@@ -92,6 +90,7 @@ impl SnapshotError {
             }
             Self::InHome(_) => "Name another folder. A remote is what keeps a copy of the home.",
             Self::NothingRead(_) => "Nothing was stored. Check the path and its permissions.",
+            Self::NoDestination(..) => "Name a folder that you can write to.",
             Self::Destination { .. } => {
                 "Do not rely on what is there. Check the folder and its disk, then restore again \
                  with --overwrite."

@@ -1,5 +1,6 @@
 //! Hearing of changes to sources.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -15,9 +16,14 @@ const MOST_RESTS: u32 = 20;
 /// watches left, so its owner must also look now and then.
 pub struct Watch {
     watcher: Option<RecommendedWatcher>,
-    /// The sources that are missing, or that the system would not watch.
-    unwatched: Vec<PathBuf>,
-    changes: Arc<Mutex<Option<Changes>>>,
+    listener: Arc<Listener>,
+}
+
+struct Listener {
+    /// Each with its real path, since some systems tell of no other.
+    sources: Vec<(PathBuf, Source)>,
+    skipped: Vec<PathBuf>,
+    changes: Mutex<Option<Changes>>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,51 +33,38 @@ struct Changes {
 }
 
 impl Watch {
-    /// Watches `sources`, but for what they exclude and the `skipped` folders. It begins as if they
-    /// had just changed, since nobody watched them before.
+    /// For `sources`, but for what they exclude and the `skipped` folders. It begins as if they had
+    /// just changed, since nobody watched them before.
     pub fn new(sources: Vec<Source>, skipped: &[PathBuf]) -> Self {
         let now = Instant::now();
-        let changes = Arc::new(Mutex::new(Some(Changes { first: now, last: now })));
-        // Some systems tell of real paths only.
-        let sources =
-            Vec::from_iter(sources.into_iter().map(|source| (real(&source.path), source)));
-        let skipped =
-            Vec::from_iter(skipped.iter().filter_map(|folder| folder.canonicalize().ok()));
-        let unwatched = sources.iter().map(|(path, _)| path.clone()).collect();
-
-        let heard = Arc::clone(&changes);
-        let hear = move |event: notify::Result<Event>| {
-            let matters = |path: &PathBuf| {
-                !skipped.iter().any(|folder| path.starts_with(folder))
-                    && sources.iter().any(|(root, source)| is_part(source, root, path))
-            };
-            if event.ok().is_none_or(|event| event.need_rescan() || event.paths.iter().any(matters))
-            {
-                let (mut changes, now) = (locked(&heard), Instant::now());
-                *changes = Some(Changes { first: changes.map_or(now, |it| it.first), last: now });
-            }
+        let listener = Listener {
+            sources: sources.into_iter().map(|source| (real(&source.path), source)).collect(),
+            skipped: skipped.iter().filter_map(|folder| folder.canonicalize().ok()).collect(),
+            changes: Mutex::new(Some(Changes { first: now, last: now })),
         };
-        let config =
-            Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
-        let mut watch =
-            Self { watcher: RecommendedWatcher::new(hear, config).ok(), unwatched, changes };
-        watch.extend();
-        watch
+        Self { watcher: None, listener: Arc::new(listener) }
     }
 
-    /// Tries again for the sources that are not watched, and says whether all are now.
-    pub fn extend(&mut self) -> bool {
-        let Some(watcher) = &mut self.watcher else { return false };
-        self.unwatched.retain(|path| {
-            // Editors save by renaming, which only the folder tells of.
-            let watched = match path.symlink_metadata() {
-                Ok(found) if found.is_dir() => watcher.watch(path, RecursiveMode::Recursive),
-                Ok(_) => watcher.watch(path.parent().unwrap_or(path), RecursiveMode::NonRecursive),
-                Err(_) => return true,
-            };
-            watched.is_err()
-        });
-        self.unwatched.is_empty()
+    /// Starts listening afresh, and says whether the system watches all. Call it before each look:
+    /// a watch ends with its folder, even if another takes that name.
+    pub fn renew(&mut self) -> bool {
+        self.watcher = None;
+        let listener = Arc::clone(&self.listener);
+        let config =
+            Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
+        let Ok(watcher) = RecommendedWatcher::new(move |event| listener.hear(event), config) else {
+            return false;
+        };
+        let watcher = self.watcher.insert(watcher);
+        let paths = self.listener.sources.iter().map(|(path, _)| path.as_path());
+        let (trees, others): (BTreeSet<_>, BTreeSet<_>) =
+            paths.partition(|path| path.is_dir() && !path.is_symlink());
+        // Only its folder tells of a file that is saved by renaming, or of a path that comes back.
+        let mut folders = BTreeSet::from_iter(others.into_iter().filter_map(Path::parent));
+        folders.retain(|folder| !folder.ancestors().any(|above| trees.contains(above)));
+        let wanted = (trees.iter().map(|tree| (tree, RecursiveMode::Recursive)))
+            .chain(folders.iter().map(|folder| (folder, RecursiveMode::NonRecursive)));
+        wanted.filter(|(path, mode)| watcher.watch(path, *mode).is_err()).count() == 0
     }
 
     /// Whether there were changes, and none for `rest`. A yes forgets them.
@@ -80,7 +73,20 @@ impl Watch {
             changes.last.elapsed() >= rest
                 || changes.first.elapsed() >= rest.saturating_mul(MOST_RESTS)
         };
-        locked(&self.changes).take_if(is_due).is_some()
+        locked(&self.listener.changes).take_if(is_due).is_some()
+    }
+}
+
+impl Listener {
+    fn hear(&self, event: notify::Result<Event>) {
+        let matters = |path: &PathBuf| {
+            !self.skipped.iter().any(|folder| path.starts_with(folder))
+                && self.sources.iter().any(|(root, source)| is_part(source, root, path))
+        };
+        if event.ok().is_none_or(|event| event.need_rescan() || event.paths.iter().any(matters)) {
+            let (mut changes, now) = (locked(&self.changes), Instant::now());
+            *changes = Some(Changes { first: changes.map_or(now, |it| it.first), last: now });
+        }
     }
 }
 

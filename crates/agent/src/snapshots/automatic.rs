@@ -45,7 +45,7 @@ pub(crate) fn watch(session: &Session<'_>, progress: &Progress) -> Result<(), Fa
     }
     let Some((_, Some(round))) = &mut *state else { return Ok(()) };
     if round.watch.take_rested(round.rest) || Instant::now() >= round.rescan {
-        let is_watched = round.watch.extend();
+        let is_watched = round.watch.renew();
         round.outcome = session.sources(&[], &[]).and_then(|sources| {
             session.snapshot_unasked(
                 SnapshotsOf::Owner,

@@ -13,8 +13,8 @@ use tacita_snapshot::{
 use tacita_store::Progress;
 use tacita_sync::Remotes;
 
-pub(crate) use self::tracked::TRACKED;
 pub(crate) use self::automatic::{Watching, watch};
+pub(crate) use self::tracked::TRACKED;
 use crate::Failure;
 use crate::protocol::{
     CreateSnapshot, EntryProblem, ForgetSnapshots, ListSnapshotFiles, ListSnapshots, RawPath,

@@ -91,7 +91,8 @@ impl Snapshots<'_> {
         }
         let space = self.store.space(SpaceKind::Snapshots, &self.name)?;
         let blobs = Blobs::open(self.store, space)?;
-        let writer = blobs.writer(progress)?;
+        // Listings get packs of their own, so that the files of a lost pack can still be named.
+        let (writer, lister) = (blobs.writer(progress)?, blobs.writer(progress)?);
         let own = Vec::from_iter(self.list().iter().filter(|snapshot| {
             snapshot.device == self.store.device() && self.space_of(snapshot).ok() == Some(space)
         }));
@@ -110,7 +111,8 @@ impl Snapshots<'_> {
             steps.chain([Step::End(source)])
         });
         let reader = Reader { writer: &writer, substitute: plan.substitute, progress };
-        let Gathered { roots, files, bytes, mut problems } = gather(steps, &reader)?;
+        let Gathered { roots, files, bytes, mut problems } =
+            gather(steps, &reader, ListingWriter::new(&lister))?;
         if roots.is_empty() {
             let first = problems.drain(..).next();
             return Err(first.map_or(SnapshotError::NoSnapshots, SnapshotError::NothingRead));
@@ -131,13 +133,12 @@ impl Snapshots<'_> {
         let before = own.iter().rfind(|before| paths(before).eq(paths(&snapshot)));
         let same =
             before.filter(|it| (&it.roots, it.skipped) == (&snapshot.roots, snapshot.skipped));
-        if let Some(&same) = same.filter(|_| plan.automatic) {
-            // Its files may have been stored anew, if a pack was lost.
-            let bytes_added = writer.commit(Vec::new())?.bytes_added;
-            return Ok(Created { snapshot: same.clone(), is_new: false, bytes_added, problems });
-        }
-        let bytes_added = writer.commit(vec![snapshot.to_record()])?.bytes_added;
-        Ok(Created { snapshot, is_new: true, bytes_added, problems })
+        let same = same.filter(|_| plan.automatic);
+        // Even with no change, content may have been stored anew for a pack that was lost.
+        let records = Vec::from_iter(same.is_none().then(|| snapshot.to_record()));
+        let bytes_added = writer.flush()? + lister.commit(records)?.bytes_added;
+        let snapshot = same.map_or(snapshot, |&same| same.clone());
+        Ok(Created { snapshot, is_new: same.is_none(), bytes_added, problems })
     }
 
     /// Refuses a source that is part of the home.
@@ -159,6 +160,7 @@ impl Snapshots<'_> {
 fn gather<'a>(
     steps: impl Iterator<Item = Step<'a, (Option<Entry>, Found)>>,
     reader: &Reader<'_>,
+    mut listing: ListingWriter<'_>,
 ) -> Result<Gathered> {
     let steps = steps.inspect(|step| match step {
         Step::Entry(_, (_, found)) if found.status.kind == FileType::RegularFile => {
@@ -177,8 +179,7 @@ fn gather<'a>(
         Step::Problem(problem) => Ok(Step::Problem(problem)),
         Step::End(source) => Ok(Step::End(source)),
     };
-    let (mut gathered, mut listing) = (Gathered::default(), ListingWriter::new(reader.writer));
-    let mut has_entries = false;
+    let (mut gathered, mut has_entries) = (Gathered::default(), false);
     pipeline::in_order(steps, size, read, |step| {
         match step? {
             Step::Entry(source, (path, Reading { entry, cause })) => {

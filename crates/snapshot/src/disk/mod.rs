@@ -133,10 +133,10 @@ pub(crate) fn open_file(folder: BorrowedFd<'_>, name: &OsStr) -> io::Result<(Fil
     Ok((file, status))
 }
 
-/// The names in `folder`, in byte order.
+/// The names in a `folder` that was just opened, in byte order.
 pub(crate) fn names(folder: &File) -> io::Result<Vec<OsString>> {
     let mut names = Vec::new();
-    for entry in Dir::read_from(folder)? {
+    for entry in Dir::new(folder.try_clone()?)? {
         let entry = entry?;
         let name = entry.file_name().to_bytes();
         if name != b"." && name != b".." {

@@ -33,8 +33,9 @@ use crate::{Problem, Snapshot, SnapshotError, Snapshots, pipeline};
 /// Up to this many entries are synced one by one. For more it is quicker to sync the whole disk,
 /// whatever else is waiting to be written to it.
 const FEW_ENTRIES: u64 = 128;
-/// What one such sync covers. The folders stay open until then.
-const GROUP_STEPS: usize = 4096;
+/// The most that one such sync covers, so that the disk works while the next files are decoded.
+const GROUP_STEPS: usize = 2048;
+const GROUP_BYTES: u64 = 32 << 20;
 
 /// Where and what to restore.
 #[derive(Debug, Default)]
@@ -106,7 +107,8 @@ impl Snapshots<'_> {
         let selection = Selection::new(&blobs, snapshot, &restore.only);
         let (entries, bytes) = selection.measure()?;
         let failed = || SnapshotError::destination(&restore.to);
-        let destination = open_destination(&restore.to).map_err(failed())?;
+        let destination = open_destination(&restore.to)
+            .map_err(|error| SnapshotError::NoDestination(restore.to.clone(), error))?;
         // Two restores of one snapshot would take each other's drafts for their own.
         while let Err(TryLockError::WouldBlock) = destination.try_lock() {
             progress.pause(Duration::from_millis(100))?;
@@ -130,6 +132,15 @@ impl Snapshots<'_> {
 }
 
 impl Step {
+    fn bytes(&self) -> u64 {
+        match self {
+            Self::Write(target) | Self::Name(Draft { target, .. }) => {
+                target.entry.data().map_or(0, |data| data.content.len())
+            }
+            _ => 0,
+        }
+    }
+
     /// The folder that it keeps open.
     fn folder(&self) -> Option<&Handle> {
         match self {
@@ -144,10 +155,6 @@ impl Step {
 
 impl Job<'_> {
     fn run(&self, steps: impl Iterator<Item = Step>) -> Result<Restored> {
-        let size = |step: &Step| match step {
-            Step::Write(target) => target.entry.data().map_or(0, |data| data.content.len()),
-            _ => 0,
-        };
         let write = |step| match step {
             Step::Write(target) => match self.progress.check() {
                 Ok(()) => Draft::write(self, target).map_or_else(Step::Report, Step::Name),
@@ -158,14 +165,19 @@ impl Job<'_> {
         thread::scope(|scope| {
             let (hand_over, groups) = crossbeam_channel::bounded(0);
             let naming = scope.spawn(|| Naming::new(self).run(groups));
-            let (mut group, mut folders) = (Vec::new(), HashSet::new());
+            let (mut group, mut folders, mut bytes) = (Vec::new(), HashSet::new(), 0);
+            // Its folders stay open until a group is named.
             let most_folders = disk::descriptors() / 8;
-            let handed = pipeline::in_order(steps, size, write, |step| {
+            let handed = pipeline::in_order(steps, Step::bytes, write, |step| {
                 folders.extend(step.folder().map(Arc::as_ptr));
+                bytes += step.bytes();
                 let is_last = matches!(step, Step::Fail(_));
                 group.push(step);
-                if is_last || group.len() >= GROUP_STEPS || folders.len() >= most_folders {
-                    folders.clear();
+                let is_full = group.len() >= GROUP_STEPS
+                    || bytes >= GROUP_BYTES
+                    || folders.len() >= most_folders;
+                if is_last || is_full {
+                    (folders, bytes) = Default::default();
                     hand_over.send(mem::take(&mut group))?;
                 }
                 Ok(())

@@ -148,4 +148,9 @@ fn the_daemon_stores_a_tracked_path_once_it_has_changed() {
     eventually("a save by renaming is stored", is_stored);
     sandbox.write("notes/new/b", "b");
     eventually("a new folder is stored", is_stored);
+    fs::rename(sandbox.path("notes"), sandbox.path("gone")).unwrap();
+    for name in ["notes/c", "notes/d"] {
+        sandbox.write(name, name);
+        eventually("a folder that was replaced is stored", is_stored);
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
@@ -35,6 +36,10 @@ impl Sandbox {
             self.assert_same_tree(&format!("tree/{name}"), &format!("back/tree/{name}"))
         });
         names.len()
+    }
+
+    fn largest_pack(&self) -> PathBuf {
+        self.packs().into_iter().max_by_key(|pack| pack.metadata().unwrap().len()).unwrap()
     }
 
     fn assert_restores(&self) {
@@ -92,10 +97,10 @@ fn a_lost_pack_is_named_by_its_files_and_the_next_snapshot_mends_it() {
     let sandbox = Sandbox::with_tree(2, 100_000);
     sandbox.bash("sleep .1").ok();
     sandbox.create_snapshot("tree");
-    let packs = sandbox.packs();
+    let lost = sandbox.largest_pack();
     sandbox.write("tree/later", "in another pack");
     sandbox.create_snapshot("tree");
-    packs.iter().for_each(|pack| fs::remove_file(pack).unwrap());
+    fs::remove_file(lost).unwrap();
 
     sandbox
         .snapshot("restore latest --to back")
@@ -108,11 +113,27 @@ fn a_lost_pack_is_named_by_its_files_and_the_next_snapshot_mends_it() {
 }
 
 #[test]
+fn a_lost_listing_is_reported_and_hinders_no_later_snapshot() {
+    let sandbox = Sandbox::with_tree(2, 100_000);
+    sandbox.create_snapshot("tree");
+    let content = sandbox.largest_pack();
+    sandbox
+        .packs()
+        .iter()
+        .filter(|pack| **pack != content)
+        .for_each(|pack| fs::remove_file(pack).unwrap());
+    sandbox.snapshot("restore latest --to back").exits(1).says("back/tree: some entries");
+    sandbox.snapshot("prune").exits(1);
+    assert!(content.exists());
+    sandbox.create_snapshot("tree");
+    sandbox.assert_restores();
+}
+
+#[test]
 fn a_flipped_byte_gives_no_wrong_file() {
     let sandbox = Sandbox::with_tree(8, 100_000);
     sandbox.create_snapshot("tree");
-    let pack =
-        sandbox.packs().into_iter().max_by_key(|pack| pack.metadata().unwrap().len()).unwrap();
+    let pack = sandbox.largest_pack();
     let mut bytes = fs::read(&pack).unwrap();
     bytes[150_000] ^= 1;
     fs::remove_file(&pack).unwrap();
