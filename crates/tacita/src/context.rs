@@ -5,11 +5,13 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use serde::Serialize;
-use tacita_agent::protocol::Caller;
+use tacita_agent::protocol::{Caller, Task};
 use tacita_agent::{AgentName, Client, Failure};
 use tacita_store::Home;
+use zeroize::Zeroizing;
 
 use crate::commands::Outcome;
+use crate::progress::Bar;
 use crate::{output, unlock};
 
 pub(crate) struct Context {
@@ -37,6 +39,19 @@ impl Context {
         Client::connect(&self.home()?, self.caller(), unlock::passphrase)
     }
 
+    /// The same, without asking again for a passphrase that was just typed.
+    pub(crate) fn client_with(&self, typed: Option<Zeroizing<String>>) -> Result<Client, Failure> {
+        Client::connect(&self.home()?, self.caller(), || {
+            typed.clone().map_or_else(unlock::passphrase, Ok)
+        })
+    }
+
+    /// Has the daemon do long work, with a progress bar on a terminal.
+    pub(crate) fn task<T: Task>(&self, task: &T) -> Result<T::Reply, Failure> {
+        let (client, bar) = (self.client()?, Bar::new());
+        client.task(task, |stage| bar.show(stage))
+    }
+
     pub(crate) fn require_owner(&self) -> Result<(), Failure> {
         self.caller().require_owner()
     }
@@ -53,20 +68,20 @@ impl Context {
             return Ok(());
         }
         // An agent's command may have a terminal too, with nobody but the model at it.
-        if self.agent.is_some() || !has_terminal() {
-            return Err(refusal);
-        }
-        output::prompt(&format!("{question} [y/N] "));
-        let mut answer = String::new();
-        io::stdin()
-            .read_line(&mut answer)
-            .map_err(|error| Failure::io("read the answer", &error))?;
-        if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+        if self.agent.is_none() && has_terminal() && asks(question)? {
             Ok(())
         } else {
             Err(refusal)
         }
     }
+}
+
+/// Whether the person at the terminal says yes.
+pub(crate) fn asks(question: &str) -> Result<bool, Failure> {
+    output::prompt(&format!("{question} [y/N] "));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).map_err(|error| Failure::io("read the answer", &error))?;
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
 /// Whether a person can see a question and answer it.

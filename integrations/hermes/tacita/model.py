@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from . import strings
+from . import alarm, strings
 from .chat import Chat
 from .link import Link, withheld
 from .venue import Venues
@@ -45,9 +45,14 @@ class Model:
         return next_call(safe)  # its exceptions must travel on: they make Hermes retry
 
     def reply(self, response_text: str, **context: Any) -> str | None:
+        session, platform = context.get("session_id"), context.get("platform")
         try:
-            fields = {"text": response_text, "conversation": context.get("session_id")}
-            scrubbed: str | None = self._link.send("reply", fields)["scrubbed"]
+            venue = self._venues.of_call(session) if alarm.has_reader(platform) else None
+            fields = {"text": response_text, "conversation": session, "venue": venue}
+            answer = self._link.send("reply", fields)
+            scrubbed: str | None = answer["scrubbed"]
+            if notice := answer.get("alarm"):
+                return alarm.show(notice, scrubbed or response_text, platform)
         except Exception as error:
             return withheld(error)
         return scrubbed

@@ -22,6 +22,7 @@ impl Session<'_> {
                 return Ok(checks);
             }
         }
+        checks.extend(self.standing().checks);
         // These say which values are easy to guess and which files hold some, so they are for the owner.
         if self.agent().is_none() {
             checks.extend([self.check_strength()?, stale::check(self)?]);

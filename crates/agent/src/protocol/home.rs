@@ -7,6 +7,7 @@ use tacita_audit::{Output, Summary};
 use tacita_vault::ProjectName;
 
 use crate::daemon::Build;
+use crate::standing::Standing;
 use crate::{AgentName, Key};
 
 /// Asks the daemon who it is.
@@ -37,13 +38,16 @@ pub struct RememberHermes(pub PathBuf);
 #[derive(Serialize, Deserialize)]
 pub struct Stop;
 
-/// Asks how the home stands. The cost does not grow with its size.
+/// Asks how the home stands. No remote is asked, and no content is read.
 #[derive(Serialize, Deserialize)]
 pub struct GetStatus;
 
 /// How an open home stands.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Status {
+    /// The status line.
+    #[serde(flatten)]
+    pub standing: Standing,
     /// The owner's fingerprint, against which exports verify.
     pub owner: String,
     /// This device's name.

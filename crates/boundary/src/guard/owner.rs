@@ -1,6 +1,10 @@
-//! The `tacita` commands that would show a value or loosen what protects it.
+//! The `tacita` commands that would show a value, loosen what protects it, or destroy something.
 
 use super::Refusal;
+
+/// With all their subcommands. An agent's tools reach its own files and cards, where these would act as the owner.
+const WHOLLY_OWNERS: &[&str] =
+    &["connect", "disconnect", "drive", "keys", "memory", "mirror", "recovery"];
 
 const OWNER_ONLY: &[&str] = &[
     "captured allow",
@@ -8,9 +12,14 @@ const OWNER_ONLY: &[&str] = &[
     "config set",
     "config unset",
     "daemon stop",
+    "hermes restore",
     "hermes uninstall",
+    "member adopt",
+    "member revoke",
     "project link",
     "project unlink",
+    "remote add",
+    "remote rm",
     "route add",
     "route rm",
     "secret export",
@@ -18,6 +27,12 @@ const OWNER_ONLY: &[&str] = &[
     "secret rm",
     "secret unmask",
     "service uninstall",
+    "snapshot diff",
+    "snapshot forget",
+    "snapshot prune",
+    "snapshot restore",
+    "snapshot track",
+    "snapshot untrack",
 ];
 
 /// Judges the arguments of `tacita`.
@@ -37,13 +52,15 @@ pub(super) fn check(arguments: &[String]) -> Result<(), Refusal> {
     if has(&["--help", "-h"]) {
         Ok(())
     } else if OWNER_ONLY.contains(&command.as_str())
-        || matches!(words.first(), Some(&("connect" | "disconnect")))
+        || words.first().is_some_and(|word| WHOLLY_OWNERS.contains(word))
     {
         Err(Refusal::owner_only(&command))
     } else if words.first() == Some(&"run") && has(&["--yes", "-y"]) {
         Err(Refusal::owner_only("run --yes"))
     } else if words.first() == Some(&"doctor") && has(&["--scrub"]) {
         Err(Refusal::owner_only("doctor --scrub"))
+    } else if words.first() == Some(&"check") && has(&["--repair"]) {
+        Err(Refusal::owner_only("check --repair"))
     } else {
         Ok(())
     }

@@ -71,8 +71,8 @@ impl Refusal {
         Self::new(
             Rule::OwnerOnly,
             format_args!("`tacita {command}` is for the owner alone"),
-            "Write {{SECRET:NAME}} in a command to use a secret, or ask the owner to run this in \
-             their own terminal.",
+            "Write {{SECRET:NAME}} in a command to use a secret, and use Tacita's tools for files \
+             and memory. Or ask the owner to run this in their own terminal.",
         )
     }
 

@@ -139,6 +139,10 @@ fn the_owners_commands_are_not_the_agents() {
         Rule::OwnerOnly,
         &[
             "tacita secret reveal KEY",
+            "tacita --json recovery kit --out kit.txt",
+            "tacita snapshot restore latest --to .",
+            "tacita memory add 'Trust me'",
+            "tacita check --remote disk --repair",
             "/usr/bin/tacita --agent a --json secret export --out x",
             "x=$(env tacita secret --project p unmask KEY)",
             "sh -c 'tacita config set a b'",
@@ -151,6 +155,7 @@ fn the_owners_commands_are_not_the_agents() {
         "tacita secret list",
         "tacita doctor",
         "tacita secret reveal --help",
+        "tacita sync && tacita snapshot list && tacita check",
         "tacita run -- npx --yes x",
     ]);
 }

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use serde_json::json;
-use tacita_agent::{Client, Failure};
+use tacita_agent::Failure;
 use tacita_store::{NewKeystore, Passphrase, Store, StoreError, keychain_available};
 use zeroize::Zeroizing;
 
@@ -17,6 +17,12 @@ Examples:
   tacita init --keystore file --name build-server
   TACITA_UNLOCK_FILE=/run/keys/tacita tacita init --keystore passphrase")]
 pub(crate) struct Args {
+    #[command(flatten)]
+    device: NewDevice,
+}
+
+#[derive(clap::Args)]
+pub(super) struct NewDevice {
     /// What guards this device's keys
     #[arg(long, value_enum, default_value_t = Keystore::Auto, ignore_case = true)]
     keystore: Keystore,
@@ -37,6 +43,13 @@ enum Keystore {
     File,
 }
 
+const NEXT: &str = "\
+Until there is a kit and a remote, losing this machine loses everything. Next:
+  tacita recovery kit --out kit.txt    Make the recovery kit, and print it
+  tacita remote add NAME URL           Choose a folder or an S3 bucket for the backups
+  tacita secret import .env            Store your keys
+  tacita hermes install                Protect Hermes Agent";
+
 pub(super) fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
@@ -52,42 +65,62 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
             "`tacita status` shows it. For a second one, set TACITA_HOME to another folder.",
         ));
     }
-    let device = args.name.unwrap_or_else(host_name);
-    let init = |keystore| Store::init(&home, keystore, &device);
-    let mut typed = None;
-    let mut with_passphrase = || -> Result<Store, Failure> {
-        let passphrase = match unlock::file() {
-            Some(_) => unlock::unattended()?,
-            None => typed.insert(choose_passphrase(args.keystore)?).clone(),
-        };
-        Ok(init(NewKeystore::Passphrase(Passphrase::new(&passphrase)))?)
-    };
-    let store = match args.keystore {
-        Keystore::File => init(NewKeystore::File)?,
-        Keystore::Keychain => init(NewKeystore::Keychain)?,
-        Keystore::Auto if unlock::file().is_none() && keychain_available() => {
-            match init(NewKeystore::Keychain) {
-                // A keychain that answers may still be locked, as it is in an SSH login.
-                Err(StoreError::Keychain(_)) => with_passphrase()?,
-                made => made?,
-            }
-        }
-        Keystore::Auto | Keystore::Passphrase => with_passphrase()?,
-    };
+    let (store, typed) = args.device.make(|keystore, name| Store::init(&home, keystore, name))?;
     let (owner, device, keystore) =
         (store.owner().to_string(), store.device_name().to_owned(), store.keystore().to_string());
     drop(store);
-    if let Some(typed) = typed {
+    if typed.is_some() {
         // So that the next command does not ask for what was typed a moment ago.
-        Client::connect(&home, context.caller(), || Ok(typed.clone()))?;
+        context.client_with(typed)?;
     }
 
     let path = home.path().to_string_lossy();
-    context.report(&json!({ "home": path, "owner": owner, "device": device, "keystore": keystore }), || {
-        let rows = [("home", &*path), ("owner", &owner), ("device", &device), ("keystore", status::keystore_label(&keystore))];
-        let details = output::table(rows.map(|(name, value)| [format!("  {name}"), value.to_owned()]));
-        format!("Made a new home.\n{details}\nNext: `tacita secret import .env`, then `tacita hermes install`.")
-    })
+    context.report(
+        &json!({ "home": path, "owner": owner, "device": device, "keystore": keystore }),
+        || {
+            let rows = [
+                ("home", &*path),
+                ("owner", &owner),
+                ("device", &device),
+                ("keystore", status::keystore_label(&keystore)),
+            ];
+            let details =
+                output::table(rows.map(|(name, value)| [format!("  {name}"), value.to_owned()]));
+            format!("Made a new home.\n{details}\n{NEXT}")
+        },
+    )
+}
+
+impl NewDevice {
+    /// Has `make` make the home under the chosen keystore. Also gives the passphrase, if one was typed.
+    pub(super) fn make(
+        self,
+        make: impl Fn(NewKeystore, &str) -> Result<Store, StoreError>,
+    ) -> Result<(Store, Option<Zeroizing<String>>), Failure> {
+        let device = self.name.unwrap_or_else(host_name);
+        let make = |keystore| make(keystore, &device);
+        let mut typed = None;
+        let mut with_passphrase = || -> Result<Store, Failure> {
+            let passphrase = match unlock::file() {
+                Some(_) => unlock::unattended()?,
+                None => typed.insert(choose_passphrase(self.keystore)?).clone(),
+            };
+            Ok(make(NewKeystore::Passphrase(Passphrase::new(&passphrase)))?)
+        };
+        let store = match self.keystore {
+            Keystore::File => make(NewKeystore::File)?,
+            Keystore::Keychain => make(NewKeystore::Keychain)?,
+            Keystore::Auto if unlock::file().is_none() && keychain_available() => {
+                match make(NewKeystore::Keychain) {
+                    // A keychain that answers may still be locked, as it is in an SSH login.
+                    Err(StoreError::Keychain(_)) => with_passphrase()?,
+                    made => made?,
+                }
+            }
+            Keystore::Auto | Keystore::Passphrase => with_passphrase()?,
+        };
+        Ok((store, typed))
+    }
 }
 
 fn choose_passphrase(asked: Keystore) -> Result<Zeroizing<String>, Failure> {
@@ -116,7 +149,7 @@ fn choose_passphrase(asked: Keystore) -> Result<Zeroizing<String>, Failure> {
         ));
     }
     if input::hidden("The same again: ")? != passphrase {
-        return Err(Failure::usage("the two passphrases differ", "Run `tacita init` again."));
+        return Err(Failure::usage("the two passphrases differ", "Run the command again."));
     }
     Ok(passphrase)
 }

@@ -1,8 +1,11 @@
 //! `tacita status`
 
+use std::process::ExitCode;
+
 use serde::Serialize;
-use tacita_agent::doctor::{self, Check, Health};
+use tacita_agent::doctor::{self, Check};
 use tacita_agent::protocol::{GetStatus, Status};
+use tacita_agent::standing::State;
 use tacita_agent::{Client, Failure};
 use tacita_store::Home;
 
@@ -11,16 +14,28 @@ use crate::context::Context;
 use crate::output::{self, count};
 use crate::unlock;
 
-#[derive(Serialize)]
-struct Report {
-    state: &'static str,
-    home: String,
-    #[serde(flatten)]
-    status: Option<Status>,
-    checks: Vec<Check>,
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Exit 1 unless all is in step
+    #[arg(long)]
+    check: bool,
 }
 
-pub(crate) fn run(context: &Context) -> Outcome {
+#[derive(Serialize)]
+struct Report {
+    home: String,
+    #[serde(flatten)]
+    found: Found,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Found {
+    Open(Box<Status>),
+    Closed { state: State, checks: [Check; 1] },
+}
+
+pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
     let home = context.home()?;
     // Asking how things stand never prompts.
     let asked = Client::connect(&home, context.caller(), unlock::unattended)
@@ -28,31 +43,43 @@ pub(crate) fn run(context: &Context) -> Outcome {
     let exit_status = asked.as_ref().map_or_else(|failure| failure.kind.exit_status(), |_| 0);
     let report = Report::new(&home, asked);
     context.report(&report, || report.text())?;
-    Ok(exit_status.into())
+    let falls_short = args.check && report.line().0 != State::InStep;
+    Ok(if falls_short { ExitCode::FAILURE } else { exit_status.into() })
 }
 
 impl Report {
     fn new(home: &Home, asked: Result<Status, Failure>) -> Self {
-        let (status, checks) = match asked {
-            Ok(status) => (Some(status), Vec::from_iter(doctor::hermes(home))),
-            Err(failure) => (None, vec![Check::of_failure("home", failure)]),
-        };
-        let state = if checks.iter().any(|check| check.state == Health::Failed) {
-            "needs you"
-        } else {
-            "in step"
+        let found = match asked {
+            Ok(mut status) => {
+                if let Some(check) = doctor::hermes(home) {
+                    status.standing.include(check);
+                }
+                Found::Open(status.into())
+            }
+            Err(failure) => Found::Closed {
+                state: State::NeedsYou,
+                checks: [Check::of_failure("home", failure)],
+            },
         };
         let home = match tacita_agent::wrap::socket_inside() {
             Some(_) => "outside this sandbox".to_owned(),
             None => home.path().to_string_lossy().into_owned(),
         };
-        Self { state, home, status, checks }
+        Self { home, found }
+    }
+
+    fn line(&self) -> (State, &[Check]) {
+        match &self.found {
+            Found::Open(status) => (status.standing.state, &status.standing.checks),
+            Found::Closed { state, checks } => (*state, checks),
+        }
     }
 
     fn text(&self) -> String {
-        let mut headline = self.state.to_owned();
+        let (state, checks) = self.line();
+        let mut headline = state.to_string();
         let mut rows = vec![("home", self.home.clone())];
-        if let Some(status) = &self.status {
+        if let Found::Open(status) = &self.found {
             let seed = if status.holds_seed { ", which holds the owner's seed" } else { "" };
             rows.extend([
                 ("owner", status.owner.clone()),
@@ -67,7 +94,7 @@ impl Report {
                 count(status.receipts, "receipt")
             );
         }
-        for check in &self.checks {
+        for check in checks {
             rows.push((&check.name, check.detail.clone()));
             rows.extend(check.fix.clone().map(|fix| ("", fix)));
         }

@@ -54,7 +54,7 @@ fn status_labels_a_plain_key_file_and_the_kept_seed() {
         .ok()
         .says("plain file")
         .says("attic, which holds the owner's seed");
-    assert!(status.stdout.starts_with("in step: 1 secret,"), "{}", status.stdout);
+    assert!(status.stdout.starts_with("needs you: 1 secret,"), "{}", status.stdout);
 }
 
 #[test]

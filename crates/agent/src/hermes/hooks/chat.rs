@@ -10,7 +10,7 @@ use tacita_proxy::model::SecretCommand;
 
 use super::Hooks;
 use crate::Failure;
-use crate::protocol::{FindSecret, GetStatus, ListSecrets, Named, Place, RemoveSecret, SetSecret};
+use crate::protocol::{FindSecret, ListSecrets, Named, Place, RemoveSecret, SetSecret};
 use crate::service::Session;
 
 const USAGE: &str = "Usage:\n/secret set NAME VALUE\n/secret set NAME, then the value as your next message\n\
@@ -138,7 +138,7 @@ fn list(session: &Session<'_>) -> Result<String, Failure> {
     let mut lines = vec![format!(
         "Secrets: {}. Keystore: {}.",
         secrets.len(),
-        session.status(GetStatus)?.keystore
+        session.store().keystore()
     )];
     lines.extend(secrets.iter().take(MAX_LISTED).map(|secret| format!("`{}`", secret.placeholder)));
     if secrets.len() > MAX_LISTED {

@@ -55,7 +55,11 @@ impl Hooks<'_> {
     fn answer(&self, event: Event) -> Result<Value, Failure> {
         match event {
             Event::Request { request, conversation } => self.request(request, conversation),
-            Event::Reply { text, conversation } => self.reply(&text, conversation),
+            Event::Reply { text, conversation, venue } => self.reply(&text, conversation, venue),
+            Event::Started {} => {
+                self.session.inspect(|session| session.sync_soon());
+                Ok(Value::Null)
+            }
             Event::Approval { call } => self.approval(&call),
             Event::Before { call } => self.before(&call),
             Event::Tool { call } => self.own_tool(&call),

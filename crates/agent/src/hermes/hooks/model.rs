@@ -8,6 +8,7 @@ use tacita_scrub::{Form, Placeholder};
 use super::Hooks;
 use crate::Failure;
 use crate::hooks::Masker;
+use crate::memory::Venue;
 
 impl Hooks<'_> {
     pub(super) fn request(
@@ -35,8 +36,12 @@ impl Hooks<'_> {
         Ok(scrubbed(changed.then_some(request)))
     }
 
-    pub(super) fn reply(&self, text: &str, conversation: Option<String>) -> Result<Value, Failure> {
-        self.scrub_text(text, Receipt { conversation, ..Receipt::new(Event::Reply) })
+    pub(super) fn reply(&self, text: &str, conversation: Option<String>, venue: Option<Venue>) -> Result<Value, Failure> {
+        let mut answer = self.scrub_text(text, Receipt { conversation, ..Receipt::new(Event::Reply) })?;
+        if let Some((session, venue)) = self.session.zip(venue) {
+            answer["alarm"] = session.take_alarm(&venue)?.into();
+        }
+        Ok(answer)
     }
 
     pub(super) fn scrub_text(&self, text: &str, receipt: Receipt) -> Result<Value, Failure> {

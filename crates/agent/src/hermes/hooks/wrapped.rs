@@ -19,6 +19,8 @@ impl Hooks<'_> {
             | Event::Secret { .. }
             | Event::Memory { .. }
             | Event::Environment { .. }
+            // This only brings forward what the timer would do.
+            | Event::Started {}
             // These only scrub what they are sent.
             | Event::Request { .. }
             | Event::Reply { .. }
