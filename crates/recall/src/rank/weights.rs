@@ -42,5 +42,5 @@ pub(crate) const WRITTEN_LATE: f32 = 0.7;
 
 /// A similarity of 1, beside the rarest word.
 pub(crate) const MEANING: f32 = 3.0;
-/// The similarity that finds a card with no word of the query. Unrelated texts stay below it.
-pub(crate) const MEANING_ALONE: f32 = 0.3;
+/// The similarity that finds a card with no word of the query. Unrelated texts seldom reach it.
+pub(crate) const MEANING_ALONE: f32 = 0.25;
