@@ -39,8 +39,13 @@ fn member() -> PrivateKeys {
     DeviceSeed::random().unwrap().keys()
 }
 
-fn signed(signer: &PrivateKeys, under: ControlId, kind: &str, grant: &Grant) -> ControlRecord {
-    let payload = ByteVec::from(wire::cbor(grant));
+fn signed(
+    signer: &PrivateKeys,
+    under: ControlId,
+    kind: &str,
+    payload: &impl minicbor::Encode<()>,
+) -> ControlRecord {
+    let payload = ByteVec::from(wire::cbor(payload));
     let body = Body { kind: kind.to_owned(), under: Some(under), seen: Vec::new(), payload };
     ControlRecord::sign(signer, &body).unwrap()
 }
@@ -138,6 +143,64 @@ fn the_owners_seed_alone_opens_a_space() {
     assert_eq!((by_owner.kind(), by_owner.name()), (SpaceKind::Secrets, "billing"));
     assert_eq!(by_owner.key_for("ids"), by_device.key_for("ids"));
     assert_ne!(by_owner.key_for("ids"), by_owner.key_for("chunks"));
+}
+
+#[test]
+fn a_substituted_key_opens_nothing() {
+    let mut world = World::new();
+    let (space, decoy) = (world.space("a"), world.space("b"));
+    let (device, keyring) = (member(), world.keyring(&world.device));
+    let grant = world.authority.grant(&world.device, &Grant::admin_device(device.public()));
+    world.authority.accept(&grant.unwrap()).unwrap();
+
+    // Anyone can wrap a key of their own to the device. Not even an admin's signature helps it.
+    let keys = [(space.first_epoch(), keyring.key(decoy.first_epoch()).unwrap())].into();
+    let handover = epoch::Handover::new(world.authority.owner(), device.public(), keys).unwrap();
+    let by_stranger = signed(&member(), world.grant, control::HANDOVER, &handover);
+    assert!(matches!(world.authority.accept(&by_stranger), Err(Error::BadSignature(_))));
+    let by_admin = signed(&world.device, world.grant, control::HANDOVER, &handover);
+    world.authority.accept(&by_admin).unwrap();
+    assert!(world.keyring(&device).space(space).is_none());
+}
+
+#[test]
+fn no_key_is_wrapped_to_public_keys_that_the_owner_did_not_grant() {
+    let (mut world, stranger) = (World::new(), member());
+    let offered =
+        signed(&stranger, world.grant, control::GRANT, &Grant::admin_device(stranger.public()));
+    assert!(world.authority.accept_all(&[offered])[0].1.is_err());
+    world.space("a");
+    let (keyring, fingerprint) = (world.keyring(&world.device), stranger.public().fingerprint());
+    assert_eq!(world.authority.hand_over(&world.device, &keyring, fingerprint), Ok(None));
+    assert_eq!(world.keyring(&stranger).spaces().count(), 0);
+}
+
+#[test]
+fn answering_one_revocation_frees_nobody_from_another() {
+    let mut world = World::new();
+    let (thieves, nobody) = ([member(), member()], world.authority.owner());
+    for thief in &thieves {
+        let grant =
+            world.authority.grant(&world.owner.keys(), &Grant::admin_device(thief.public()));
+        world.authority.accept(&grant.unwrap()).unwrap();
+    }
+    let revoke = |signer, member: &PrivateKeys| {
+        let member = member.public().fingerprint();
+        world.authority.revoke(signer, member, Default::default(), nobody).unwrap()
+    };
+    let mut records = [
+        revoke(&world.device, &thieves[0]),
+        revoke(&world.device, &thieves[1]),
+        revoke(&thieves[0], &world.device),
+    ];
+    for _ in 0..records.len() {
+        records.rotate_left(1);
+        let mut authority = world.authority.clone();
+        for record in &records {
+            authority.accept(record).unwrap();
+        }
+        assert!(authority.members().iter().all(|member| member.revoked && member.disputed));
+    }
 }
 
 #[test]

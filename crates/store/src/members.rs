@@ -133,6 +133,13 @@ impl Store {
                 }
             };
             if change.known.catalog.authority.is_admin(self.device()) {
+                // The member may have made epochs that were closed to this device.
+                if let Some(owner) = &owner
+                    && let Some(keys) =
+                        change.catalog().authority.hand_over_all(owner, self.device())?
+                {
+                    change.add_control(keys)?;
+                }
                 for space in change.catalog().spaces() {
                     change.sealing_epoch(space.id())?;
                 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use tacita_core::{
-    Authority, ControlRecord, Fingerprint, Grant, Identity, KeyFile, Keyring, OwnerSeed,
-    Passphrase, PublicKeys,
+    Authority, ControlRecord, Fingerprint, Grant, Identity, KeyFile, OwnerSeed, Passphrase,
+    PublicKeys,
 };
 use zeroize::Zeroizing;
 
@@ -51,10 +51,8 @@ impl Store {
             let (mut authority, _) = sift(fingerprint, &control)?;
             let grant = authority.grant(&owner, &Grant::admin_device(device))?;
             authority.accept(&grant)?;
-            let mut keyring = Keyring::default();
-            keyring.update(&authority, &owner);
             control.push(grant);
-            control.extend(authority.hand_over(&owner, &keyring, device.fingerprint())?);
+            control.extend(authority.hand_over_all(&owner, device.fingerprint())?);
             Ok(control)
         })?;
         store.introduce()?;

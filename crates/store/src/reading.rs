@@ -32,7 +32,7 @@ pub struct Proof {
 
 impl Store {
     /// Gives every record of `space` that counts and is not erased to `each`, log by log and in
-    /// order. Between logs there is no order.
+    /// order. This home's own log comes last; that says nothing of time.
     ///
     /// Each is authentic when it is given, but only `Ok` says that none was missing.
     pub fn read<E: From<StoreError>>(
@@ -42,7 +42,9 @@ impl Store {
     ) -> Result<(), E> {
         self.snapshot(|db, known| {
             known.catalog.space(space)?;
-            known.catalog.logs_in(space).try_for_each(|log| {
+            let mut logs: Vec<_> = known.catalog.logs_in(space).collect();
+            logs.sort_by_key(|log| log.is_own);
+            logs.iter().try_for_each(|log| {
                 let tip = log.tip(db, known.size(log.id))?;
                 log.read_from(db, &tip, Frontier::default(), &mut each).map(drop)
             })

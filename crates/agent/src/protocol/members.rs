@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacita_vault::Label;
 
+use super::Seed;
+
 /// Lists everyone who was ever a member, oldest first.
 #[derive(Serialize, Deserialize)]
 pub struct ListMembers;
@@ -36,6 +38,8 @@ pub struct MemberInfo {
 pub struct RevokeMember {
     /// Its whole fingerprint.
     pub id: String,
+    /// The owner's seed, to sign as the owner.
+    pub kit: Option<Seed>,
 }
 
 /// What a revocation leaves for the owner to do.

@@ -9,7 +9,9 @@ use tacita_vault::{GLOBAL, Label, ProjectName};
 
 use super::Session;
 use crate::Failure;
-use crate::protocol::{AdoptRecords, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys};
+use crate::protocol::{
+    AdoptRecords, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys, Seed,
+};
 
 impl Session<'_> {
     pub(crate) fn list_members(&self, _: ListMembers) -> Result<Vec<MemberInfo>, Failure> {
@@ -37,11 +39,12 @@ impl Session<'_> {
     /// It does not sync first: what a thief has written since is then kept aside, not taken in.
     pub(crate) fn revoke_member(
         &self,
-        RevokeMember { id }: RevokeMember,
+        RevokeMember { id, kit }: RevokeMember,
     ) -> Result<Revoked, Failure> {
         let member = fingerprint(&id)?;
+        let kit = kit.as_ref().map(Seed::open).transpose()?;
         // The receipt follows, since a device that the kit is about to clear can write none yet.
-        self.store().revoke(member, None)?;
+        self.store().revoke(member, kit.as_ref())?;
         self.wake("sync");
         self.reload()?;
         self.record_change(format!("member revoke {member}"))?;

@@ -72,7 +72,7 @@ impl Authority {
         else {
             return Ok(None);
         };
-        // The owner's keys are at hand only to enrol a device, which nobody has revoked yet.
+        // Whoever has the owner's keys at hand can read everything as it is.
         let by_owner = admin.public().fingerprint() == self.owner();
         let held = self.reach(|member| member == reader, |id| self.counts(id));
         let lacking = self.newest(keyring, |epoch| {
@@ -84,6 +84,17 @@ impl Authority {
             return Ok(None);
         }
         self.sign(admin, control::HANDOVER, &Handover::new(self.owner(), keys, lacking)?).map(Some)
+    }
+
+    /// Like [`Self::hand_over`] with every key that `admin` can reach.
+    pub fn hand_over_all(
+        &self,
+        admin: &PrivateKeys,
+        reader: Fingerprint,
+    ) -> Result<Option<ControlRecord>, Error> {
+        let mut keyring = Keyring::default();
+        keyring.update(self, admin);
+        self.hand_over(admin, &keyring, reader)
     }
 
     /// Signs a revocation of `member` that lets `logs` stand, and the member's control records that

@@ -58,6 +58,7 @@ impl Store {
             }
             remove(db, &log, 0, "<")?;
             if !keep_rest(db, &log, &head, &tree)? {
+                log.check_reaches_limit(&head)?;
                 mended.lost = take_rest(db, &log, head.size, &mut displaced)?;
                 change.take_over(&log, &head, tree)?;
             }

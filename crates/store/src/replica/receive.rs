@@ -80,11 +80,7 @@ impl Change<'_> {
         if head.size <= held {
             return Ok(0);
         }
-        if kept.is_some_and(|kept| kept.size > head.size) {
-            return Err(log
-                .rejected("it ends before the record that its author's revocation names")
-                .into());
-        }
+        log.check_reaches_limit(&head)?;
         self.take_over(&log, &head, tree)?;
         Ok(head.size - held)
     }
@@ -160,6 +156,17 @@ impl<E: From<StoreError>> Incoming<'_, E> {
 }
 
 impl Log<'_> {
+    /// A copy that stops short of what its author's revocation names cannot be told from one that
+    /// the author has rewritten since.
+    pub(super) fn check_reaches_limit(&self, head: &LogHead) -> Result<()> {
+        if self.limit().is_some_and(|limit| limit.kept.size > head.size) {
+            return Err(
+                self.rejected("it ends before the record that its author's revocation names")
+            );
+        }
+        Ok(())
+    }
+
     pub(super) fn rejected(&self, cause: impl ToString) -> StoreError {
         StoreError::rejected(Some(self.id), cause)
     }

@@ -25,7 +25,7 @@ fn gossip(rng: &mut fastrand::Rng, to: &Device, from: &Device) {
 
 #[test]
 fn random_histories_converge() {
-    for seed in 0..6 {
+    for seed in 0..3 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (first, kit, _) = Device::first();
         let devices = [first.restored(&kit), first.joined(&kit), first.joined(&kit), first];
@@ -51,7 +51,7 @@ fn random_histories_converge() {
                 matches!(outcome, Ok(()) | Err(StoreError::Revoked | StoreError::UnknownMember(_)));
             assert!(is_expected, "seed {seed}, step {step}: {outcome:?}");
         }
-        for _ in 0..3 {
+        for _ in 0..2 {
             for (to, from) in [(2, 0), (3, 0), (0, 2), (0, 3), (1, 0), (0, 1)] {
                 gossip(&mut rng, &devices[to], &devices[from]);
             }

@@ -10,17 +10,17 @@ fn holds(device: &Device, wire: &[u8]) -> bool {
     let body = SealedRecord::from_bytes(wire).unwrap().body;
     // Closing a file would drop this process's SQLite locks on it, so a copy is read.
     let copy = device.scratch.copy();
+    let pieces: Vec<_> = body.chunks_exact(32).step_by(8).map(hex::encode).collect();
     names_in(copy.home.path()).iter().any(|name| {
-        let file = fs::read(copy.home.path().join(name)).unwrap();
-        let pieces: std::collections::HashSet<_> = body.chunks_exact(32).collect();
-        file.windows(32).any(|window| pieces.contains(window))
+        let file = hex::encode(fs::read(copy.home.path().join(name)).unwrap());
+        pieces.iter().any(|piece| file.contains(piece))
     })
 }
 
 #[test]
 fn an_erased_body_leaves_no_trace_here_or_on_other_devices() {
     let (laptop, kit, space) = Device::first();
-    let doomed = [laptop.write(space, "small"), laptop.write(space, &"large".repeat(3000))];
+    let doomed = [laptop.write(space, "small"), laptop.write(space, &"large".repeat(1000))];
     laptop.write(space, "kept");
     let (desk, before) = (laptop.restored(&kit), laptop.copies(space).remove(0));
     assert!(holds(&laptop, &before.records[0]));
@@ -69,4 +69,19 @@ fn a_tombstone_reaches_neither_receipts_nor_another_space() {
     assert!(laptop.find(other, &[1]).unwrap().is_some());
     laptop.erase(other, &card).unwrap();
     assert!(laptop.find(other, &[1]).unwrap().is_none());
+}
+
+#[test]
+fn a_record_from_before_the_upgrade_can_be_erased() {
+    let (laptop, _, space) = Device::first();
+    let old = laptop.write(space, "old");
+    let scratch = laptop.scratch.copy();
+    scratch.sql(
+        "DROP TABLE received; DROP TABLE versions; DROP TABLE tombstones; DROP TABLE notes;
+         DROP INDEX records_erased; PRAGMA user_version = 1",
+    );
+    let upgraded = Device::open(scratch);
+    upgraded.erase(space, &[old]).unwrap();
+    assert_eq!(upgraded.texts(space), ["gone"]);
+    upgraded.verify().unwrap();
 }

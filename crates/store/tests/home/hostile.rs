@@ -1,6 +1,7 @@
-//! What a remote can hand to a device, short of holding a member's keys.
+//! What a remote, or a member that ignores its grant, can hand to a device.
 
-use tacita_store::{ControlRecord, SealedRecord, StoreError};
+use tacita_core::{Authority, Checkpoint, Header, Identity, Keyring, Place};
+use tacita_store::{ControlRecord, Frontier, LogId, Rights, SealedRecord, StoreError};
 
 use crate::fleet::{Device, LogCopy};
 
@@ -13,6 +14,7 @@ fn assert_rejected(outcome: Result<u64, StoreError>) {
 fn another_owners_records_are_reported_and_block_nothing() {
     let ((laptop, kit, space), (stranger, _, their_space)) = (Device::first(), Device::first());
     let desk = laptop.joined(&kit);
+    laptop.pull(&desk);
     stranger.write(their_space, "injected");
     laptop.rotate().unwrap();
     laptop.write(space, "real");
@@ -22,7 +24,7 @@ fn another_owners_records_are_reported_and_block_nothing() {
     let junk = records.len();
     records.extend(laptop.control().into_iter().rev());
     let intake = desk.accept_control(records).unwrap();
-    assert!(intake.refused.iter().map(|(index, _)| *index).eq(0..junk) && intake.added == 1);
+    assert!(intake.refused.iter().map(|(index, _)| *index).eq(0..junk) && intake.added == 2);
     assert!(intake.refused.iter().any(|(_, cause)| cause.contains("format version 2")));
     assert_rejected(desk.take(&stranger.copies(their_space)));
     desk.take(&laptop.copies(space)).unwrap();
@@ -114,10 +116,46 @@ fn a_revoked_device_cannot_rewrite_what_still_counts() {
     laptop.revoke(lost.device(), None).unwrap();
 
     let desk = laptop.joined(&kit);
+    assert_rejected(desk.mend(thief.copies(space)[0].from(0)).map(|mended| mended.replaced));
     for text in ["shorter", "as long", "longer"] {
         thief.write(space, text);
         assert_rejected(desk.take(&thief.copies(space)));
     }
     desk.pull(&laptop);
     assert_eq!(desk.texts(space), ["one", "three", "two"]);
+}
+
+#[test]
+fn a_member_that_ignores_its_grant_gains_nothing() {
+    let (laptop, _, space) = Device::first();
+    let owners = laptop.write(space, "owner's");
+    let forge = |member: &Device| {
+        let keys = Identity::from_bytes(&member.handover().unwrap()).unwrap().seed.keys();
+        let control = member.control();
+        let (mut authority, mut keyring) =
+            (Authority::new(&control[0], member.owner()).unwrap(), Keyring::default());
+        authority.accept_all(&control);
+        keyring.update(&authority, &keys);
+        let (replaces, erases, formerly) = (vec![owners], Some(vec![owners]), Some(owners));
+        let header = Header { replaces, erases, formerly, ..Header::default() };
+        let (log, mut tree) = (LogId::random().unwrap(), Frontier::default());
+        let place = Place { log, position: 0 };
+        let record = SealedRecord::seal(keyring.space(space).unwrap(), place, &header, b"forged");
+        let record = record.unwrap();
+        tree.push(record.version());
+        let mut copy = laptop.copies(space).remove(0);
+        copy.head.note = Checkpoint::sign(&keys, space, log, &tree).unwrap();
+        LogCopy { records: vec![record.to_bytes()], ..copy }
+    };
+    assert_rejected(laptop.take(&[forge(&laptop.agent(space, Rights::READ))]));
+
+    laptop.take(&[forge(&laptop.agent(space, Rights::READ | Rights::ADD))]).unwrap();
+    assert_eq!(laptop.texts(space), ["forged", "owner's"]);
+    let mut replaced = Vec::new();
+    let collect = |record: tacita_store::Record| {
+        replaced.extend(record.replaces);
+        Ok::<_, StoreError>(())
+    };
+    laptop.read(space, collect).unwrap();
+    assert_eq!(replaced, []);
 }

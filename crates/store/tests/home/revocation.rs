@@ -146,8 +146,11 @@ fn the_kit_undoes_a_thiefs_revocation() {
     let (laptop, kit, space) = Device::first();
     let thief = laptop.restored(&kit);
     thief.revoke(laptop.device(), None).unwrap();
+    thief.write(space, "closed to the laptop");
     laptop.accept_control(thief.control()).unwrap();
     laptop.revoke(thief.device(), Some(&kit)).unwrap();
     laptop.write(space, "mine again");
-    assert!(laptop.sees_revoked(&thief));
+    laptop.pull(&thief);
+    assert_eq!(laptop.texts(space), ["mine again"]);
+    assert_eq!(laptop.kept_aside(thief.device()).unwrap(), 1);
 }

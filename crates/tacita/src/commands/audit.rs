@@ -7,7 +7,9 @@ use clap::Subcommand;
 use serde::Serialize;
 use serde_json::json;
 use tacita_agent::Failure;
-use tacita_agent::protocol::{AnchorVerified, VerifyAnchor, CheckOutput, Covered, GetStatus, ShowAudit, VerifyAudit};
+use tacita_agent::protocol::{
+    AnchorVerified, CheckOutput, Covered, GetStatus, ShowAudit, VerifyAnchor, VerifyAudit,
+};
 use tacita_audit::{Entry, OutputHasher};
 
 use super::Outcome;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
-use tacita_agent::protocol::{AdoptRecords, ListMembers, MemberInfo, RevokeMember, Revoked};
+use tacita_agent::protocol::{AdoptRecords, ListMembers, MemberInfo, RevokeMember, Revoked, Seed};
 
-use super::Outcome;
+use super::{Outcome, recovery};
 use crate::context::Context;
 use crate::output::{self, count, join};
 
@@ -74,7 +74,7 @@ fn list(context: &Context, members: &[MemberInfo]) -> Outcome {
     context.report(&json!({ "members": members }), || output::table(members.iter().map(row)))
 }
 
-fn revoke(context: &Context, member: &MemberInfo, _kit: &[PathBuf]) -> Outcome {
+fn revoke(context: &Context, member: &MemberInfo, kit: &[PathBuf]) -> Outcome {
     let name = title(member);
     if member.this_device {
         return Err(Failure::usage(
@@ -82,9 +82,10 @@ fn revoke(context: &Context, member: &MemberInfo, _kit: &[PathBuf]) -> Outcome {
             "Revoke it from another one. `tacita member list` shows their ids.",
         ));
     }
+    let kit = (!kit.is_empty()).then(|| recovery::seed_in(kit)).transpose()?;
     let refusal = Failure::usage(format!("{name} was not revoked"), "Pass `--yes` to confirm.");
     context.confirm(&format!("Shut {name} out for good?"), refusal)?;
-    let request = RevokeMember { id: member.id.clone() };
+    let request = RevokeMember { id: member.id.clone(), kit: kit.as_ref().map(Seed::from) };
     let Revoked { rotate } = context.client()?.call(&request)?;
     if member.held_seed {
         output::note(&format!(
