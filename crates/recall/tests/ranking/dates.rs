@@ -76,9 +76,7 @@ fn a_card_is_found_by_the_date_that_it_speaks_of() {
         ("2025-01-30", "The lease ends 14.09.2026"),
     ]);
     assert_eq!(cards.recall("April 3rd"), ["The audit is on 2025-04-03"]);
-    assert_eq!(
-        cards.recall("in February"), ["The party is next month"]
-    );
+    assert_eq!(cards.recall("in February"), ["The party is next month"]);
     assert_eq!(cards.recall("September 2026"), ["The lease ends 14.09.2026"]);
 }
 
