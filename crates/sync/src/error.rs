@@ -30,6 +30,8 @@ pub enum SyncError {
     OtherOwner(String),
     #[error("cannot use the remote {remote}: {error}")]
     Unusable { remote: String, error: ObjectError },
+    #[error("cannot read the remote: {0}")]
+    Unreadable(ObjectError),
     #[error("the remote {remote} {fault}{}", and_more(*others))]
     Faulty { remote: String, fault: Fault, others: usize },
     #[error("the remote {0} holds none of this device's receipts")]
@@ -54,7 +56,7 @@ impl SyncError {
             | Self::Faulty { .. }
             | Self::NoAnchor(_)
             | Self::OffAnchor { .. } => Class::Damaged,
-            Self::Unusable { .. } => Class::Unavailable,
+            Self::Unusable { .. } | Self::Unreadable(_) => Class::Unavailable,
             Self::Blob(error) => error.class(),
             Self::Store(error) => error.class(),
             _ => Class::Invalid,
@@ -93,6 +95,9 @@ impl SyncError {
                     SSL_CERT_FILE, then try again."
                     .into(),
             },
+            Self::Unreadable(_) => "Check the address. Mount the drive, or check the network and \
+                the AWS variables."
+                .into(),
             Self::Faulty { remote, fault, .. } => fault.next_step(remote),
             Self::NoAnchor(remote) => format!("Run `tacita sync {remote}`."),
             Self::OffAnchor { remote, .. } => format!(

@@ -4,7 +4,9 @@ use tacita_store::{Class, Progress, Unit};
 use tacita_sync::{FaultKind, Remote, Remotes, Repair, Setbacks};
 
 use super::notice;
-use crate::protocol::{AnchorVerified, CheckCopies, CopiesChecked, HomeChecked, VerifyAnchor, Visited};
+use crate::protocol::{
+    AnchorVerified, CheckCopies, CopiesChecked, HomeChecked, VerifyAnchor, Visited,
+};
 use crate::service::Session;
 use crate::{Failure, Kind};
 
@@ -16,7 +18,11 @@ const NO_RECORDS: &str = "No remote that was reached can mend it. `tacita recove
     `tacita secret export` saves what this one can still read.";
 
 impl Session<'_> {
-    pub(crate) fn check_copies(&self, CheckCopies { remote, repair }: CheckCopies, progress: &Progress) -> Result<CopiesChecked, Failure> {
+    pub(crate) fn check_copies(
+        &self,
+        CheckCopies { remote, repair }: CheckCopies,
+        progress: &Progress,
+    ) -> Result<CopiesChecked, Failure> {
         let _turn = self.take_turn(progress)?;
         let mut checked = CopiesChecked::default();
         let named = remote.map(|name| Remotes::find(self.store(), &name)).transpose()?;
@@ -46,34 +52,62 @@ impl Session<'_> {
         Ok(checked)
     }
 
-    pub(crate) fn verify_anchor(&self, VerifyAnchor(name): VerifyAnchor, progress: &Progress) -> Result<AnchorVerified, Failure> {
+    pub(crate) fn verify_anchor(
+        &self,
+        VerifyAnchor(name): VerifyAnchor,
+        progress: &Progress,
+    ) -> Result<AnchorVerified, Failure> {
         let remote = Remotes::find(self.store(), &name)?;
         progress.begin("Verifying", Unit::Items, None);
         let covered = self.audit().verify()?.into();
-        Ok(AnchorVerified { covered, anchored: tacita_sync::verify_anchor(self.store(), &remote, progress)? })
+        Ok(AnchorVerified {
+            covered,
+            anchored: tacita_sync::verify_anchor(self.store(), &remote, progress)?,
+        })
     }
 
-    fn check_remote(&self, remote: &Remote, repair: Repair, progress: &Progress) -> Result<Visited, Failure> {
-        self.visit(remote, progress, |store, remote, progress| tacita_sync::check(store, remote, repair, progress))
+    fn check_remote(
+        &self,
+        remote: &Remote,
+        repair: Repair,
+        progress: &Progress,
+    ) -> Result<Visited, Failure> {
+        self.visit(remote, progress, |store, remote, progress| {
+            tacita_sync::check(store, remote, repair, progress)
+        })
     }
 
     /// An empty folder may be a drive that is not mounted, so it is filled only by name.
-    fn mend_unless_emptied(&self, remote: &Remote, repair: Repair, progress: &Progress) -> Result<Visited, Failure> {
+    fn mend_unless_emptied(
+        &self,
+        remote: &Remote,
+        repair: Repair,
+        progress: &Progress,
+    ) -> Result<Visited, Failure> {
         let found = self.check_remote(remote, Repair::No, progress)?;
         match found.report.faults.first() {
-            Some(fault) if fault.kind != FaultKind::Emptied => self.check_remote(remote, repair, progress),
+            Some(fault) if fault.kind != FaultKind::Emptied => {
+                self.check_remote(remote, repair, progress)
+            }
             _ => Ok(found),
         }
     }
 
-    fn mend_home(&self, notices: &mut Vec<String>, progress: &Progress) -> Result<HomeChecked, Failure> {
+    fn mend_home(
+        &self,
+        notices: &mut Vec<String>,
+        progress: &Progress,
+    ) -> Result<HomeChecked, Failure> {
         let found = self.check_home(NO_RECORDS, NO_COPY, progress)?;
         if found.errors.is_empty() {
             return Ok(found);
         }
         let remotes = match Remotes::list(self.store()) {
             Err(error) if error.class() == Class::Damaged => {
-                notices.push("The list of remotes was damaged. Add them again with `tacita remote add`.".to_owned());
+                notices.push(
+                    "The list of remotes was damaged. Add them again with `tacita remote add`."
+                        .to_owned(),
+                );
                 Vec::new()
             }
             remotes => remotes?,
@@ -84,18 +118,31 @@ impl Session<'_> {
         let mut left = self.check_home(NO_RECORDS, NO_COPY, progress)?;
         left.errors.extend(reloaded.err().filter(|_| left.errors.is_empty()));
         if mended.records_lost > 0 {
-            let cause = format!("{} damaged records had reached no remote, and are lost", mended.records_lost);
-            left.errors.push(Failure::no(cause, "Make the latest changes again. The rest of the home is usable."));
+            let cause = format!(
+                "{} damaged records had reached no remote, and are lost",
+                mended.records_lost
+            );
+            left.errors.push(Failure::no(
+                cause,
+                "Make the latest changes again. The rest of the home is usable.",
+            ));
         }
         Ok(HomeChecked { records_mended: mended.records, packs_mended: mended.packs, ..left })
     }
 
-    fn check_home(&self, for_records: &str, for_packs: &str, progress: &Progress) -> Result<HomeChecked, Failure> {
+    fn check_home(
+        &self,
+        for_records: &str,
+        for_packs: &str,
+        progress: &Progress,
+    ) -> Result<HomeChecked, Failure> {
         let mut checked = HomeChecked::default();
         progress.begin("Checking records", Unit::Items, None);
         match self.store().verify() {
             Ok(verified) => checked.records = verified.records,
-            Err(error) if error.class() == Class::Damaged => checked.errors.push(Failure::no(error, for_records)),
+            Err(error) if error.class() == Class::Damaged => {
+                checked.errors.push(Failure::no(error, for_records))
+            }
             Err(error) => return Err(error.into()),
         }
         let read = self.each_blob_space(|_, blobs, roots| {

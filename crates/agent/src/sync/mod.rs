@@ -15,7 +15,9 @@ use tacita_sync::{Remote, Remotes, Report, Setbacks, State, SyncError, Trouble};
 pub(crate) use self::policy::Policy;
 pub(crate) use self::timer::{ANCHOR, CHORE};
 use crate::Failure;
-use crate::protocol::{AddRemote, ListRemotes, RemoveRemote, Replicas, SyncRemotes, Synced, Visited};
+use crate::protocol::{
+    AddRemote, ListRemotes, RemoveRemote, Replicas, SyncRemotes, Synced, Visited,
+};
 use crate::service::Session;
 
 /// What one remote brings, the others lack, and so may what settling a prune then writes.
@@ -32,7 +34,11 @@ pub(crate) struct Syncing {
 }
 
 impl Session<'_> {
-    pub(crate) fn add_remote(&self, AddRemote(remote): AddRemote, progress: &Progress) -> Result<Option<Failure>, Failure> {
+    pub(crate) fn add_remote(
+        &self,
+        AddRemote(remote): AddRemote,
+        progress: &Progress,
+    ) -> Result<Option<Failure>, Failure> {
         let (store, _turn) = (self.store(), self.take_turn(progress)?);
         let remote = Remotes::admit(store, remote)?;
         let unreached = match tacita_sync::claim(store, &remote, progress) {
@@ -45,7 +51,11 @@ impl Session<'_> {
         Ok(unreached)
     }
 
-    pub(crate) fn remove_remote(&self, RemoveRemote(name): RemoveRemote, progress: &Progress) -> Result<String, Failure> {
+    pub(crate) fn remove_remote(
+        &self,
+        RemoveRemote(name): RemoveRemote,
+        progress: &Progress,
+    ) -> Result<String, Failure> {
         let _turn = self.take_turn(progress)?;
         Remotes::find(self.store(), &name)?;
         self.record_remote("remote rm", &name)?;
@@ -67,11 +77,18 @@ impl Session<'_> {
         })
     }
 
-    pub(crate) fn sync(&self, SyncRemotes { name }: SyncRemotes, progress: &Progress) -> Result<Synced, Failure> {
+    pub(crate) fn sync(
+        &self,
+        SyncRemotes { name }: SyncRemotes,
+        progress: &Progress,
+    ) -> Result<Synced, Failure> {
         let _turn = self.take_turn(progress)?;
         let remotes = self.chosen_remotes(name.as_deref())?;
         if remotes.is_empty() {
-            return Err(Failure::usage("there is no remote", "Add one with `tacita remote add NAME URL`."));
+            return Err(Failure::usage(
+                "there is no remote",
+                "Add one with `tacita remote add NAME URL`.",
+            ));
         }
         let mut synced = self.sync_with(&remotes, progress)?;
         if synced.remotes.iter().any(|remote| remote.report.records_received > 0) {
@@ -96,14 +113,20 @@ impl Session<'_> {
             }
             match self.settle_prunes() {
                 Ok(appended) => has_news |= appended,
-                Err(failure) => notices = vec![format!("A prune cannot go on: {failure}. {}", failure.next_step)],
+                Err(failure) => {
+                    notices =
+                        vec![format!("A prune cannot go on: {failure}. {}", failure.next_step)]
+                }
             }
             if !has_news {
                 break;
             }
         }
         self.wake("heartbeat");
-        Ok(Synced { remotes: visits.into_iter().filter_map(|(_, visited)| visited).collect(), notices })
+        Ok(Synced {
+            remotes: visits.into_iter().filter_map(|(_, visited)| visited).collect(),
+            notices,
+        })
     }
 
     /// Fails only if the work was cancelled. However it ends, secrets that arrived are masked.
@@ -118,7 +141,9 @@ impl Session<'_> {
         progress.check()?;
         let (report, verdict) = match outcome {
             Ok(report) => (report.clone(), report.verdict()),
-            Err(error) => (Report { remote: remote.name().to_owned(), ..Report::default() }, Err(error)),
+            Err(error) => {
+                (Report { remote: remote.name().to_owned(), ..Report::default() }, Err(error))
+            }
         };
         Ok(Visited { report, error: verdict.map_err(Failure::from).and(reloaded).err() })
     }

@@ -28,7 +28,12 @@ impl Policy {
 
     fn of(choices: &Choices) -> Result<Self, Failure> {
         let read = |key: Key| choices.get(&key).map(|words| words.join(" "));
-        let malformed = |key: Key| Failure::usage(format!("that is no value for {}", key.name()), format!("{}.", key.about()));
+        let malformed = |key: Key| {
+            Failure::usage(
+                format!("that is no value for {}", key.name()),
+                format!("{}.", key.about()),
+            )
+        };
         let copies = match read(Key::Copies) {
             None => 1,
             Some(word) => (word.parse().ok().filter(|copies| (1..=MOST_COPIES).contains(copies)))
@@ -38,9 +43,12 @@ impl Policy {
             None => Some(USUAL_INTERVAL),
             Some(word) if word.eq_ignore_ascii_case("off") => None,
             Some(word) => Some(
-                (word.parse().ok().and_then(|minutes: f64| Duration::try_from_secs_f64(minutes * 60.0).ok()))
-                    .filter(|interval| !interval.is_zero() && *interval <= 30 * DAY)
-                    .ok_or_else(|| malformed(Key::SyncMinutes))?,
+                (word
+                    .parse()
+                    .ok()
+                    .and_then(|minutes: f64| Duration::try_from_secs_f64(minutes * 60.0).ok()))
+                .filter(|interval| !interval.is_zero() && *interval <= 30 * DAY)
+                .ok_or_else(|| malformed(Key::SyncMinutes))?,
             ),
         };
         Ok(Self { copies, interval })

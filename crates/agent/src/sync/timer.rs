@@ -13,9 +13,11 @@ use crate::Failure;
 use crate::daemon::chores::Chore;
 use crate::service::Session;
 
-pub(crate) const CHORE: Chore = Chore { name: "sync", every: Duration::from_secs(1), run: sync_what_is_due };
+pub(crate) const CHORE: Chore =
+    Chore { name: "sync", every: Duration::from_secs(1), run: sync_what_is_due };
 /// Runs only when it is woken.
-pub(crate) const ANCHOR: Chore = Chore { name: "anchor", every: Duration::MAX, run: anchor_everywhere };
+pub(crate) const ANCHOR: Chore =
+    Chore { name: "anchor", every: Duration::MAX, run: anchor_everywhere };
 
 /// The longest between two readings of when each remote was last tried.
 const LOOK_EVERY: Duration = Duration::from_secs(30);

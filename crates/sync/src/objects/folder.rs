@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Mode, OFlags};
 
 use super::{Entry, ObjectError, Objects, Obstacle, Result, check_count};
+use crate::layout::is_folder_name;
 
 const DRAFT: &str = ".tacita-draft-";
 /// How many folders deep an object can lie.
@@ -89,9 +90,7 @@ impl Folder {
             let own_name = child.file_name().to_string_lossy().into_owned();
             let name = format!("{folder}{own_name}");
             // What cannot be ours, such as `lost+found`, is named and not entered.
-            let may_be_ours =
-                own_name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
-                    && folder.matches('/').count() < DEEPEST;
+            let may_be_ours = is_folder_name(&own_name) && folder.matches('/').count() < DEEPEST;
             if found.is_dir() && may_be_ours {
                 self.walk(&format!("{name}/"), entries)?;
             } else if !is_draft(&child) {

@@ -7,16 +7,22 @@ use tacita_store::{ControlRecord, Progress, Store};
 use super::Visit;
 use crate::error::Result;
 use crate::layout::{CONTROL, LARGEST_CONTROL, control_name, is_control_name};
-use crate::link::{Link, side_by_side};
-use crate::memory::{Remembered, Seen};
-use crate::{FaultKind, Objects, Remote, SyncError};
+use crate::link::{Link, Listing, side_by_side};
+use crate::memory::{self, Remembered, Seen};
+use crate::{FaultKind, Objects, Remote, Remotes, SyncError};
 
 /// Every intact control record there, for a machine that has no home yet. None is verified.
 pub fn control_records(objects: &dyn Objects, progress: &Progress) -> Result<Vec<ControlRecord>> {
-    let link = Link::new("given", objects, progress);
-    let names: Vec<_> = link.list(CONTROL)?.into_keys().filter(|it| is_control_name(it)).collect();
-    let records = side_by_side(&names, |name| read(&link, name))?;
-    Ok(records.into_iter().filter_map(|(_, record)| record).collect())
+    let link = Link::new("", objects, progress);
+    let read_all = |listing: Listing| {
+        let names: Vec<_> = listing.into_keys().filter(|name| is_control_name(name)).collect();
+        let records = side_by_side(&names, |name| read(&link, name))?;
+        Ok(records.into_iter().filter_map(|(_, record)| record).collect())
+    };
+    link.list(CONTROL).and_then(read_all).map_err(|error| match error {
+        SyncError::Unusable { error, .. } => SyncError::Unreadable(error),
+        other => other,
+    })
 }
 
 /// Makes a new remote's folder or bucket, and marks it as this owner's with the root record. From
@@ -24,7 +30,9 @@ pub fn control_records(objects: &dyn Objects, progress: &Progress) -> Result<Vec
 pub fn claim(store: &Store, remote: &Remote, progress: &Progress) -> Result<()> {
     let objects = remote.open()?;
     let mut visit = Visit::without_memory(store, Link::new(remote.name(), &*objects, progress));
-    if !Seen::load(store, remote.name())?.is_empty() {
+    if Remotes::find(store, remote.name()).is_err() {
+        memory::forget(store, remote.name())?;
+    } else if !Seen::load(store, remote.name())?.is_empty() {
         return visit.link.list(CONTROL).map(drop);
     }
     visit.link.prepare()?;

@@ -40,7 +40,14 @@ impl<'a> Visit<'a> {
     /// Signs what this home has written, and returns every head that it holds.
     pub(super) fn signed_heads(&mut self) -> Result<Vec<LogHead>> {
         self.despite_damage(|visit| Ok(visit.store.sign_heads()?))?;
-        Ok(self.store.heads()?)
+        let (store, heads) = (self.store, self.store.heads()?);
+        // A log is left out of those if it is empty, but also if it is damaged.
+        for log in store.all_spaces().into_iter().flat_map(|(_, space)| store.logs(space.id)) {
+            if heads.iter().all(|head| head.log != log.id) {
+                self.despite_damage(|_| Ok(store.count(log.id)?))?;
+            }
+        }
+        Ok(heads)
     }
 
     /// Whether the home holds all of `segment`'s records.
@@ -60,7 +67,6 @@ impl<'a> Visit<'a> {
         Ok(self.left.has(log) && self.seen.has(&segment.name) && !self.holds(log, segment)?)
     }
 
-    /// Such segments still hold the records before the fork, but their heads do not count.
     pub(super) fn without_left_branch(
         &self,
         log: LogId,

@@ -1,8 +1,9 @@
 //! The order of a visit.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use tacita_store::{LogHead, Unit};
+use tacita_store::{LogHead, LogId, Unit};
 
 use super::logs::Surveyed;
 use super::packs::Stock;
@@ -22,6 +23,8 @@ const FOREIGN_NAMED: usize = 10;
 /// What a survey learnt, for the sending that follows.
 struct Survey {
     contents: Contents,
+    /// How far witnesses say that each log reaches.
+    quoted: BTreeMap<LogId, u64>,
     logs: Surveyed,
     stock: Stock,
 }
@@ -108,19 +111,19 @@ impl Visit<'_> {
         self.foreign.extend(contents.foreign.iter().cloned());
         let quoted = self.survey_witnesses(&contents)?;
         self.receive_logs(&contents)?;
-        let logs = self.survey_logs(&contents, quoted)?;
+        let logs = self.survey_logs(&contents, quoted.clone())?;
         self.check_all_received(&logs);
         let stock = self.survey_packs(&contents)?;
         if self.faults.iter().any(|fault| fault.kind == FaultKind::Emptied) {
             self.faults.retain(|fault| fault.kind == FaultKind::Emptied);
         }
-        Ok(Survey { contents, logs, stock })
+        Ok(Survey { contents, quoted, logs, stock })
     }
 
     /// Each thing is durable before anything that names it, and goes only after its successor is.
     /// Returns the heads that were sent, and whether the remote changed.
     fn send(&mut self, survey: Survey, purpose: Purpose) -> Result<(Vec<LogHead>, bool)> {
-        let Survey { contents, mut logs, stock } = survey;
+        let Survey { contents, quoted, mut logs, stock } = survey;
         self.witness_space()?;
         let (heads, before) = (self.signed_heads()?, self.link.changes());
         let gives_up = purpose == Purpose::Check(Repair::AcceptLoss);
@@ -130,10 +133,9 @@ impl Visit<'_> {
         self.send_control()?;
         self.send_packs()?;
         self.send_logs(logs, &heads)?;
-        if self.link.changes() > before || purpose != Purpose::Sync && !self.faults.is_empty() {
+        let is_repair = purpose != Purpose::Sync && !self.faults.is_empty();
+        if self.link.changes() > before || is_repair || self.owes_witness(&contents, &quoted)? {
             self.send_witnesses(&contents, gives_up)?;
-        } else {
-            self.send_first_witness(&contents)?;
         }
         self.drop_packs(&stock)?;
         Ok((heads, self.link.changes() > before))

@@ -87,13 +87,18 @@ impl Visit<'_> {
         Ok(self.store.space(SpaceKind::Audit, &self.store.device().to_string())?)
     }
 
-    /// For a sync that sent nothing, after one that was killed before its witness.
-    pub(super) fn send_first_witness(&mut self, contents: &Contents) -> Result<()> {
-        let space = self.witness_space()?;
-        if contents.witnesses.get(&space).is_none_or(|witnesses| witnesses.len() > 1) {
-            self.send_witness(space, contents)?;
-        }
-        Ok(())
+    /// Whether a sync that sent nothing has a witness to write: after an anchoring, or after a
+    /// sync that was killed.
+    pub(super) fn owes_witness(
+        &self,
+        contents: &Contents,
+        quoted: &BTreeMap<LogId, u64>,
+    ) -> Result<bool> {
+        let is_quoted = |(log, size): (&String, &u64)| {
+            log.parse().is_ok_and(|log: LogId| quoted.get(&log) >= Some(size))
+        };
+        let own = contents.witnesses.get(&self.witness_space()?);
+        Ok(own.is_none_or(|own| own.len() > 1) || !self.memory.logs.iter().all(is_quoted))
     }
 
     /// Writes this device's witness, and stands in for each that is damaged or lost, or for `all`.

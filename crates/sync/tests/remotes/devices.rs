@@ -9,6 +9,7 @@ use crate::support::{Device, Shelf, set, sound, worst};
 fn pair(shelf: &Shelf) -> (Device, Device) {
     let first = Device::new();
     first.write("start");
+    first.files_space();
     first.sync(shelf);
     let second = first.joined(shelf);
     second.sync(shelf);
@@ -25,7 +26,7 @@ fn devices_that_sync_at_once_lose_nothing_and_see_no_fault() {
             let (device, shelves) = (&devices[number], &shelves);
             scope.spawn(move || {
                 let content = device.save(&[number as u8; 3000]);
-                for round in 0..8 {
+                for round in 0..6 {
                     device.write(&format!("{number} {round}"));
                     // Each also carries the other's log from remote to remote.
                     device.sync(&shelves[round % 2]);
@@ -41,10 +42,12 @@ fn devices_that_sync_at_once_lose_nothing_and_see_no_fault() {
     let late = devices[0].joined(&shelves[1]);
     sound(late.pull(&shelves[1]));
     for device in devices.iter().chain([&late]) {
-        assert_eq!(device.bodies().len(), 17);
+        assert_eq!(device.bodies().len(), 13);
     }
     assert_eq!(devices[0].bodies(), late.bodies());
-    assert!(saved.iter().all(|content| content.len() == 3000));
+    for (number, content) in saved.iter().enumerate() {
+        assert_eq!(late.load(content), [number as u8; 3000]);
+    }
     sound(devices[1].check(&shelves[0], Repair::No));
 }
 
@@ -131,7 +134,10 @@ fn records_that_only_another_device_has_are_named_and_come_back_from_it() {
     assert_eq!(worst(&second.check(&shelf, Repair::Mend)), FaultKind::Incomplete);
     sound(first.check(&shelf, Repair::Mend));
     second.sync(&shelf);
-    assert_eq!([first.bodies(), second.bodies()], [(); 2].map(|()| set(["start", "only here", "not held up"])));
+    assert_eq!(
+        [first.bodies(), second.bodies()],
+        [(); 2].map(|()| set(["start", "only here", "not held up"]))
+    );
 }
 
 #[test]

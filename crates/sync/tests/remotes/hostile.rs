@@ -52,13 +52,23 @@ fn any_changed_byte_and_any_lost_file_is_noticed_and_mended() {
 fn a_new_machine_notices_whatever_is_withheld_from_it_and_is_told_the_age() {
     let (device, shelf) = filled();
     let whole = shelf.files();
-    let unwitnessed = device.store.control_records().unwrap()[0].1.as_bytes().to_vec();
-    for name in whole.keys().filter(|name| !name.contains("/witness/") && whole[*name] != unwitnessed) {
-        fs::remove_file(shelf.path(name)).unwrap();
-        assert!(device.joined(&shelf).pull(&shelf).verdict().is_err(), "{name}");
+    let late = device.joined(&shelf);
+    for name in [shelf.named("/logs/"), shelf.named("/packs/")].concat() {
+        fs::remove_file(shelf.path(&name)).unwrap();
+        assert_eq!(worst(&late.copied().pull(&shelf)), FaultKind::Incomplete, "{name}");
         shelf.add(&whole);
     }
-    let newest = sound(device.joined(&shelf).pull(&shelf)).newest.unwrap();
+    // The first epochs of the records' space, and of the witness's own.
+    for kind in [SpaceKind::Memory, SpaceKind::Audit] {
+        let space = device.store.spaces(kind)[0].id;
+        let records = device.store.control_records().unwrap();
+        let (_, epoch) = records.iter().find(|(id, _)| id.as_bytes() == space.as_bytes()).unwrap();
+        let name = as_control(epoch.as_bytes().to_vec()).into_keys().next().unwrap();
+        fs::remove_file(shelf.path(&name)).unwrap();
+        assert_eq!(worst(&device.joined(&shelf).pull(&shelf)), FaultKind::Incomplete);
+        shelf.add(&whole);
+    }
+    let newest = sound(late.pull(&shelf)).newest.unwrap();
     assert!(newest > jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1));
 }
 
@@ -94,7 +104,10 @@ fn substituted_keys_false_members_and_other_versions_are_not_taken() {
     }
     shelf.add(&theirs.files());
 
-    assert_eq!(device.sync(&shelf).foreign_count as usize, theirs.files().len() + 4 * genuine.len());
+    assert_eq!(
+        device.sync(&shelf).foreign_count as usize,
+        theirs.files().len() + 4 * genuine.len()
+    );
     assert_eq!(device.store.control_records().unwrap(), genuine);
     let late = device.joined(&shelf);
     sound(late.pull(&shelf));
@@ -108,7 +121,10 @@ fn swapped_objects_are_refused_and_give_no_wrong_data() {
     let notes = device.store.spaces(SpaceKind::Memory)[0].id;
     for part in ["/packs/".to_owned(), format!("{notes}/logs/")] {
         let [one, other] = <[String; 2]>::try_from(shelf.named(&part)).unwrap();
-        shelf.add(&Files::from([(one.clone(), whole[&other].clone()), (other, whole[&one].clone())]));
+        shelf.add(&Files::from([
+            (one.clone(), whole[&other].clone()),
+            (other, whole[&one].clone()),
+        ]));
         assert_eq!(worst(&device.try_sync(&shelf)), FaultKind::Altered);
         let late = device.joined(&shelf);
         assert_eq!(worst(&late.pull(&shelf)), FaultKind::Incomplete);
@@ -120,7 +136,8 @@ fn swapped_objects_are_refused_and_give_no_wrong_data() {
 #[test]
 fn injected_objects_are_reported_and_block_nothing() {
     let (device, shelf) = filled();
-    let mut injected = Files::from([("notes.txt".to_owned(), vec![]), ("a/b/c/d/e/f".to_owned(), vec![1])]);
+    let mut injected =
+        Files::from([("notes.txt".to_owned(), vec![]), ("a/b/c/d/e/f".to_owned(), vec![1])]);
     for (name, bytes) in shelf.files() {
         let (stem, last) = name.split_at(name.len() - 1);
         let twin = format!("{stem}{}", if last == "0" { 1 } else { 0 });

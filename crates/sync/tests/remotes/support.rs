@@ -72,7 +72,8 @@ impl Device {
     }
 
     pub(crate) fn save(&self, bytes: &[u8]) -> Content {
-        let (blobs, progress) = (Blobs::open(&self.store, self.files_space()).unwrap(), Progress::default());
+        let (blobs, progress) =
+            (Blobs::open(&self.store, self.files_space()).unwrap(), Progress::default());
         let writer = blobs.writer(&progress).unwrap();
         let content = writer.put_bytes(bytes).unwrap();
         writer.commit(Vec::new()).unwrap();
@@ -133,7 +134,8 @@ impl Shelf {
     /// Changes a byte and not the time, as a failing disk does.
     pub(crate) fn rot(&self, name: &str, at: impl FnOnce(usize) -> usize) {
         let path = self.path(name);
-        let (mut bytes, time) = (fs::read(&path).unwrap(), path.metadata().unwrap().modified().unwrap());
+        let (mut bytes, time) =
+            (fs::read(&path).unwrap(), path.metadata().unwrap().modified().unwrap());
         let at = at(bytes.len());
         bytes[at] ^= 1;
         fs::write(&path, bytes).unwrap();

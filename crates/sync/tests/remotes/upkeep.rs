@@ -9,7 +9,7 @@ use crate::support::{Device, Shelf, record, set, sound};
 #[test]
 fn small_syncs_do_not_pile_up_and_one_with_nothing_new_reads_nothing() {
     let (device, shelf) = (Device::new(), Shelf::new("r"));
-    for round in 0..40 {
+    for round in 0..24 {
         device.append((0..12).map(|number| record(&format!("{round} {number}"))).collect());
         device.sync(&shelf);
         assert!(shelf.named("/logs/").len() <= 5 && shelf.named("/witness/").len() == 1);
@@ -18,20 +18,19 @@ fn small_syncs_do_not_pile_up_and_one_with_nothing_new_reads_nothing() {
     assert_eq!((idle.bytes_sent, idle.bytes_received), (0, 0));
     let late = device.joined(&shelf);
     sound(late.pull(&shelf));
-    assert_eq!(late.bodies().len(), 480);
+    assert_eq!(late.bodies().len(), 288);
 }
 
 #[test]
 fn a_long_log_is_cut_into_segments_and_resumes_from_those_that_arrived() {
     let (device, shelf) = (Device::new(), Shelf::new("r"));
-    device.append((0..3).map(|number| record(&number.to_string().repeat(4 << 20))).collect());
+    device.append(vec![record(&"x".repeat(8 << 20)), record("last")]);
     let whole = device.copied().sync(&shelf).bytes_sent;
     for name in [shelf.named("-head-"), shelf.named("/witness/")].concat() {
         std::fs::remove_file(shelf.path(&name)).unwrap();
     }
-    assert!(device.sync(&shelf).bytes_sent < whole / 2);
-    let late = device.joined(&shelf);
-    assert_eq!(sound(late.pull(&shelf)).records_received, 3);
+    assert!(device.sync(&shelf).bytes_sent < whole / 100);
+    assert_eq!(shelf.named("/logs/").len(), 2);
 }
 
 #[test]

@@ -79,16 +79,18 @@ fn add(context: &Context, remote: Remote) -> Outcome {
 
 fn list(context: &Context) -> Outcome {
     let replicas = context.client()?.call(&ListRemotes)?;
-    let remotes = replicas.remotes.iter().map(|Standing { name, url, state, last_sync, last_check, .. }| {
-        let error = match state {
-            State::Unreachable(trouble) | State::Refused(trouble) => Some(trouble),
-            _ => None,
-        };
-        json!({
-            "name": name, "url": url, "state": word(state), "error": error,
-            "last_sync": last_sync, "last_check": last_check,
-        })
-    });
+    let remotes = replicas.remotes.iter().map(
+        |Standing { name, url, state, last_sync, last_check, .. }| {
+            let error = match state {
+                State::Unreachable(trouble) | State::Refused(trouble) => Some(trouble),
+                _ => None,
+            };
+            json!({
+                "name": name, "url": url, "state": word(state), "error": error,
+                "last_sync": last_sync, "last_check": last_check,
+            })
+        },
+    );
     let data = json!({
         "remotes": remotes.collect::<Vec<_>>(),
         "copies": replicas.copies,
@@ -97,8 +99,14 @@ fn list(context: &Context) -> Outcome {
     context.report(&data, || match replicas.remotes.as_slice() {
         [] => "No remotes yet. Add one with `tacita remote add NAME URL`.".to_owned(),
         remotes => output::table(remotes.iter().map(|remote| {
-            let synced = remote.last_sync.map(|time| format!("synced {}", output::local_time(time)));
-            [remote.name.clone(), remote.url.clone(), word(&remote.state).to_owned(), synced.unwrap_or_default()]
+            let synced =
+                remote.last_sync.map(|time| format!("synced {}", output::local_time(time)));
+            [
+                remote.name.clone(),
+                remote.url.clone(),
+                word(&remote.state).to_owned(),
+                synced.unwrap_or_default(),
+            ]
         })),
     })
 }

@@ -27,10 +27,13 @@ pub(crate) struct Args {
 pub(crate) fn run(context: &Context, Args { name }: Args) -> Outcome {
     let synced = context.task(&SyncRemotes { name })?;
     let error = synced.verdict().err();
-    context.report(&json!({ "in_step": error.is_none(), "remotes": synced.remotes, "error": error }), || {
-        let in_step = synced.remotes.iter().filter(|remote| remote.error.is_none());
-        in_step.map(|remote| summary(&remote.report)).collect::<Vec<_>>().join("\n")
-    })?;
+    context.report(
+        &json!({ "in_step": error.is_none(), "remotes": synced.remotes, "error": error }),
+        || {
+            let in_step = synced.remotes.iter().filter(|remote| remote.error.is_none());
+            in_step.map(|remote| summary(&remote.report)).collect::<Vec<_>>().join("\n")
+        },
+    )?;
     synced.notices.iter().for_each(|notice| output::note(notice));
     Ok(conclude(&[], &synced.remotes))
 }
@@ -50,10 +53,14 @@ fn summary(report: &Report) -> String {
 
 /// Prints every failure and oddity. Damage decides the status before a remote that was not reached.
 pub(super) fn conclude(in_home: &[Failure], remotes: &[Visited]) -> ExitCode {
-    for Report { remote, foreign, foreign_count, records_moved, .. } in remotes.iter().map(|it| &it.report) {
+    for Report { remote, foreign, foreign_count, records_moved, .. } in
+        remotes.iter().map(|it| &it.report)
+    {
         if *foreign_count > 0 {
             let (objects, names) = (count(*foreign_count, "foreign object"), output::join(foreign));
-            output::note(&format!("warning: ignored {objects} on {remote}, which no device of yours wrote: {names}"));
+            output::note(&format!(
+                "warning: ignored {objects} on {remote}, which no device of yours wrote: {names}"
+            ));
         }
         if *records_moved > 0 {
             output::note(&format!(
@@ -62,7 +69,8 @@ pub(super) fn conclude(in_home: &[Failure], remotes: &[Visited]) -> ExitCode {
             ));
         }
     }
-    let mut failures: Vec<_> = in_home.iter().chain(remotes.iter().filter_map(|it| it.error.as_ref())).collect();
+    let mut failures: Vec<_> =
+        in_home.iter().chain(remotes.iter().filter_map(|it| it.error.as_ref())).collect();
     failures.sort_by_key(|failure| std::cmp::Reverse(failure.kind.exit_status()));
     failures.into_iter().fold(ExitCode::SUCCESS, |_, failure| output::fail(failure, false))
 }

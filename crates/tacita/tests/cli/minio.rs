@@ -18,7 +18,8 @@ pub(crate) struct Minio {
 
 impl Minio {
     pub(crate) fn start() -> Self {
-        let program = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/tools/minio/bin/minio");
+        let program =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/tools/minio/bin/minio");
         let (folder, password) = (tempfile::tempdir().unwrap(), letters(24));
         let (port, console) = (free_port(), free_port());
         let log = folder.path().join("log");

@@ -7,7 +7,7 @@ use crate::support::{Sandbox, finish, letters};
 fn sync_under(sandbox: &Sandbox, injection: &str) -> crate::support::Ran {
     sandbox.bash(&format!(
         "tacita daemon stop
-         strace -f -qq -o /dev/null --seccomp-bpf {injection} \
+         strace -f -qq -o /dev/null {injection} \
              bash -c 'tacita sync; echo $? > status; tacita daemon stop'
          exit $(cat status)"
     ))
@@ -37,7 +37,10 @@ fn a_sync_killed_at_any_write_resumes_and_leaves_nothing_behind() {
     assert!(kills >= 6, "{kills}");
     let second = restored(&sandbox);
     second.tacita(["snapshot", "restore", "latest", "--to", "out"]).ok();
-    assert_eq!([second.read("out/tree/file"), second.value_of("{{SECRET:KEY}}")], [value.clone(), value]);
+    assert_eq!(
+        [second.read("out/tree/file"), second.value_of("{{SECRET:KEY}}")],
+        [value.clone(), value]
+    );
 }
 
 #[test]
@@ -66,5 +69,8 @@ fn a_full_remote_fails_the_sync_and_stays_sound() {
         tacita check --remote usb && mount -t tmpfs -o remount,size=4m none usb && tacita sync
         ended=$?; tacita daemon stop; exit $ended";
     let mut unshared = sandbox.command("unshare");
-    finish(unshared.args(["-Urm", "bash", "-c", script]), "").ok().says("status 3").says("Free some space");
+    finish(unshared.args(["-Urm", "bash", "-c", script]), "")
+        .ok()
+        .says("status 3")
+        .says("Free some space");
 }

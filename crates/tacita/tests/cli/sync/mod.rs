@@ -24,7 +24,9 @@ fn restored(first: &Sandbox) -> Sandbox {
     first.bash("test -e kit || tacita recovery kit --out kit").ok();
     let (second, [kit, usb]) = (Sandbox::empty(), ["kit", "usb"].map(|name| first.path(name)));
     let [kit, usb] = [kit.display(), usb.display()];
-    second.bash(&format!("tacita recovery restore --kit {kit} --remote {usb} --keystore file")).ok();
+    second
+        .bash(&format!("tacita recovery restore --kit {kit} --remote {usb} --keystore file"))
+        .ok();
     second
 }
 
@@ -100,7 +102,11 @@ fn a_remote_put_back_from_a_copy_is_refused_with_the_command_that_mends_it() {
     let values = ["ONE", "TWO"].map(|name| (sandbox.store(name), sandbox.tacita(["sync"]).ok()).0);
     sandbox.bash("rm -r usb && mv copy usb").ok();
     for command in ["tacita sync", "tacita check --remote usb"] {
-        sandbox.bash(command).exits(1).says("went backwards").says("`tacita check --remote usb --repair`");
+        sandbox
+            .bash(command)
+            .exits(1)
+            .says("went backwards")
+            .says("`tacita check --remote usb --repair`");
     }
     sandbox.tacita(["status"]).says("needs you").says("went backwards");
     sandbox.bash("tacita check --remote usb --repair && tacita sync").ok();
@@ -122,10 +128,16 @@ fn a_drive_that_is_not_mounted_is_not_taken_for_a_new_remote() {
 fn another_owners_remote_is_refused_and_a_foreign_object_is_only_reported() {
     let (sandbox, stranger) = (with_remote(), Sandbox::new());
     let before = files(&sandbox, "usb");
-    stranger.bash(&format!("tacita remote add r {}", sandbox.path("usb").display())).exits(1).says("another owner");
+    stranger
+        .bash(&format!("tacita remote add r {}", sandbox.path("usb").display()))
+        .exits(1)
+        .says("another owner");
     assert_eq!(files(&sandbox, "usb"), before);
     sandbox.store("KEY");
-    sandbox.bash("mkfifo usb/pipe && touch usb/control/junk && tacita sync").ok().says("control/junk, pipe");
+    sandbox
+        .bash("mkfifo usb/pipe && touch usb/control/junk && tacita sync")
+        .ok()
+        .says("control/junk, pipe");
     sandbox.tacita(["check", "--remote", "usb"]).ok().says("2 foreign objects");
 }
 
@@ -139,14 +151,27 @@ fn repair_mends_home_and_remotes_from_whichever_copy_is_good() {
     sandbox.tacita(["daemon", "stop"]).ok();
     files(&sandbox, "$TACITA_HOME usb -path '*/packs/*' -size +0").iter().for_each(flip);
     let database = rusqlite::Connection::open(sandbox.home().join("store.db")).unwrap();
-    database.execute("UPDATE records SET body = zeroblob(length(body)) WHERE length(body) > 200000", []).unwrap();
+    database
+        .execute("UPDATE records SET body = zeroblob(length(body)) WHERE length(body) > 200000", [])
+        .unwrap();
     drop(database);
 
     sandbox.tacita(["check"]).exits(1).says("damaged").says("check --repair");
     sandbox.tacita(["check", "--remote", "usb"]).exits(1);
-    sandbox.tacita(["check", "--repair"]).ok().says("Mended 1 record").says("Dealt with: usb was altered");
-    sandbox.bash("tacita check && tacita check --remote usb && tacita snapshot restore latest --to out").ok();
-    assert_eq!((sandbox.read("out/tree/file"), sandbox.scrub(&value)), (content, "{{SECRET:KEY}}".to_owned()));
+    sandbox
+        .tacita(["check", "--repair"])
+        .ok()
+        .says("Mended 1 record")
+        .says("Dealt with: usb was altered");
+    sandbox
+        .bash(
+            "tacita check && tacita check --remote usb && tacita snapshot restore latest --to out",
+        )
+        .ok();
+    assert_eq!(
+        (sandbox.read("out/tree/file"), sandbox.scrub(&value)),
+        (content, "{{SECRET:KEY}}".to_owned())
+    );
 }
 
 #[test]
@@ -175,12 +200,15 @@ fn a_name_changed_only_in_case_survives_a_sync() {
 #[test]
 fn a_remote_shows_no_name_content_or_plain_hash() {
     let sandbox = Sandbox::empty();
-    let [device, name, file, content, card] = [(); 5].map(|()| format!("n{}", letters(23).to_lowercase()));
+    let [device, name, file, content, card] =
+        [(); 5].map(|()| format!("n{}", letters(23).to_lowercase()));
     sandbox.tacita(["init", "--keystore", "file", "--name", &device]).ok();
     let value = sandbox.store(&name);
     sandbox.write(&format!("tree/{file}"), &content);
     sandbox.bash(&format!("tacita snapshot create tree && tacita drive save tree/{file} && tacita memory add 'likes {card}'")).ok();
-    sandbox.bash(&format!("tacita scrub < tree/{file} && tacita remote add usb usb && tacita sync")).ok();
+    sandbox
+        .bash(&format!("tacita scrub < tree/{file} && tacita remote add usb usb && tacita sync"))
+        .ok();
 
     let sha256 = sandbox.bash(&format!("sha256sum tree/{file}")).stdout[..64].to_owned();
     let mut shown = sandbox.bash("find usb").bytes;
@@ -189,6 +217,9 @@ fn a_remote_shows_no_name_content_or_plain_hash() {
     assert!(shows(b"/packs/") && !shows(&hex::decode(&sha256).unwrap()[..12]));
     for private in [device, name, file, content, card, value, sha256] {
         let shifted = (0..3).map(|skip| BASE64_STANDARD.encode(&private[skip..skip + 12]));
-        assert!(!shifted.chain([private[..16].to_owned()]).any(|form| shows(form.as_bytes())), "{private}");
+        assert!(
+            !shifted.chain([private[..16].to_owned()]).any(|form| shows(form.as_bytes())),
+            "{private}"
+        );
     }
 }

@@ -24,7 +24,9 @@ fn a_log_rolled_back_with_its_head_is_caught_and_the_timer_does_not_hide_it() {
     let sandbox = rolled_back();
     sandbox.tacita(VERIFY).exits(1).says("cut short");
     sandbox.tacita(["config", "set", "sync_minutes", "0.01"]).ok();
-    eventually("the timer brought them back", || sandbox.pipe(["audit", "check", "-"], "two\n").status == 0);
+    eventually("the timer brought them back", || {
+        sandbox.pipe(["audit", "check", "-"], "two\n").status == 0
+    });
     sandbox.tacita(VERIFY).exits(1).says("do not match their anchor");
     sandbox.tacita(["status"]).says("needs you").says("anchor");
     sandbox.tacita(["sync"]).ok().says("do not match their anchor");
@@ -52,6 +54,9 @@ fn asking_for_approval_anchors_the_receipts_and_sends_nothing_else() {
     sandbox.pipe(["secret", "set", "KEY", "--ask"], crate::support::letters(30)).ok();
     sandbox.tacita(["run", "--only", "KEY", "--", "true"]).exits(3);
     eventually("the receipts are anchored", || sandbox.tacita(VERIFY).status == 0);
-    assert_eq!((files(&sandbox, "usb -path '*/logs/*'").len(), state(&sandbox).as_str()), (1, "never synced"));
+    assert_eq!(
+        (files(&sandbox, "usb -path '*/logs/*'").len(), state(&sandbox).as_str()),
+        (1, "never synced")
+    );
     sandbox.bash("tacita sync && tacita check --remote usb").ok();
 }

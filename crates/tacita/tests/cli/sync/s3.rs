@@ -23,11 +23,19 @@ fn listen(serve: impl Fn(usize, TcpStream) -> io::Result<()> + Send + Sync + 'st
 }
 
 /// Returns the request's head.
-fn answer(mut client: &TcpStream, status: &str, body: impl FnOnce(&str) -> String) -> io::Result<String> {
+fn answer(
+    mut client: &TcpStream,
+    status: &str,
+    body: impl FnOnce(&str) -> String,
+) -> io::Result<String> {
     let lines = BufReader::new(client).lines().map_while(Result::ok);
     let head: String = lines.take_while(|line| !line.is_empty()).collect();
     let body = body(&head);
-    write!(client, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len())?;
+    write!(
+        client,
+        "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+        body.len()
+    )?;
     Ok(head)
 }
 
@@ -50,7 +58,9 @@ fn s3_takes_a_backup_through_a_flaky_network_and_new_credentials_replace_the_old
             let server = TcpStream::connect(("127.0.0.1", port))?;
             let upward = server.try_clone()?;
             let client = &client;
-            scope.spawn(move || io::copy(&mut &*client, &mut &upward).and(upward.shutdown(Shutdown::Write)));
+            scope.spawn(move || {
+                io::copy(&mut &*client, &mut &upward).and(upward.shutdown(Shutdown::Write))
+            });
             io::copy(&mut io::Read::take(&server, 100_000), &mut &*client)?;
             client.shutdown(Shutdown::Both)
         }),
@@ -67,9 +77,17 @@ fn s3_takes_a_backup_through_a_flaky_network_and_new_credentials_replace_the_old
     sandbox.bash("tacita check --repair && tacita snapshot restore latest --to out && diff -r tree out/tree").ok();
     sandbox.bash(&format!("grep -r {} $TACITA_HOME", minio.password)).exits(1);
     let stranger = Sandbox::new();
-    finish(stranger.command(TACITA).envs(minio.variables()).args(["remote", "add", "r", "s3://tacita/a b+c/"]), "")
-        .exits(1)
-        .says("another owner");
+    finish(
+        stranger.command(TACITA).envs(minio.variables()).args([
+            "remote",
+            "add",
+            "r",
+            "s3://tacita/a b+c/",
+        ]),
+        "",
+    )
+    .exits(1)
+    .says("another owner");
 }
 
 #[test]
@@ -88,13 +106,17 @@ fn a_server_that_repeats_the_request_gets_no_signed_url_into_an_error() {
     assert_eq!(state(&sandbox), "unreachable");
     // Nor is the server told the secret, or anything about a failure.
     let heads = heads.lock().unwrap();
-    assert!(heads.iter().all(|head| head.starts_with("GET /tacita/?") && !head.contains(&secret)), "{heads:?}");
+    assert!(
+        heads.iter().all(|head| head.starts_with("GET /tacita/?") && !head.contains(&secret)),
+        "{heads:?}"
+    );
 }
 
 #[test]
 fn an_unreachable_remote_exits_3_and_the_others_are_synced() {
     let sandbox = Sandbox::new();
     add(&sandbox, &listen(|_, _| Ok(())), &letters(40)).ok().says("warning");
-    let synced = sandbox.bash("tacita remote add usb usb > /dev/null && tacita sync --json").exits(3).json();
+    let synced =
+        sandbox.bash("tacita remote add usb usb > /dev/null && tacita sync --json").exits(3).json();
     assert!(synced["remotes"][0]["error"].is_object() && synced["remotes"][1]["error"].is_null());
 }
