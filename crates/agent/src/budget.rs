@@ -6,7 +6,6 @@
 use std::io;
 use std::os::unix::net::UnixStream;
 use std::sync::{Mutex, PoisonError};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -40,9 +39,9 @@ impl Budget {
         Ok(())
     }
 
-    /// Waits until `bytes` more are due.
-    pub(crate) fn wait(&self, bytes: usize) {
-        thread::sleep(self.reserve(bytes, Instant::now()));
+    /// The same for a caller that does its own waiting: returns for how long.
+    pub(crate) fn charge(&self, bytes: usize) -> Duration {
+        self.reserve(bytes, Instant::now())
     }
 
     /// Returns how long to wait.

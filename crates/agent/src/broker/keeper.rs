@@ -1,5 +1,7 @@
 //! Answers the broker's questions from the vault, as one caller sees it.
 
+use std::time::Duration;
+
 use tacita_audit::{Decision, Event, Receipt};
 use tacita_proxy::broker::{HostRule, Keeper, Note, Secret, Terms, Unavailable, Usage};
 use tacita_scrub::Scrubber;
@@ -44,6 +46,11 @@ impl SessionKeeper {
 }
 
 impl Keeper for SessionKeeper {
+    /// A host that repeats requests confirms a right guess, and so does the receipt of a refusal.
+    fn delay(&self) -> Duration {
+        self.budget.charge(CALL / 4)
+    }
+
     fn bound_hosts(&self) -> Result<Vec<HostRule>, Unavailable> {
         self.look(|vault, scope| {
             bound(vault, scope).flat_map(|(_, state)| host_rules(state)).collect()
@@ -73,8 +80,6 @@ impl Keeper for SessionKeeper {
     }
 
     fn scrubber(&self) -> Result<Scrubber, Unavailable> {
-        // Asked once for each request. A host that repeats requests would confirm a right guess.
-        self.budget.wait(CALL / 4);
         self.ask(|session| session.scrubber_for(false, &[]))
     }
 

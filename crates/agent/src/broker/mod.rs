@@ -12,7 +12,7 @@ use tacita_audit::{Decision, Event, Receipt};
 pub use tacita_proxy::broker::variables;
 use tacita_proxy::broker::{HostRule, Reachable};
 use tacita_proxy::net::Egress;
-use tokio::sync::watch;
+use tokio::sync::{OwnedSemaphorePermit, watch};
 
 use self::keeper::SessionKeeper;
 use crate::Failure;
@@ -70,9 +70,10 @@ impl Broker {
     }
 
     /// Returns at once. A stream that cannot be adopted is closed, which is all that its client could be told.
-    pub(crate) fn serve_tcp(&self, client: TcpStream) {
+    pub(crate) fn serve_tcp(&self, client: TcpStream, place: OwnedSemaphorePermit) {
         let (broker, mut alive) = (self.broker.clone(), self.alive.subscribe());
         self.runtime.spawn(async move {
+            let _place = place;
             let ready = client.set_nonblocking(true).and_then(|()| client.set_nodelay(true));
             let Ok(client) = ready.and_then(|()| tokio::net::TcpStream::from_std(client)) else {
                 return;

@@ -12,7 +12,7 @@ use super::settings::{Document, Format};
 use crate::protocol::{ListRoutes, RemoveRoutes, RouteInfo};
 use crate::{Client, Failure};
 
-const JOURNAL: &str = "tacita-connection.json";
+pub(super) const JOURNAL: &str = "tacita-connection.json";
 
 /// What a host is to call.
 #[derive(Clone, Copy)]

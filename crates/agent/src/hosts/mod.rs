@@ -104,6 +104,18 @@ pub struct Site {
     pub folder: PathBuf,
 }
 
+impl Site {
+    /// What `connect` noted in order to undo itself. It exists while the host is connected.
+    pub(crate) fn journal(&self) -> PathBuf {
+        self.folder.join(connection::JOURNAL)
+    }
+
+    /// The existing files that lead the host to its hooks and to the proxy.
+    pub(crate) fn settings_files(&self) -> Vec<PathBuf> {
+        plan::settings_files(self).into_iter().filter(|path| path.is_file()).collect()
+    }
+}
+
 /// An environment variable that is set and not empty.
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())

@@ -11,6 +11,7 @@ use std::net::TcpStream;
 
 use tacita_proxy::model::{Proxy, Refusal, UrlError};
 use tacita_proxy::net::{self, NetError};
+use tokio::sync::OwnedSemaphorePermit;
 
 pub(crate) use self::listeners::{Listeners, free_port};
 use crate::Failure;
@@ -26,9 +27,10 @@ pub(crate) struct Served(pub(crate) Proxy);
 
 impl Served {
     /// Returns at once. A connection that cannot be served is closed.
-    pub(crate) fn serve_tcp(&self, stream: TcpStream) {
+    pub(crate) fn serve_tcp(&self, stream: TcpStream, place: OwnedSemaphorePermit) {
         let (Ok(runtime), proxy) = (runtime(), self.0.clone()) else { return };
         runtime.spawn(async move {
+            let _place = place;
             stream.set_nonblocking(true).and_then(|()| stream.set_nodelay(true))?;
             proxy.serve(tokio::net::TcpStream::from_std(stream)?).await;
             std::io::Result::Ok(())

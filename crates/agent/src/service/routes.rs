@@ -6,7 +6,7 @@ use tacita_audit::{Decision, Event, Receipt};
 use tacita_proxy::broker::HostRule;
 use tacita_proxy::model::{Cleared, Outgoing, Refusal, Upstream};
 use tacita_scrub::{Form, Placeholder};
-use tacita_vault::Label;
+use tacita_vault::{Label, Placement};
 use zeroize::Zeroizing;
 
 use super::head_start::HeadStart;
@@ -139,7 +139,10 @@ impl Session<'_> {
         let (_, state) = views.vault.find(&scope, &wanted)?;
         let mut rules =
             state.hosts.iter().filter_map(|host| host.as_str().parse::<HostRule>().ok());
-        let is_bound = is_routes_own || rules.any(|rule| rule.covers(upstream.endpoint()));
+        let only_signs = state.placements.contains(&Placement::Sigv4);
+        let is_bound = is_routes_own
+            || !only_signs
+                && rules.any(|rule| rule.carries_to(upstream.endpoint(), upstream.has_tls()));
         let secrets = vec![wanted.to_string()];
 
         // Nobody can be asked in the middle of a model call.

@@ -5,6 +5,7 @@
 
 mod files;
 mod hermes;
+mod host;
 mod supervise;
 mod variables;
 
@@ -83,6 +84,7 @@ impl Wrap {
             self.allowed_tcp.iter().map(|text| text.parse()).collect::<Result<Vec<Tunnel>, _>>()?;
         let hermes = Hermes::of(&self, client.caller().agent.as_ref())?;
         let mut view = files::view(&self, client, home, hermes.as_ref())?;
+        let settings = host::arrange(client.caller().agent.as_ref(), &mut view);
         let program = self.program.to_string_lossy().into_owned();
         let passed = variables::passed(client, &self.passed, &program, person)?;
 
@@ -90,7 +92,7 @@ impl Wrap {
             inherited: env::vars_os()
                 .map(|(name, value)| (name.into_vec().into(), value.into_vec().into()))
                 .collect(),
-            secret_files: hermes.iter().flat_map(Hermes::secret_files).collect(),
+            secret_files: hermes.iter().flat_map(Hermes::secret_files).chain(settings).collect(),
             other_files: hermes.iter().flat_map(Hermes::other_files).collect(),
             broker: BrokerRequest {
                 allowed_hosts: self.allowed_hosts.clone(),

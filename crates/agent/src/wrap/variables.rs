@@ -32,6 +32,9 @@ const DROPPED: [&str; 14] = [
     "all_proxy",
 ];
 
+/// A shell sets these, and their names read like a password's.
+const FOLDERS: [&str; 2] = ["OLDPWD", "PWD"];
+
 /// The daemon's stand-ins, less what would only mislead inside.
 pub(super) fn inside(stand_ins: Vec<(Value, Value)>, view: &View) -> Variables {
     let is_kept = |(name, value): &(OsString, OsString)| match name.to_string_lossy().as_ref() {
@@ -80,8 +83,12 @@ pub(super) fn passed(
 }
 
 pub(super) fn point_out(unstored: &[String], person: &dyn Person) {
-    let names =
-        Vec::from_iter(unstored.iter().map(String::as_str).filter(|name| !DROPPED.contains(name)));
+    let names = Vec::from_iter(
+        unstored
+            .iter()
+            .map(String::as_str)
+            .filter(|name| !DROPPED.contains(name) && !FOLDERS.contains(name)),
+    );
     if !names.is_empty() {
         person.note(&format!(
             "note: the command inherits what looks like a secret that is not stored: {}. Store it, or unset it.",

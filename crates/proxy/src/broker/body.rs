@@ -5,13 +5,12 @@ use std::time::Duration;
 use bytes::Bytes;
 use http_body_util::BodyExt;
 use hyper::HeaderMap;
-use hyper::body::Incoming;
 use tokio::time::{Instant, timeout_at};
 
 use super::Refusal;
 use super::sieve::{Cut, Sieve};
 use crate::net::coding::{Coding, CodingError, Decoder};
-use crate::net::{Endpoint, NetError};
+use crate::net::{Body, Endpoint, NetError};
 
 /// A body may decode to this much, and to [`MAX_RATIO`] times its own size more.
 const FREE_EXPANSION: u64 = 16 << 20;
@@ -32,7 +31,7 @@ pub(super) enum Pace {
 
 /// A server's body, decoded.
 pub(super) struct Source {
-    body: Incoming,
+    body: Body,
     from: Endpoint,
     decoder: Option<Decoder>,
     received: u64,
@@ -42,11 +41,7 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn new(
-        body: Incoming,
-        coding: Option<Coding>,
-        from: Endpoint,
-    ) -> Result<Self, Refusal> {
+    pub(super) fn new(body: Body, coding: Option<Coding>, from: Endpoint) -> Result<Self, Refusal> {
         let decoder = coding.map(Coding::decoder).transpose()?;
         Ok(Self { body, from, decoder, received: 0, decoded: 0, ended: false, trailers: None })
     }

@@ -12,7 +12,7 @@ use hyper::upgrade::OnUpgrade;
 use hyper::{Method, Request, Response};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncBufReadExt, BufReader, copy_bidirectional_with_sizes};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::hosts::Reach;
 use super::{Broker, Refusal, exchange};
@@ -59,6 +59,11 @@ pub(super) fn serve(broker: Broker, client: Stream, inside: Option<Origin>) -> S
 }
 
 async fn answer(broker: &Broker, inside: Option<Origin>, request: Request<Incoming>) -> Answer {
+    // Waiting here holds no thread, so a client that floods and hangs up slows only itself.
+    let delay = broker.0.keeper.delay();
+    if !delay.is_zero() {
+        sleep(delay).await;
+    }
     let (endpoint, outcome) = match destination(broker, inside, &request) {
         Some(Destination::Tunnel(endpoint)) => {
             (Some(endpoint.clone()), connect(broker, endpoint, request).await)

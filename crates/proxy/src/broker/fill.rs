@@ -8,7 +8,7 @@ use bytes::Bytes;
 use hyper::header::HeaderValue;
 use hyper::{HeaderMap, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use tacita_scrub::Placeholder;
+use tacita_scrub::{Form, Placeholder};
 use zeroize::Zeroizing;
 
 use super::grant::Grant;
@@ -25,6 +25,26 @@ pub(super) const RESERVED: &AsciiSet =
 const RESERVED_IN_PATH: &AsciiSet = &RESERVED.remove(b':');
 
 type Text = Zeroizing<Vec<u8>>;
+
+/// Where in a request a placeholder stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spot {
+    Header,
+    /// In credentials that are then written in base64.
+    Basic,
+    Path,
+    Query,
+}
+
+impl Spot {
+    fn usage(self) -> Usage {
+        match self {
+            Self::Header | Self::Basic => Usage::Header,
+            Self::Path => Usage::Path,
+            Self::Query => Usage::Query,
+        }
+    }
+}
 
 /// What one request was given, and what it went without.
 #[derive(Default)]
@@ -56,7 +76,7 @@ impl<'a> Filler<'a> {
         for header in headers.values_mut() {
             let filled = match basic_credentials(header) {
                 Some(credentials) => self.basic(credentials)?,
-                None => self.text(header.as_bytes(), Usage::Header, fits_header)?,
+                None => self.text(header.as_bytes(), Spot::Header)?,
             };
             if let Some(filled) = filled {
                 *header = HeaderValue::from_maybe_shared(Bytes::from_owner(filled))
@@ -74,8 +94,8 @@ impl<'a> Filler<'a> {
             return Err(Refusal::BadDestination);
         }
         let (mark, query) = uri.query().map_or(("", ""), |query| ("?", query));
-        let filled_path = self.text(path, Usage::Path, |_| true)?;
-        let filled_query = self.text(query.as_bytes(), Usage::Query, |_| true)?;
+        let filled_path = self.text(path, Spot::Path)?;
+        let filled_query = self.text(query.as_bytes(), Spot::Query)?;
         let parts = [
             origin.as_bytes(),
             filled_path.as_ref().map_or(path, |filled| filled),
@@ -126,7 +146,7 @@ impl<'a> Filler<'a> {
         {
             credentials.push(b':');
         }
-        let Some(filled) = self.text(&credentials, Usage::Header, |_| true)? else {
+        let Some(filled) = self.text(&credentials, Spot::Basic)? else {
             return Ok(None);
         };
         let encoded = Zeroizing::new(STANDARD.encode(&filled));
@@ -134,21 +154,17 @@ impl<'a> Filler<'a> {
     }
 
     /// `text` with its placeholders filled in, or `None` if none was.
-    fn text(
-        &mut self,
-        text: &[u8],
-        usage: Usage,
-        fits: fn(&[u8]) -> bool,
-    ) -> Result<Option<Text>, Refusal> {
+    fn text(&mut self, text: &[u8], spot: Spot) -> Result<Option<Text>, Refusal> {
         let mut values = Vec::new();
         for Found { span, placeholder, escaped } in find(text) {
             self.seen += 1;
             if self.seen > MAX_PLACEHOLDERS {
                 return Err(Refusal::TooManyPlaceholders(MAX_PLACEHOLDERS));
             }
-            let Some(grant) = self.grant(placeholder.label(), usage)? else { continue };
-            let value = spell(&grant, &placeholder, usage, escaped)
-                .filter(|value| value.len() <= MAX_VALUE && fits(value));
+            let Some(grant) = self.grant(placeholder.label(), spot.usage())? else { continue };
+            let value = spell(&grant, placeholder.form(), spot, escaped).filter(|value| {
+                value.len() <= MAX_VALUE && (spot != Spot::Header || fits_header(value))
+            });
             values.push((
                 span,
                 value.ok_or_else(|| Refusal::UnfitValue { name: grant.label().to_owned() })?,
@@ -170,18 +186,34 @@ fn fits_header(value: &[u8]) -> bool {
 }
 
 /// The value as the server should get it. In a URL it is always escaped, so that it stays one segment or parameter.
-fn spell(grant: &Grant, placeholder: &Placeholder, usage: Usage, escaped: bool) -> Option<Text> {
-    let value = placeholder.form().encode(grant.expose())?;
-    let reserved = match usage {
-        _ if placeholder.form() == tacita_scrub::Form::Url => return Some(value),
-        Usage::Path => RESERVED_IN_PATH,
-        Usage::Header if !escaped => return Some(value),
-        _ => RESERVED,
+///
+/// The client chooses the form, and a server may repeat what it gets. The scrubber cannot see through every stack of
+/// encodings, so a value gets one at most. The exception is base64 in a URL, which it knows.
+fn spell(grant: &Grant, form: Form, spot: Spot, escaped: bool) -> Option<Text> {
+    let bare = match form {
+        Form::Password => form.encode(grant.expose())?,
+        Form::Html => return None,
+        _ => Zeroizing::new(grant.expose().to_vec()),
     };
+    let written = form.encode(grant.expose())?;
+    let spelled = match spot {
+        _ if form == Form::Url => written.clone(),
+        Spot::Header | Spot::Basic if !escaped => written.clone(),
+        Spot::Path => percent_encoded(&written, RESERVED_IN_PATH),
+        _ => percent_encoded(&written, RESERVED),
+    };
+    let is_known = match spot {
+        Spot::Basic => spelled == bare,
+        _ => written == bare || spelled == written || form == Form::Base64,
+    };
+    is_known.then_some(spelled)
+}
+
+fn percent_encoded(value: &[u8], reserved: &'static AsciiSet) -> Text {
     // Sized once, since growing would leave a copy behind.
-    let mut spelled = Zeroizing::new(Vec::with_capacity(value.len() * 3));
-    spelled.extend(percent_encode(&value, reserved).flat_map(str::bytes));
-    Some(spelled)
+    let mut encoded = Zeroizing::new(Vec::with_capacity(value.len() * 3));
+    encoded.extend(percent_encode(value, reserved).flat_map(str::bytes));
+    encoded
 }
 
 fn splice(text: &[u8], values: &[(Range<usize>, Text)]) -> Text {

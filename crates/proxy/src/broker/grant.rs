@@ -47,12 +47,11 @@ impl Secret {
 
     pub(super) fn grant(self, origin: &Origin, usage: Usage) -> Result<Grant, Refusal> {
         let (terms, endpoint) = (&self.terms, &origin.endpoint);
-        let in_clear = !origin.tls && !endpoint.host.is_loopback();
         if !terms.hosts.iter().any(|rule| rule.covers(endpoint)) {
             Err(Refusal::UnboundHost { name: self.label, endpoint: endpoint.clone() })
         } else if !terms.usages.contains(&usage) {
             Err(Refusal::WrongPlace { name: self.label, usage })
-        } else if in_clear && !terms.hosts.iter().any(|rule| rule.names(endpoint)) {
+        } else if !terms.hosts.iter().any(|rule| rule.carries_to(endpoint, origin.tls)) {
             Err(Refusal::ClearText { name: self.label, endpoint: endpoint.clone() })
         } else if terms.unapproved {
             Err(Refusal::NeedsApproval { name: self.label })

@@ -28,8 +28,13 @@ impl HostRule {
         self.names(endpoint) || (implied && self.host == endpoint.host)
     }
 
+    /// Whether a value may go to `endpoint` by this rule. Without TLS that takes loopback, or a port written out.
+    pub fn carries_to(&self, endpoint: &Endpoint, tls: bool) -> bool {
+        self.names(endpoint) || self.covers(endpoint) && (tls || endpoint.host.is_loopback())
+    }
+
     /// Whether the owner wrote out this very port.
-    pub(super) fn names(&self, endpoint: &Endpoint) -> bool {
+    fn names(&self, endpoint: &Endpoint) -> bool {
         self.host == endpoint.host && self.port == Some(endpoint.port)
     }
 }

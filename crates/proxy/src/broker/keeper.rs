@@ -1,5 +1,7 @@
 //! What the broker asks of whoever holds the secrets.
 
+use std::time::Duration;
+
 use tacita_scrub::Scrubber;
 
 use super::{HostRule, Secret};
@@ -7,6 +9,9 @@ use crate::net::Endpoint;
 
 /// One caller's view of the vault. It is asked at each request, so a change takes effect at once. Methods may block.
 pub trait Keeper: Send + Sync {
+    /// Counts a request, and says how long it has to wait. This one must not block.
+    fn delay(&self) -> Duration;
+
     /// The hosts of every secret that the caller may use.
     fn bound_hosts(&self) -> Result<Vec<HostRule>, Unavailable>;
 

@@ -39,7 +39,9 @@ use self::hosts::Hosts;
 pub use self::hosts::{HostRule, Reachable};
 pub use self::keeper::{Keeper, Note, Unavailable};
 use self::refusal::Refusal;
+pub(crate) use self::response::scrub_body;
 pub use self::variables::variables;
+pub(crate) use self::websocket::scrub_message;
 use crate::net::{Client, Dialer, Egress, Endpoint, Locate, NetError, Trust, look_up};
 
 /// Further connections wait for one of these to end.

@@ -119,7 +119,7 @@ impl Refusal {
             Self::WrongPlace { name, usage: Usage::Signature } => owner_can(name, "--sigv4"),
             Self::ClearText { endpoint, .. } => format!("Use https://, unless the owner binds it with `--host {endpoint}`."),
             Self::NeedsApproval { .. } => "Start `tacita wrap` again, and approve it when asked.".to_owned(),
-            Self::UnfitValue { name } => format!("A header takes one line of at most 32 KiB: try {{{{SECRET:{name}|base64}}}}."),
+            Self::UnfitValue { name } => format!("A header takes one line of at most 32 KiB: try {{{{SECRET:{name}|base64}}}}. Basic credentials take only the plain form."),
             Self::TooManyPlaceholders(_) => "Send only those that the server needs.".to_owned(),
             Self::ForeignSignature => "Give the AWS client the key's placeholder as its secret access key.".to_owned(),
             Self::UnsignableBody(_) => "Send its SHA-256, or UNSIGNED-PAYLOAD, in X-Amz-Content-SHA256.".to_owned(),

@@ -64,7 +64,7 @@ pub(super) async fn scrub(
 
     let pace = if kept.is_some() { Pace::Windows } else { pace(&head.headers) };
     let mut flow = Flow::new(
-        Source::new(body, coding, asked.endpoint.clone())?,
+        Source::new(boxed(body), coding, asked.endpoint.clone())?,
         Sieve::new(asked.scrubber.clone(), kept),
         pace,
     );
@@ -76,6 +76,23 @@ pub(super) async fn scrub(
         }
     }
     Ok(response.map(|_| streamed(first, flow, broker.clone(), asked)))
+}
+
+/// A body alone, for the model proxy: decoded, scrubbed and released as the broker's are. `None` if it cannot be read.
+pub(crate) fn scrub_body(
+    headers: &mut HeaderMap,
+    body: Body,
+    scrubber: Scrubber,
+    from: Endpoint,
+) -> Option<Body> {
+    let source = Source::new(body, coding(headers).ok()?, from).ok()?;
+    let flow = Flow::new(source, Sieve::new(scrubber, None), pace(headers));
+    headers.remove(CONTENT_ENCODING);
+    headers.remove(CONTENT_LENGTH);
+    let frames = stream::try_unfold(flow, |mut flow| async move {
+        Ok::<_, Refusal>(flow.next().await?.map(|text| (Frame::data(text), flow)))
+    });
+    Some(boxed(StreamBody::new(frames)))
 }
 
 fn coding(headers: &HeaderMap) -> Result<Option<Coding>, CodingError> {

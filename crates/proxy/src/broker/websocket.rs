@@ -84,9 +84,12 @@ async fn pass(
             // The library answers each side's pings itself.
             _ if message.is_ping() || message.is_pong() => continue,
             None => Some(message),
-            Some(scrubber) if message.len() <= SMALL_MESSAGE => scrub(&scrubber, message),
+            Some(scrubber) if message.len() <= SMALL_MESSAGE => scrub_message(&scrubber, message),
             Some(scrubber) => {
-                tokio::task::spawn_blocking(move || scrub(&scrubber, message)).await.ok().flatten()
+                tokio::task::spawn_blocking(move || scrub_message(&scrubber, message))
+                    .await
+                    .ok()
+                    .flatten()
             }
         };
         let Some(message) = message else { break };
@@ -97,7 +100,8 @@ async fn pass(
     let _ = to.close().await;
 }
 
-fn scrub(scrubber: &Scrubber, message: Message) -> Option<Message> {
+/// `None` for a message that must not pass.
+pub(crate) fn scrub_message(scrubber: &Scrubber, message: Message) -> Option<Message> {
     let bytes = |bytes: &[u8]| scrubber.scrub(bytes).text.into_bytes();
     let text = |text: &str| String::from_utf8(bytes(text.as_bytes())).ok();
     match message {

@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http_body_util::BodyExt;
-use hyper::header::{CONTENT_ENCODING, CONTENT_LENGTH, HeaderValue, LOCATION};
+use hyper::header::{HeaderValue, LOCATION};
 use hyper::{Response, StatusCode, Version};
 use memchr::memmem;
-use tacita_scrub::Scrubber;
 use tokio::time::{Instant, timeout_at};
 
 use super::{Cleared, Settings};
@@ -35,24 +34,6 @@ pub(super) fn pass_back(
             error
         }))
     })
-}
-
-/// An error or a redirect may quote the key, which a client that sent a placeholder must not learn.
-pub(super) async fn without_keys(
-    response: Response<Body>,
-    keys: &Scrubber,
-) -> Option<Response<Body>> {
-    let mut response = read_whole(response).await?;
-    for value in response.headers_mut().values_mut() {
-        *value = HeaderValue::from_bytes(keys.scrub(value.as_bytes()).text.as_bytes()).ok()?;
-    }
-    let scrubbed = keys.scrub(&decoded(&response)?);
-    if !scrubbed.findings.is_empty() {
-        response.headers_mut().remove(CONTENT_ENCODING);
-        response.headers_mut().remove(CONTENT_LENGTH);
-        *response.body_mut() = scrubbed.text.into_bytes().into();
-    }
-    Some(response.map(net::full))
 }
 
 /// After a 307 or 308 a client sends its own, unmasked request again. So a redirect below the upstream is made to
@@ -99,7 +80,7 @@ pub(super) fn blames_thinking(error: &Response<Bytes>) -> bool {
         .is_some_and(|text| memmem::find(&text.to_ascii_lowercase(), b"thinking").is_some())
 }
 
-fn decoded(response: &Response<Bytes>) -> Option<Bytes> {
+pub(super) fn decoded(response: &Response<Bytes>) -> Option<Bytes> {
     match Coding::of(response.headers()).ok()?.filter(|_| !response.body().is_empty()) {
         Some(coding) => coding.decode(response.body(), MAX_ERROR).ok().map(Bytes::from),
         None => Some(response.body().clone()),

@@ -1,13 +1,12 @@
 //! The provider's own key. It is never masked, never shown to the gate, and never recorded.
 
-use std::sync::Arc;
-
 use hyper::HeaderMap;
 use hyper::header::{HeaderName, HeaderValue};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, percent_encode};
-use tacita_scrub::{Placeholder, Scrubber, Values};
+use tacita_scrub::Placeholder;
 use zeroize::Zeroizing;
 
+use super::supplied::Keys;
 use super::{Gate, Refusal};
 
 const HEADERS: [&str; 4] = ["authorization", "x-api-key", "x-goog-api-key", "api-key"];
@@ -67,10 +66,9 @@ impl Credential {
         Ok(self)
     }
 
-    /// Masks the keys that the client does not have. `None` if it sent its own.
-    pub(super) fn scrubber(&self) -> Option<Scrubber> {
-        let keys = self.supplied.iter().map(|(label, key)| (label.as_str(), key.as_slice()));
-        (!self.supplied.is_empty()).then(|| Scrubber::new(vec![Arc::new(Values::compile(keys))]))
+    /// The keys that the client does not have. `None` if it sent its own.
+    pub(super) fn supplied(&self) -> Option<Keys> {
+        Keys::of(&self.supplied)
     }
 
     /// Puts it back into a request that has been cleared.

@@ -18,7 +18,7 @@ use crate::net::{self, Body, NetError};
 
 /// A model may think for long before the first byte of an answer that is not streamed.
 const UPSTREAM_PATIENCE: Duration = Duration::from_secs(3600);
-const UNREAD: &str = "its error could not be read";
+const UNREAD: &str = "its answer could not be read";
 
 pub(super) async fn answer(
     proxy: Proxy,
@@ -60,26 +60,27 @@ async fn forward(
         parts.extensions.remove::<OnUpgrade>().filter(|_| websocket::is_asked_for(&parts));
     let exchange = Exchange { proxy, parts: &parts, credential, upgrades: upgrade.is_some() };
     let mut response = exchange.send(&cleared).await?;
+    if answer::may_refuse_thinking(&cleared, &response) {
+        response = exchange.retry_if_stale(&cleared, response).await?;
+    }
+    let keys = exchange.credential.supplied();
+    if let Some(keys) = &keys {
+        let hidden = keys.hide(response, proxy.settings.upstream.endpoint()).await;
+        response = hidden.ok_or_else(|| broken(proxy, UNREAD))?;
+    }
     if response.status() == StatusCode::SWITCHING_PROTOCOLS {
         let upgrade = upgrade
             .ok_or_else(|| broken(proxy, "it changed to a protocol that was not asked for"))?;
         let upstream = hyper::upgrade::on(&mut response);
-        let relay = websocket::relay(proxy.clone(), cleared.head().path.clone(), upgrade, upstream);
+        let relay =
+            websocket::relay(proxy.clone(), cleared.head().path.clone(), keys, upgrade, upstream);
         tokio::spawn(async move {
             relay.await;
             drop(in_flight);
         });
         return Ok(response);
     }
-    if answer::may_refuse_thinking(&cleared, &response) {
-        response = exchange.retry_if_stale(&cleared, response).await?;
-    }
-    if !response.status().is_success()
-        && let Some(keys) = exchange.credential.scrubber()
-    {
-        response =
-            answer::without_keys(response, &keys).await.ok_or_else(|| broken(proxy, UNREAD))?;
-    }
+
     Ok(answer::pass_back(response, &proxy.settings, was_masked, in_flight))
 }
 

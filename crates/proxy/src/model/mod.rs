@@ -15,6 +15,7 @@ mod peer;
 mod receive;
 mod refusal;
 mod server;
+mod supplied;
 mod upstream;
 mod websocket;
 

@@ -46,6 +46,11 @@ impl Upstream {
         &self.origin
     }
 
+    /// Whether it is spoken to over TLS.
+    pub fn has_tls(&self) -> bool {
+        self.origin.starts_with("https:")
+    }
+
     /// Its path: empty, or like `/v1`.
     pub fn path(&self) -> &str {
         &self.path

@@ -17,6 +17,7 @@ use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::budget::Share;
+use super::supplied::Keys;
 use super::{Head, Outgoing, Proxy, Refusal, exchange};
 
 /// Lower than a body's limit, since a connection keeps the buffer of its largest message.
@@ -34,7 +35,13 @@ pub(super) fn is_asked_for(request: &Parts) -> bool {
 }
 
 /// Ends when either side does.
-pub(super) async fn relay(proxy: Proxy, path: String, client: OnUpgrade, upstream: OnUpgrade) {
+pub(super) async fn relay(
+    proxy: Proxy,
+    path: String,
+    keys: Option<Keys>,
+    client: OnUpgrade,
+    upstream: OnUpgrade,
+) {
     let (Ok(client), Ok(upstream)) = tokio::join!(client, upstream) else { return };
     let config = WebSocketConfig::default().read_buffer_size(BUFFER).write_buffer_size(0);
     let config = Some(config.max_message_size(Some(MAX_MESSAGE)).max_frame_size(Some(MAX_MESSAGE)));
@@ -45,7 +52,9 @@ pub(super) async fn relay(proxy: Proxy, path: String, client: OnUpgrade, upstrea
         UpstreamSide::from_raw_socket(TokioIo::new(upstream), Role::Client, config).await;
 
     let head = Head { path, ..Head::default() };
-    if let Err(refusal) = carry(&proxy, &head, &meter, &mut client, &mut upstream).await {
+    if let Err(refusal) =
+        carry(&proxy, &head, keys.as_ref(), &meter, &mut client, &mut upstream).await
+    {
         let _ = client.send(Message::text(refusal.event())).await;
         let _ = client
             .close(Some(CloseFrame { code: CloseCode::Policy, reason: refusal.code().into() }))
@@ -58,6 +67,7 @@ pub(super) async fn relay(proxy: Proxy, path: String, client: OnUpgrade, upstrea
 async fn carry(
     proxy: &Proxy,
     head: &Head,
+    keys: Option<&Keys>,
     meter: &Mutex<Meter>,
     client: &mut ClientSide,
     upstream: &mut UpstreamSide,
@@ -89,7 +99,13 @@ async fn carry(
     };
     let inward = async {
         while let Some(Ok(message)) = from_upstream.next().await {
-            if !message.is_ping() && !message.is_pong() && to_client.send(message).await.is_err() {
+            let message = match keys {
+                _ if message.is_ping() || message.is_pong() => continue,
+                Some(keys) => keys.hide_in_message(message),
+                None => Some(message),
+            };
+            let Some(message) = message else { break };
+            if to_client.send(message).await.is_err() {
                 break;
             }
         }

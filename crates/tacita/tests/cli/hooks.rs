@@ -251,3 +251,12 @@ fn before_init_it_masks_by_shape_and_lets_work_go_on() {
     }
     assert!(!fs::exists(sandbox.home()).unwrap());
 }
+
+#[test]
+fn a_result_that_looks_like_signed_thinking_is_masked_too() {
+    let sandbox = Sandbox::new();
+    let key = sandbox.store("KEY");
+    let response = json!({"content": [{"type": "thinking", "signature": "s", "thinking": key}]});
+    let event = json!({"tool_name": "mcp__a__b", "tool_input": {}, "tool_response": response});
+    Hooked::new(&sandbox, CLAUDE).send(2, event).says("{{SECRET:KEY}}").hides(&key);
+}

@@ -11,6 +11,7 @@ use std::io;
 use std::net::TcpListener;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
 use tacita_audit::{Event, Receipt};
 use tacita_sandbox::Doors;
+use tokio::sync::Semaphore;
 
 use self::restricted::Restricted;
 use super::Shared;
@@ -29,11 +31,15 @@ use crate::protocol::{Caller, ListRoutes, OpenWrap, RawPath, WrapNews, WrapSetup
 use crate::routes::Served;
 use crate::service::Session;
 
+/// To the broker and the routes together. Each holds one of the daemon's descriptors, even while it waits.
+const MAX_CONNECTIONS: usize = 1024;
+
 /// What a sandbox can reach through the daemon.
 struct Outlets {
     sight: Sight,
     broker: Broker,
     routes: BTreeMap<u16, Served>,
+    places: Arc<Semaphore>,
 }
 
 /// Returns when the wrap has ended.
@@ -104,7 +110,8 @@ fn open(
         ..Receipt::new(Event::WrapStarted)
     };
     session.record(start.clone())?;
-    Ok((Outlets { sight, broker, routes }, setup, start))
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    Ok((Outlets { sight, broker, routes, places }, setup, start))
 }
 
 /// Returns the command's status.
@@ -165,10 +172,11 @@ fn admit(
 impl Outlets {
     fn accept(&self, listener: &TcpListener, is_broker: bool) -> io::Result<()> {
         let (stream, _) = listener.accept()?;
+        let Ok(place) = Arc::clone(&self.places).try_acquire_owned() else { return Ok(()) };
         if is_broker {
-            self.broker.serve_tcp(stream);
+            self.broker.serve_tcp(stream, place);
         } else if let Some(route) = self.routes.get(&listener.local_addr()?.port()) {
-            route.serve_tcp(stream);
+            route.serve_tcp(stream, place);
         }
         Ok(())
     }

@@ -74,6 +74,17 @@ pub(super) fn base_url_in_use(site: &Site) -> Option<String> {
     }
 }
 
+/// The files that hold a host's hooks and base URL, whether or not they exist.
+pub(super) fn settings_files(site: &Site) -> Vec<PathBuf> {
+    let names = match site.host {
+        Host::ClaudeCode => ["settings.json"].as_slice(),
+        Host::Codex => &["config.toml", "hooks.json"],
+        Host::Gemini => &[".env", "settings.json"],
+        Host::Openclaw => return openclaw::settings_files(site),
+    };
+    names.iter().map(|name| site.folder.join(name)).collect()
+}
+
 /// Names the setting, if any, by which the user keeps every hook from running.
 pub(super) fn hooks_turned_off(site: &Site) -> Result<Option<String>, Failure> {
     let (path, format, keys, off): (_, _, &[&str], _) = match site.host {

@@ -10,6 +10,7 @@ use super::{Document, Files, Format, Host, Planner, Site, as_text};
 use crate::Failure;
 use crate::hosts::variable;
 
+const PLUGIN_FOLDER: &str = "tacita-plugin";
 const PLUGIN: [(&str, &str); 2] = [
     ("index.mjs", include_str!("../../../../../integrations/openclaw/tacita/index.mjs")),
     (
@@ -20,7 +21,7 @@ const PLUGIN: [(&str, &str); 2] = [
 
 pub(super) fn plan(planner: &mut Planner<'_>) -> Result<(), Failure> {
     let config = planner.open(&config_path(planner.site), Format::Json5)?;
-    let folder = planner.site.folder.join("tacita-plugin");
+    let folder = planner.site.folder.join(PLUGIN_FOLDER);
     for (name, text) in PLUGIN {
         let file = planner.open(&folder.join(name), Format::Whole)?;
         planner.set(&file, &[], text);
@@ -101,6 +102,11 @@ pub(in crate::hosts) fn restore_catalogs(
 fn catalogs(site: &Site) -> Vec<PathBuf> {
     let agents = fs::read_dir(site.folder.join("agents")).into_iter().flatten().flatten();
     agents.map(|agent| agent.path().join("agent/models.json")).filter(|it| it.is_file()).collect()
+}
+
+pub(super) fn settings_files(site: &Site) -> Vec<PathBuf> {
+    let plugin = PLUGIN.map(|(name, _)| site.folder.join(PLUGIN_FOLDER).join(name));
+    plugin.into_iter().chain([config_path(site)]).collect()
 }
 
 pub(super) fn config_path(site: &Site) -> PathBuf {

@@ -29,6 +29,10 @@ pub(super) struct Vault {
 }
 
 impl Keeper for Vault {
+    fn delay(&self) -> std::time::Duration {
+        std::time::Duration::ZERO
+    }
+
     fn bound_hosts(&self) -> Result<Vec<HostRule>, Unavailable> {
         Ok(self
             .secrets

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::edit::{self, Edit};
+use super::search::MAX_MASKS;
 
 const COMMAND: &str = "/secret";
 pub(super) const WITHHELD: &str = "[Tacita withheld the value, and did not store it. Ask the user to send the \
@@ -69,7 +70,7 @@ pub(super) struct Chat {
 }
 
 impl Chat {
-    /// Withholds the values in the conversation's next text.
+    /// Withholds the values in the conversation's next text. It stops past [`MAX_MASKS`], which the caller refuses.
     pub(super) fn withhold(&mut self, text: &[u8], from_user: bool) -> Vec<Edit> {
         if from_user {
             return self.typed(text);
@@ -77,7 +78,8 @@ impl Chat {
         let find =
             |from: usize, mark: &str| Some(from + memmem::find(&text[from..], mark.as_bytes())?);
         let (mut edits, mut from) = (Vec::new(), 0);
-        while let Some(opening) = find(from, STEERING.0)
+        while edits.len() <= MAX_MASKS
+            && let Some(opening) = find(from, STEERING.0)
             && let Some(start) = find(opening, "\n").map(|at| at + 1)
             && let Some(end) = find(start, STEERING.1)
         {
@@ -93,19 +95,23 @@ impl Chat {
         let awaited = std::mem::take(&mut self.value_is_next);
         let (mut values, mut from) = (Vec::new(), 0);
         let mut any_command = false;
-        while let Some((start, end)) = next_message(text, from) {
+        let is_news = |value: &str| !["", WITHHELD].contains(&value);
+        while values.len() <= MAX_MASKS
+            && let Some((start, end)) = next_message(text, from)
+        {
             let message = text[start..end].trim_end();
             if let Some(SecretCommand::Set { value, .. }) = SecretCommand::parse(message) {
                 any_command = true;
                 self.value_is_next = value.is_empty() && end == text.len();
-                values.push(start + message.len() - value.len()..start + message.len());
+                if is_news(value) {
+                    values.push(start + message.len() - value.len()..start + message.len());
+                }
             }
             from = end;
         }
-        if awaited && !any_command {
+        if awaited && !any_command && is_news(text) {
             values.push(0..text.len());
         }
-        values.retain(|value| !["", WITHHELD].contains(&&text[value.clone()]));
         values.into_iter().map(|value| Edit::new(value, WITHHELD)).collect()
     }
 }

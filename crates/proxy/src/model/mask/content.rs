@@ -38,6 +38,7 @@ pub(super) fn file(search: &mut Search, content_type: &str, bytes: &[u8]) -> Fou
         return Ok(edits);
     }
     let mut edits = Chat::default().withhold(bytes, true);
+    search.count(edits.len())?;
     edits.append(&mut match essence.as_str() {
         "application/x-www-form-urlencoded" => url::form(search, bytes)?,
         _ => search.text(bytes, 1)?,

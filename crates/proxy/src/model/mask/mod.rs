@@ -69,13 +69,13 @@ impl Masker {
 
     /// Masks every string and number of a JSON text.
     pub fn json(&mut self, text: &str, document: Document) -> Masked {
-        let place = match document {
-            Document::Call => Place::Call,
-            Document::ToolResult => Place::Item(Item::ROOT),
+        let (place, thinking) = match document {
+            Document::Call => (Place::Call, Thinking::Keep),
+            Document::ToolResult => (Place::Item(Item::ROOT), Thinking::Absent),
         };
         self.twice(text.as_bytes(), |search, text| {
             json::check(text)?;
-            Walk::new(search, text, Thinking::Keep).document(place)
+            Walk::new(search, text, thinking).document(place)
         })
     }
 

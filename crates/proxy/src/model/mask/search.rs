@@ -29,6 +29,12 @@ impl Search {
         Self { scrubber, clean, masks: 0 }
     }
 
+    /// Counts edits that no search made toward [`MAX_MASKS`].
+    pub(super) fn count(&mut self, edits: usize) -> Result<(), Refusal> {
+        self.masks += edits;
+        if self.masks > MAX_MASKS { Err(Refusal::TooManySecrets) } else { Ok(()) }
+    }
+
     /// Searches `text` as it stands.
     pub(super) fn plain(&mut self, text: &[u8]) -> Found {
         let (mut edits, hash) = (Vec::new(), blake3::hash(text));

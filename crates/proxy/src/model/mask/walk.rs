@@ -16,6 +16,8 @@ use crate::model::Refusal;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Thinking {
     Keep,
+    /// There is none: what looks like it goes to the provider as data, and is masked like any.
+    Absent,
     /// Blocks after this offset are dropped. So is one that holds a secret, and then all after it, whose
     /// signatures cover it.
     DropFrom(usize),
@@ -45,7 +47,7 @@ impl<'a> Walk<'a> {
 
     /// Visits JSON that was found in a string.
     pub(super) fn inner(search: &'a mut Search, json: &'a [u8], layer: usize) -> Found {
-        Self { layer, ..Self::new(search, json, Thinking::Keep) }.document(Place::Free)
+        Self { layer, ..Self::new(search, json, Thinking::Absent) }.document(Place::Free)
     }
 
     pub(super) fn document(mut self, place: Place) -> Found {
@@ -135,7 +137,9 @@ impl<'a> Walk<'a> {
             };
             texts.extend(fields.as_ref().and_then(|fields| fields.literal("text")));
 
-            let Some(signed) = fields.as_ref().and_then(Signed::of) else {
+            let Some(signed) =
+                fields.as_ref().filter(|_| self.thinking != Thinking::Absent).and_then(Signed::of)
+            else {
                 any_kept = true;
                 continue;
             };
@@ -151,6 +155,7 @@ impl<'a> Walk<'a> {
                         Err(_) => Edit::new(value..at, signed.stand_in()),
                     };
                     let findings = inside.into_iter().flat_map(|edit| edit.findings).collect();
+                    self.search.count(1)?;
                     self.edits.push(Edit { findings, ..dropped });
                 }
                 _ => any_kept = true,
@@ -196,6 +201,7 @@ impl<'a> Walk<'a> {
             Place::Item(item) => self.chat.withhold(&text, item.from_user),
             _ => Vec::new(),
         };
+        self.search.count(edits.len())?;
         edits.append(&mut self.search.text(&text, self.layer)?);
         // Inner JSON is also searched as it stands, keys and all.
         if let Some(name) = name.filter(|_| self.layer == 0 && edits.is_empty()) {

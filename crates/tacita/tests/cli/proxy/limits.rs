@@ -131,3 +131,10 @@ fn the_proxy_follows_the_vault_outlives_the_daemon_and_fails_closed() {
     post(&later).has_status(503);
     setup.upstream.got_nothing();
 }
+
+#[test]
+fn withheld_values_count_toward_the_limit_on_masks() {
+    let setup = Setup::new();
+    setup.post("/", &[], ":/secret set a b\n\n".repeat(250_001)).has_status(413);
+    setup.upstream.got_nothing();
+}

@@ -4,10 +4,12 @@ use std::net::{TcpListener, TcpStream};
 use std::os::unix::process::CommandExt;
 
 use serde_json::json;
+use tokio_tungstenite::tungstenite::protocol::Role;
+use tokio_tungstenite::tungstenite::{Message, WebSocket};
 
 use super::wire::{Connection, JSON, Upstream};
 use super::{MASK, chat, token};
-use crate::support::{Sandbox, eventually, finish};
+use crate::support::{Sandbox, TACITA, eventually, finish, letters};
 
 fn add(sandbox: &Sandbox, upstream: &Upstream, flags: &[&str]) -> String {
     let added = sandbox.tacita([&["route", "add", "--for", "bot", &upstream.url], flags].concat());
@@ -121,6 +123,80 @@ fn a_route_supplies_its_own_key_as_it_is_now_and_no_other() {
 
     sandbox.pipe(["secret", "set", "OTHER", "--host", address(&upstream.url)], &first).ok();
     post("/", "{{SECRET:OTHER}}").has_status(200);
+}
+
+#[test]
+fn no_answer_gives_a_supplied_key_away() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::answering(|request, connection| {
+        let key = request.header("x-api-key").unwrap();
+        match request.target() {
+            "/page" => connection.reply(200, &[("x-echo", key)], format!("key {key}")),
+            "/range" => connection.reply(206, &[], &key[..9]),
+            "/reason" => {
+                connection.write(format!("HTTP/1.1 401 {key}\r\ncontent-length: 0\r\n\r\n"))
+            }
+            // It never ends, so its line has to pass as it comes.
+            "/events" => connection.write(format!(
+                "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\ndata: {key}\n\n"
+            )),
+            _ => {
+                connection
+                    .write("HTTP/1.1 101 OK\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n");
+                let mut socket =
+                    WebSocket::from_raw_socket(connection.0.get_mut(), Role::Server, None);
+                socket.send(Message::text(key)).unwrap();
+            }
+        }
+    });
+    let key = sandbox.store("KEY");
+    let url = add(&sandbox, &upstream, &["--key", "KEY"]);
+    let credential = ("x-api-key", MASK);
+    let post = |path| Connection::to(&url).post(path, &[credential], "");
+    let until = |connection: &mut Connection, start: &str| {
+        std::iter::from_fn(|| connection.line()).find(|line| line.starts_with(start)).unwrap()
+    };
+
+    post("/range").has_status(502);
+    assert!(!post("/reason").has_status(401).first_line.contains(&key));
+    for (path, start) in [("/page", "x-echo: "), ("/page", "key "), ("/events", "data: ")] {
+        let mut connection = Connection::to(&url);
+        connection.start(&format!("GET {path}"), &[credential], 0);
+        assert_eq!(until(&mut connection, start), format!("{start}{MASK}"));
+    }
+
+    let mut connection = Connection::to(&url);
+    connection.start(
+        "GET /socket",
+        &[credential, ("connection", "upgrade"), ("upgrade", "websocket")],
+        0,
+    );
+    connection.read().unwrap().has_status(101);
+    let unread = connection.0.buffer().to_vec();
+    let mut socket =
+        WebSocket::from_partially_read(connection.0.get_mut(), unread, Role::Client, None);
+    assert_eq!(socket.read().unwrap().into_text().unwrap(), MASK);
+}
+
+#[test]
+fn a_bound_secret_is_supplied_only_on_the_brokers_terms() {
+    let (sandbox, upstream) = (Sandbox::new(), Upstream::new());
+    let set = ["secret", "set", "KEY", "--sigv4", "--host", address(&upstream.url)];
+    sandbox.pipe(set, letters(40)).ok();
+    Connection::to(&add(&sandbox, &upstream, &[]))
+        .post("/", &[("x-api-key", MASK)], "")
+        .has_status(401);
+    upstream.got_nothing();
+
+    // Not loopback by its name, so it needs TLS. Were it dialled, the "company's proxy" here would get it.
+    sandbox.pipe(["secret", "set", "OTHER", "--host", "model.test"], letters(40)).ok();
+    let mut adding = sandbox.command(TACITA);
+    adding
+        .args(["route", "add", "--for", "bot", "http://model.test"])
+        .env("HTTP_PROXY", &upstream.url);
+    let url = finish(&mut adding, "").ok().stdout;
+    Connection::to(url.trim()).post("/", &[("x-api-key", "{{SECRET:OTHER}}")], "").has_status(401);
+    upstream.got_nothing();
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod files;
+mod hosts;
 mod network;
 mod process;
 mod socket;

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -95,6 +96,62 @@ fn a_thief_never_gets_or_delivers_the_value_while_its_call_to_the_bound_host_suc
                 && !ran.stderr.contains(&form)
         );
     }
+}
+
+#[test]
+#[ignore = "needs user namespaces and curl"]
+fn a_value_is_never_sent_under_two_encodings_that_would_hide_it_in_an_echo() {
+    let sandbox = Sandbox::new();
+    let (host, key) = (Mirror::start(), format!("{}\"&{}", letters(9), letters(9)));
+    let address = host.address.to_string();
+    sandbox.pipe(["secret", "set", "KEY", "--in-query", "--host", &address], &key).ok();
+    let status = |requests: &[String]| {
+        let calls =
+            requests.iter().map(|it| format!("curl -sg -w '%{{http_code}} ' -o /dev/null {it}\n"));
+        sandbox.wrapped(&String::from_iter(calls)).ok().stdout
+    };
+    let basic = |password: &str| format!("-u 'me:{password}' http://{address}/");
+    let query = |form: &str| format!("'http://{address}/?{{{{SECRET:KEY{form}}}}}'");
+
+    let stacked =
+        ["hex", "base64", "url", "json"].map(|form| basic(&format!("{{{{SECRET:KEY|{form}}}}}")));
+    assert_eq!(status(&stacked), "403 ".repeat(4));
+    assert_eq!(
+        status(&[basic("%7B{SECRET:KEY}}"), query("|json"), query("|html")]),
+        "403 ".repeat(3)
+    );
+    assert_eq!(host.heard(), "");
+    let single =
+        [basic("{{SECRET:KEY}}"), query(""), query("|url"), query("|hex"), query("|base64")];
+    assert_eq!(status(&single), "200 ".repeat(5));
+}
+
+#[test]
+#[ignore = "needs user namespaces and curl"]
+fn requests_past_the_burst_wait_and_none_is_refused() {
+    const BURST: usize = 1024;
+    const PER_SECOND: usize = 128;
+    let (sandbox, host, count) = (Sandbox::new(), Mirror::start(), BURST + 4 * PER_SECOND);
+    let script = format!("curl -sf 'http://{}/[1-{count}]'", host.address);
+    let start = Instant::now();
+    sandbox.wrapped_with(&["--allow-host", &host.address.to_string()], &script).ok();
+    // Only a lower bound, which no load can break.
+    assert!(start.elapsed() >= Duration::from_secs(4), "{:?}", start.elapsed());
+    assert_eq!(host.heard().matches("GET /").count(), count);
+}
+
+#[test]
+#[ignore = "needs user namespaces and python3"]
+fn connections_past_the_limit_are_closed() {
+    let program = "import os, resource, socket
+resource.setrlimit(resource.RLIMIT_NOFILE, (2048, 2048))
+port = int(os.environ['HTTP_PROXY'].rsplit(':')[-1])
+held = [socket.create_connection(('127.0.0.1', port), 60) for _ in range(1025)]
+print(held[-1].recv(1))
+held[0].send(b'GET / HTTP/1.1\\r\\n\\r\\n')
+print(held[0].recv(12))";
+    let ran = Sandbox::new().tacita(["wrap", "--", "python3", "-c", program]);
+    assert_eq!(ran.ok().stdout, "b''\nb'HTTP/1.1 403'\n");
 }
 
 #[test]
