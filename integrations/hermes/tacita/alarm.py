@@ -20,7 +20,7 @@ def check_in_background(link: Link) -> None:
 
 
 def has_reader(platform: Any) -> bool:
-    """Whether a person will see this reply. Hermes's review of a turn differs only in its thread."""
+    """Whether a person sees this reply. Only its thread tells Hermes's own review apart."""
     return platform not in HELPERS and threading.current_thread().name != "bg-review"
 
 
