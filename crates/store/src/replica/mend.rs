@@ -40,10 +40,11 @@ impl Store {
                     Some(ours) if ours.sealed.header != theirs.sealed.header => {
                         displaced.push(ours)
                     }
-                    Some(ours) if ours.leaf == theirs.leaf => {
-                        if unless_damaged(tombstones.check(&log, &ours))?.is_some() {
-                            continue;
-                        }
+                    Some(ours)
+                        if ours.leaf == theirs.leaf
+                            && unless_damaged(tombstones.check(&log, &ours))?.is_some() =>
+                    {
+                        continue;
                     }
                     _ => {}
                 }

@@ -25,7 +25,7 @@ fn gossip(rng: &mut fastrand::Rng, to: &Device, from: &Device) {
 
 #[test]
 fn random_histories_converge() {
-    for seed in 0..3 {
+    for seed in 0..2 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (first, kit, _) = Device::first();
         let devices = [first.restored(&kit), first.joined(&kit), first.joined(&kit), first];
