@@ -99,6 +99,21 @@ def test_claude_code(agent):
     assert "PASTED" in agent.masked("model_request")
 
 
+def test_claude_code_under_wrap(agent):
+    settings = {"env": {"ANTHROPIC_BASE_URL": MODEL}, "permissions": {"allow": ["Bash"]}}
+    agent.configure(".claude/settings.json", settings)
+    calls = [("Bash", {"command": "cat notes.txt"}), ("Bash", {"command": USE})]
+    binary = next(TOOLS.glob("agents/node_modules/@anthropic-ai/claude-code-*/claude"))
+    command = [str(binary), "--permission-mode", "default", "-p", agent.prompt]
+    wrapped = ["tacita", "wrap", "--", *command]
+    agent.run("claude-code", wrapped, calls, ANTHROPIC_API_KEY="scripted")
+    assert agent.key not in agent.sent
+    assert agent.pasted not in agent.sent
+    assert "the key is {{SECRET:API_KEY}}" in agent.sent
+    assert "API_KEY" in agent.masked("tool_result")
+    assert (agent.machine.work / "received").read_text() == "{{SECRET:API_KEY}}"
+
+
 def test_codex(agent):
     agent.configure(
         ".codex/config.toml",
