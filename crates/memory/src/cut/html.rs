@@ -82,6 +82,8 @@ struct Page {
     lists: Vec<Option<u64>>,
     table: Option<Table>,
     link: Option<String>,
+    /// How many of the block's letters are in links within the site.
+    linked: usize,
 }
 
 #[derive(Default)]
@@ -117,10 +119,7 @@ impl Page {
         match &*name {
             "br" => self.end_line(),
             "sup" => self.text.push('^'),
-            "a" => {
-                let address = attribute("href").filter(|it| it.starts_with("http"));
-                self.link = address.map(Into::into);
-            }
+            "a" => self.link = attribute("href").map(Into::into),
             "img" => self.write(&attribute("alt").unwrap_or_default()),
             "td" | "th" => self.start_cell(),
             "tr" => self.end_row(),
@@ -155,8 +154,10 @@ impl Page {
         }
         match name {
             "a" => {
-                let is_wanted = |it: &String| !self.text.ends_with(it) && !self.is_in_heading();
-                if let Some(address) = self.link.clone().filter(is_wanted) {
+                let is_wanted = |it: &String| it.starts_with("http") && !self.text.ends_with(it);
+                if let Some(address) = self.link.clone().filter(is_wanted)
+                    && !self.is_in_heading()
+                {
                     self.write(&format!(" ({address})"));
                 }
                 self.link = None;
@@ -177,6 +178,9 @@ impl Page {
     fn write(&mut self, text: &str) {
         if self.kind == Some(Kind::Code) {
             return self.text.push_str(text);
+        }
+        if self.link.as_deref().is_some_and(is_local) {
+            self.linked += letters(text);
         }
         for c in text.chars() {
             match c {
@@ -252,7 +256,9 @@ impl Page {
         let line = self.line.take().unwrap_or(1);
         let (kind, text) =
             (self.kind.take().unwrap_or(Kind::Prose), std::mem::take(&mut self.text));
+        let is_menu = std::mem::take(&mut self.linked) * 10 > letters(&text) * 9;
         let text = match kind {
+            Kind::Prose | Kind::List if is_menu => return,
             _ if !text.contains(char::is_alphanumeric) => return,
             Kind::Code => format!("```\n{}\n```", text.trim_matches('\n')),
             Kind::Heading(_) => text.trim().trim_end_matches('¶').to_owned(),
@@ -264,6 +270,14 @@ impl Page {
     fn is_in_heading(&self) -> bool {
         matches!(self.kind, Some(Kind::Heading(_)))
     }
+}
+
+fn is_local(address: &str) -> bool {
+    !address.contains(':')
+}
+
+fn letters(text: &str) -> usize {
+    text.chars().filter(|c| c.is_alphabetic()).count()
 }
 
 fn heading_level(name: &str) -> Option<u8> {

@@ -92,7 +92,11 @@ fn with_contexts(blocks: Vec<Block>, title: &str) -> Vec<(Rc<Context>, Block)> {
     let mut context = Rc::new(Context::of(title.iter().cloned().collect()));
     let mut placed = Vec::new();
     let mut blocks = blocks.into_iter().filter(|block| !block.text.trim().is_empty()).peekable();
-    while let Some(block) = blocks.next() {
+    while let Some(mut block) = blocks.next() {
+        // Editors add and strip these unasked, which must not make a card a new one.
+        if block.kind != Kind::Code && block.text.contains(" \n") {
+            block.text = block.text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+        }
         let Kind::Heading(level) = block.kind else {
             placed.push((Rc::clone(&context), block));
             continue;

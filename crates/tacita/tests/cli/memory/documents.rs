@@ -86,7 +86,7 @@ fn a_page_loses_its_scripts_and_navigation_and_keeps_its_structure() {
     let page = "<!DOCTYPE html><html><head><title>Lab</title><style>p{color:red}</style>\n\
         <script>if (a < b) document.write('<p>injected</p>')</script></head><body>\n\
         <nav><ul><li><a href='/'>Home</a></ul></nav><div class='top menu'><div>Log in</div>Sign up</div>\n\
-        <h1>Lab</h1><!-- draft --><p>Zo&euml; paid &pound;5 &amp; left\n  for <b>Besan</b>çon.<p hidden>unseen</p>\n\
+        <a href='#top'>Skip</a><h1>Lab</h1><ul><li><a href='#a'>Contents</a></ul><!-- draft --><p>Zo&euml; paid &pound;5 &amp; left\n  for <b>Besan</b>çon.<p hidden>unseen</p>\n\
         <p>See <a href='https://wiki.example/nas'>the wiki</a>.</p>\n\
         <ol start=3><li>Stop<ul><li>gently</ul><li>Start</ol>\n\
         <table><caption>Hosts</caption><tr><th>Host<th>Port<tr><td><p>nas-01</p><td>22</table>\n\
