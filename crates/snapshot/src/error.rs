@@ -89,7 +89,10 @@ impl SnapshotError {
                 "Use a glob, such as '*.log', 'target/' or '/docs/**/*.pdf'."
             }
             Self::InHome(_) => "Name another folder. A remote is what keeps a copy of the home.",
-            Self::NothingRead(_) => "Nothing was stored. Check the path and its permissions.",
+            Self::NothingRead(_) => {
+                "Nothing was stored. Check the path and its permissions. If it is gone for good, \
+                 `tacita snapshot untrack PATH` stops looking for it."
+            }
             Self::NoDestination(..) => "Name a folder that you can write to.",
             Self::Destination { .. } => {
                 "Do not rely on what is there. Check the folder and its disk, then restore again \

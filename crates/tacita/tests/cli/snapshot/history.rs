@@ -92,6 +92,35 @@ fn forgetting_and_pruning_free_only_what_nothing_needs() {
 }
 
 #[test]
+fn devices_share_one_list_and_each_can_forget() {
+    let (laptop, desktop) = (Sandbox::new(), Sandbox::empty());
+    let [kit, remote] = ["kit", "remote"].map(|name| laptop.path(name).display().to_string());
+    laptop
+        .bash(&format!(
+            "tacita recovery kit --out {kit} && tacita remote add disk {remote} && tacita sync"
+        ))
+        .ok();
+    desktop
+        .tacita(["recovery", "restore", "--kit", &kit, "--remote", &remote, "--keystore", "file"])
+        .ok();
+    let sync = || [&laptop, &desktop, &laptop].map(|device| device.tacita(["sync"]).ok());
+
+    let ids = [&laptop, &desktop, &laptop].map(|device| {
+        device.write("note", letters(8));
+        id(&device.create_snapshot("note"))
+    });
+    sync();
+    assert_eq!(Vec::from_iter(desktop.snapshots().iter().map(id)), ids);
+    desktop.snapshot("restore latest --to back").ok();
+    assert_eq!(desktop.read("back/note"), laptop.read("note"));
+    desktop.snapshot(&format!("diff {} latest", ids[1])).ok().says("modified    note");
+
+    desktop.snapshot("forget --keep-last 1 --yes").ok();
+    sync();
+    assert_eq!(Vec::from_iter(laptop.snapshots().iter().map(id)), ids[1..]);
+}
+
+#[test]
 fn the_home_shows_no_name_and_no_content() {
     let (sandbox, [name, content]) = (Sandbox::new(), [letters(20), letters(40)]);
     sandbox.write(&format!("{name}/{name}"), &content);
