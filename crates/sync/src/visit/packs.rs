@@ -59,12 +59,20 @@ impl Visit<'_> {
                 }
             } else if !is_held(needed) {
                 self.fault(FaultKind::Incomplete, format!("{name} is missing, and here too"));
-            } else if self.seen.has(name) {
+            } else if self.seen.has(name) || self.thorough && self.has_all_records(needed.space) {
                 self.fault(FaultKind::Lost, name);
             }
         }
         self.survey_unlisted(contents, &stock)?;
         Ok(stock)
+    }
+
+    /// Whether the remote lists every pack that the home does, and so should hold them.
+    fn has_all_records(&self, space: SpaceId) -> bool {
+        self.store.logs(space).iter().all(|log| {
+            let there = self.memory.logs.get(&log.id.to_string()).copied().unwrap_or(0);
+            self.store.count(log.id).is_ok_and(|here| here <= there)
+        })
     }
 
     /// A pack that no record lists may be one whose device has yet to send the record.

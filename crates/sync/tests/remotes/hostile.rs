@@ -73,6 +73,14 @@ fn a_new_machine_notices_whatever_is_withheld_from_it_and_is_told_the_age() {
 }
 
 #[test]
+fn a_check_needs_no_memory_of_the_remote_to_miss_a_pack() {
+    let ((device, shelf), moved) = (filled(), Shelf::new("moved"));
+    moved.add(&shelf.files());
+    fs::remove_file(moved.path(&moved.named("/packs/")[0])).unwrap();
+    assert_eq!(worst(&device.check(&moved, Repair::No)), FaultKind::Lost);
+}
+
+#[test]
 fn a_remote_that_went_backwards_is_refused_and_nothing_local_is_dropped() {
     let (device, shelf) = filled();
     let earlier = shelf.files();
