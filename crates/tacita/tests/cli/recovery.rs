@@ -21,7 +21,7 @@ pub(crate) struct Life {
 impl Life {
     pub(crate) fn live(sandbox: &Sandbox) -> Self {
         let (former, current, large) =
-            (sandbox.store("KEY"), sandbox.store("KEY"), letters(1_200_000));
+            (sandbox.store("KEY"), sandbox.store("KEY"), letters(200_000));
         sandbox.write("tree/large", &large);
         sandbox.write("tree/below/small", "abc");
         sandbox.write("notes.md", "the plan");

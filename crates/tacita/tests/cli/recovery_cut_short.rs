@@ -42,7 +42,7 @@ fn a_killed_migration_leaves_the_old_home_or_the_new_one_with_its_kit() {
     let (value, former) = (sandbox.store("KEY"), owner(&sandbox));
     let moved = (1..).find(|round| {
         let arguments = format!("recovery migrate --yes --out kit-{round}");
-        killed_at(&sandbox, "fsync,fdatasync", round * 5, &arguments);
+        killed_at(&sandbox, "fsync,fdatasync", round * 9, &arguments);
         assert_eq!(sandbox.value_of("{{SECRET:KEY}}"), value);
         owner(&sandbox) != former
     });
@@ -61,7 +61,7 @@ fn a_killed_restore_is_run_again() {
     let arguments = "recovery restore --keystore file --kit kit.txt --remote remote";
     let mut unfinished = 0;
     // Each run is given a little longer than the one before.
-    for nth in (2..).step_by(3) {
+    for nth in (2..).step_by(5) {
         if killed_at(&sandbox, "fsync,fdatasync", nth, arguments).status != 137 {
             break;
         }

@@ -36,8 +36,14 @@ impl Hooks<'_> {
         Ok(scrubbed(changed.then_some(request)))
     }
 
-    pub(super) fn reply(&self, text: &str, conversation: Option<String>, venue: Option<Venue>) -> Result<Value, Failure> {
-        let mut answer = self.scrub_text(text, Receipt { conversation, ..Receipt::new(Event::Reply) })?;
+    pub(super) fn reply(
+        &self,
+        text: &str,
+        conversation: Option<String>,
+        venue: Option<Venue>,
+    ) -> Result<Value, Failure> {
+        let mut answer =
+            self.scrub_text(text, Receipt { conversation, ..Receipt::new(Event::Reply) })?;
         if let Some((session, venue)) = self.session.zip(venue) {
             answer["alarm"] = session.take_alarm(&venue)?.into();
         }
