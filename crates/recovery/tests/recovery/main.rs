@@ -1,5 +1,7 @@
 //! Kits and shares, written and read back. `tests/test_shares.py` compares them with Trezor's library.
 
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
 use tacita_core::OwnerSeed;
 use tacita_recovery::slip39::{self, Share};
 use tacita_recovery::{Fault, KnownRemote, LARGEST_FILE, RecoveryError, read_shares};
