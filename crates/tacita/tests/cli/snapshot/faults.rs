@@ -73,11 +73,12 @@ fn a_file_that_keeps_changing_is_whole_or_named() {
     let (sandbox, stop) = (Sandbox::with_tree(1, 4 << 20), AtomicBool::new(false));
     let file = File::options().write(true).open(sandbox.path("tree/000")).unwrap();
     let last = (4 << 20) - 8;
-    let count =
-        |count: u64| [0, last].map(|at| file.write_all_at(&count.to_be_bytes(), at).unwrap());
+    let count = |count: u64| {
+        [0, last].into_iter().for_each(|at| file.write_all_at(&count.to_be_bytes(), at).unwrap())
+    };
     count(0);
     let made = thread::scope(|scope| {
-        scope.spawn(|| (1..).take_while(|_| !stop.load(Relaxed)).map(count).count());
+        scope.spawn(|| (1..).take_while(|_| !stop.load(Relaxed)).for_each(count));
         let made = sandbox.snapshot("create tree");
         stop.store(true, Relaxed);
         made

@@ -65,7 +65,7 @@ fn forgetting_and_pruning_free_only_what_nothing_needs() {
         id(&sandbox.create_snapshot("tree"))
     });
     let listed = || Vec::from_iter(sandbox.snapshots().iter().map(id));
-    assert_eq!(listed(), [&[other.clone()], &ids[..]].concat());
+    assert_eq!(listed(), [std::slice::from_ref(&other), &ids].concat());
 
     sandbox.snapshot("forget").exits(2);
     sandbox.snapshot("forget --keep-last 1").exits(2).says("--yes");
