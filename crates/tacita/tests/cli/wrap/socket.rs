@@ -100,7 +100,7 @@ fn the_commands_of_an_agent_work_inside_without_a_home() {
     let sandbox = Sandbox::new();
     let key = sandbox.store("KEY");
     sandbox.write("log", format!("a {key} b\nrest"));
-    sandbox.wrapped("env -i $(command -v tacita) status").ok().says("in step: 1 secret");
+    sandbox.wrapped("env -i $(command -v tacita) status").ok().says("needs you: 1 secret");
     sandbox.wrapped("tacita secret list").ok().says("{{SECRET:KEY}}");
     assert_eq!(sandbox.wrapped("tacita scrub < log").ok().stdout, "a {{SECRET:KEY}} b\nrest");
     sandbox.pipe(["audit", "check", "-"], "a {{SECRET:KEY}} b\nrest").ok();
