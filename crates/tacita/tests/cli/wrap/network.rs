@@ -132,7 +132,7 @@ fn requests_past_the_burst_wait_and_none_is_refused() {
     const BURST: usize = 1024;
     const PER_SECOND: usize = 128;
     let (sandbox, host, count) = (Sandbox::new(), Mirror::start(), BURST + 4 * PER_SECOND);
-    let script = format!("curl -sf 'http://{}/[1-{count}]'", host.address);
+    let script = format!("curl -sfZ --parallel-immediate 'http://{}/[1-{count}]'", host.address);
     let start = Instant::now();
     sandbox.wrapped_with(&["--allow-host", &host.address.to_string()], &script).ok();
     // Only a lower bound, which no load can break.
