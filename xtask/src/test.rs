@@ -7,8 +7,7 @@ use crate::{Result, node, tools};
 
 /// Tests that need another program are marked `#[ignore]`, so that plain `cargo test` works anywhere.
 pub(crate) fn everything() -> Result {
-    tools::install()?;
-    node::install()?;
+    install_and_build()?;
     let mut tests = rust_tests();
     tests.args(["--", "--include-ignored"]);
     let mut hermes_tests = in_plugin(&["pytest"]);
@@ -33,6 +32,18 @@ pub(crate) fn everything() -> Result {
 
 pub(crate) fn quick() -> Result {
     run_all([rustfmt(), clippy(), rust_tests()])
+}
+
+/// Installing mostly waits for the network, and building for the processor.
+fn install_and_build() -> Result {
+    let mut building = rust_tests().arg("--no-run").spawn()?;
+    let installed = tools::install().and_then(|()| node::install());
+    if installed.is_err() {
+        building.kill()?;
+    }
+    // The run that follows reports a failed build.
+    building.wait()?;
+    installed
 }
 
 fn rustfmt() -> Command {

@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod input;
 mod output;
+mod progress;
 mod unlock;
 mod usage;
 

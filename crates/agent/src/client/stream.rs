@@ -6,11 +6,12 @@ use std::os::unix::net::UnixStream;
 use std::thread;
 
 use tacita_boundary::{Channel, Relay};
+use tacita_store::Stage;
 use zeroize::Zeroizing;
 
-use super::{Client, lost, receive, send};
+use super::{Client, garbled, lost, receive, send};
 use crate::Failure;
-use crate::protocol::{Covered, ExportAudit, Origin, Scrub, Streamed, frame};
+use crate::protocol::{Covered, ExportAudit, Origin, Scrub, Streamed, Task, frame};
 
 const CHUNK: usize = 256 << 10;
 
@@ -63,6 +64,21 @@ impl Client {
     /// Writes the signed log of receipts to `to`.
     pub fn export_audit(&self, to: &mut dyn Write) -> Result<Covered, StreamError> {
         drain::<ExportAudit>(&self.begin(&ExportAudit)?, to)
+    }
+
+    /// Has the daemon do long work, and gives `show` its stage several times a second.
+    pub fn task<T: Task>(&self, task: &T, mut show: impl FnMut(Stage)) -> Result<T::Reply, Failure> {
+        let mut socket = &self.redial()?;
+        send(socket, &self.caller, T::NAME, task)?;
+        receive::<()>(socket)?;
+        let mut stage = Vec::new();
+        loop {
+            frame::read(&mut socket, &mut stage).map_err(|error| lost(&error))?;
+            if stage.is_empty() {
+                return receive(socket);
+            }
+            show(serde_json::from_slice(&stage).map_err(|_| garbled())?);
+        }
     }
 
     fn begin<S: Streamed>(&self, request: &S) -> Result<UnixStream, Failure> {

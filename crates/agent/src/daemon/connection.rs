@@ -62,6 +62,7 @@ fn answer(socket: &UnixStream, shared: &Shared, caller: &Caller, op: Op) -> io::
             Ok(Covered::from(summary))
         }),
         Op::wrap(request) => super::wrap::serve(socket, shared, caller, request),
+        task if task.is_task() => super::task::serve(socket, shared, caller, task),
         call => reply(socket, shared.with_session(caller, |session| call.answer(session))),
     }
 }

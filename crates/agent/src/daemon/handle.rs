@@ -2,6 +2,8 @@
 
 use std::sync::Weak;
 
+use tacita_store::Progress;
+
 use super::Shared;
 use crate::Failure;
 use crate::protocol::Caller;
@@ -25,5 +27,24 @@ impl Handle {
     ) -> Result<T, Failure> {
         let stopped = || Failure::denied("the daemon was stopped", "Try again.");
         self.0.upgrade().ok_or_else(stopped)?.with_session(caller, act)
+    }
+}
+
+impl Session<'_> {
+    /// For long work that nobody watches. It is cancelled when the daemon ends.
+    pub(crate) fn progress(&self) -> Progress {
+        self.handle().0.upgrade().map(|shared| shared.progress()).unwrap_or_default()
+    }
+
+    /// Has a chore run now, and does not wait for it.
+    pub(crate) fn wake(&self, chore: &str) {
+        if let Some(shared) = self.handle().0.upgrade() {
+            shared.chores.wake(chore);
+        }
+    }
+
+    /// The chores whose last run failed, and why.
+    pub(crate) fn failed_chores(&self) -> Vec<(&'static str, Failure)> {
+        self.handle().0.upgrade().map(|shared| shared.chores.failed()).unwrap_or_default()
     }
 }

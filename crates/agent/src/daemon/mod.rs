@@ -4,6 +4,7 @@
 //! or when its home is gone. The daemon keeps no log of its own, so there is none for a value to leak into.
 
 pub(crate) mod address;
+pub(crate) mod chores;
 mod connection;
 mod handle;
 mod model;
@@ -11,11 +12,13 @@ mod process;
 pub(crate) mod runtime;
 mod stream;
 mod succession;
+mod task;
 mod wrap;
 
 use std::fs;
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, PoisonError, RwLock};
 use std::thread;
@@ -24,10 +27,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
-use tacita_store::{Home, KeystoreKind, Passphrase, Store};
+use tacita_store::{Home, KeystoreKind, Passphrase, Progress, Store};
 use zeroize::Zeroizing;
 
 use self::address::{Anchor, Lock};
+use self::chores::Chores;
 pub(crate) use self::handle::Handle;
 pub use self::succession::Build;
 use self::succession::Succession;
@@ -78,6 +82,9 @@ struct Shared {
     stop: Sender<Ending>,
     succession: Succession,
     busy: Busy,
+    chores: Chores,
+    /// Set when the daemon begins to end, which cancels all long work.
+    ending: Arc<AtomicBool>,
 }
 
 /// Serves `home` until the daemon is stopped. Call it first thing in a new process.
@@ -145,12 +152,15 @@ fn start(
         service: RwLock::new(Some(service.reached_by(Handle(shared.clone())))),
         succession: Succession::new(&build, binary),
         busy: Busy::default(),
+        chores: Chores::default(),
+        ending: Arc::default(),
         identity: Daemon { pid: std::process::id(), socket: socket.clone(), build },
         socket: Anchor::at(socket),
         database: Anchor::at(home.database_path()),
         stop: stop.clone(),
     });
     shared.with_service(Service::serve_routes)?;
+    shared.chores.start(&Arc::downgrade(&shared)).map_err(|error| cannot("start its timers", &error))?;
     thread::spawn(move || signals.forever().next().map(|_| stop.send(Ending::Stopped)));
     let accepting = Arc::clone(&shared);
     thread::spawn(move || accept(&listener, &accepting));
@@ -243,7 +253,12 @@ impl Shared {
         })
     }
 
+    fn progress(&self) -> Progress {
+        Progress::until(Arc::clone(&self.ending))
+    }
+
     fn close(&self) -> Result<(), Failure> {
+        self.ending.store(true, Ordering::Relaxed);
         if self.socket.holds() {
             let _ = fs::remove_file(&self.identity.socket);
         }

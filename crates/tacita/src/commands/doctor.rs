@@ -44,7 +44,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
 }
 
 fn examine(client: &Client) -> Result<Vec<Check>, Failure> {
-    let _spinner = output::spinner("Checking");
+    let _spinner = crate::progress::spinner("Checking");
     let (daemon, own) = (client.daemon(), env!("CARGO_PKG_VERSION"));
     let mut checks = vec![if daemon.build.version == own {
         Check::ok("daemon", format!("running as process {}", daemon.pid))

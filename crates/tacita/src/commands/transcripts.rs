@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::output;
 
 pub(crate) fn survey(stored: &Scrubber) -> Survey {
-    let spinner = output::spinner("Searching transcripts");
+    let spinner = crate::progress::spinner("Searching transcripts");
     let mut files = 0_u64;
     transcripts::survey(stored, || {
         files += 1;
@@ -32,7 +32,7 @@ pub(crate) fn scrub(context: &Context) -> Outcome {
             &format!("Replace the values in {files} with placeholders? No copy is kept."),
             Failure::usage("nothing was scrubbed", "Pass --yes to scrub these files."),
         )?;
-        let spinner = output::spinner("Scrubbing");
+        let spinner = crate::progress::spinner("Scrubbing");
         for (number, exposure) in (1..).zip(&found.exposures) {
             spinner.set_message(format!("Scrubbing {number} of {files}"));
             match exposure.scrub(&stored) {

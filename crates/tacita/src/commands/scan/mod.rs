@@ -134,7 +134,7 @@ fn scrubber(context: &Context, project: &Project) -> Result<Scrubber, Failure> {
 }
 
 fn run_with_progress(scan: &Scan<'_>) -> Result<Report, Failure> {
-    let (spinner, progress) = (&output::spinner("Scanning"), &Progress::default());
+    let (spinner, progress) = (&crate::progress::spinner("Scanning"), &Progress::default());
     let (running, ended) = mpsc::channel::<()>();
     thread::scope(|scope| {
         if !spinner.is_hidden() {

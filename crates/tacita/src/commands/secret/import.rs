@@ -93,7 +93,7 @@ fn read(args: &Args) -> Result<BTreeMap<SecretName, Incoming>, Failure> {
 fn import(context: &Context, mut request: ImportSecrets) -> Outcome {
     let client = context.client()?;
     let attempt = |request: &ImportSecrets| {
-        let _spinner = output::spinner("Importing");
+        let _spinner = crate::progress::spinner("Importing");
         client.call(request)
     };
     let mut report = attempt(&request)?;
