@@ -1,4 +1,4 @@
-//! The standard's 1,024 words, by SatoshiLabs under the MIT licence in `wordlist.LICENSE`.
+//! The standard's 1,024 words.
 //!
 //! A word is secret, so each look-up reads the whole list.
 
@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 const LONGEST: usize = 8;
 
 static WORDS: LazyLock<Vec<u64>> =
-    LazyLock::new(|| include_str!("wordlist.txt").lines().filter_map(pack).collect());
+    LazyLock::new(|| tacita_scrub::SLIP39_WORDS.lines().filter_map(pack).collect());
 
 /// The ten bits that `word` stands for, in any letter case.
 pub(crate) fn index(word: &str) -> Option<u16> {

@@ -45,6 +45,7 @@ use zeroize::Zeroizing;
 pub use self::config::{CustomRule, DetectorConfig, RuleError, Threshold};
 use self::custom::Custom;
 pub use self::search::Search;
+pub use self::seed::SLIP39_WORDS;
 use crate::Form;
 
 /// Recognises secrets by their shape, their name or their position. Cheap to clone.

@@ -1,4 +1,4 @@
-//! BIP-39 seed phrases.
+//! BIP-39 seed phrases and SLIP-39 shares.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -11,10 +11,14 @@ use super::language::contains;
 use super::probe::{Candidate, Grip, Pass, Probe};
 use crate::Form;
 
+/// The 1,024 words of SLIP-39, one a line, by SatoshiLabs under the MIT licence in `slip39.LICENSE`.
+pub const SLIP39_WORDS: &str = include_str!("slip39.txt");
+
 const LENGTHS: [usize; 5] = [24, 21, 18, 15, 12];
 const FEWEST_WORDS: usize = 12;
-/// The longest phrase, and a few words of the sentence around it that happen to be on the list.
-const MOST_WORDS: usize = 30;
+const LONGEST_SHARE: usize = 33;
+/// The longest share, and a few words of the sentence around it that happen to be on a list.
+const MOST_WORDS: usize = 39;
 const LONGEST_WORD: usize = 8;
 const LETTER: Alphabet = LETTERS.without("0123456789");
 /// What may part two words: spaces, quotes, commas, numbering and the bars of a table.
@@ -22,14 +26,17 @@ const GAP: Alphabet = DIGITS.and(" \t\r\n,\"'.)|-");
 const LONGEST_GAP: usize = 19;
 const LABELS: [&str; 5] = ["mnemonic", "seed", "phrase", "recovery", "wallet"];
 
-/// One bit for the hash of each word on the list, to pass over other words quickly.
+/// One bit for the hash of each word on either list, to pass over other words quickly.
 static FILTER: LazyLock<Vec<u64>> = LazyLock::new(|| {
     let mut filter = vec![0; 1 << 11];
-    for hash in Language::English.word_list().map(|word| hash(word.as_bytes())) {
+    let words = Language::English.word_list().iter().copied().chain(SLIP39_WORDS.lines());
+    for hash in words.map(|word| hash(word.as_bytes())) {
         filter[hash / 64] |= 1 << (hash % 64);
     }
     filter
 });
+
+static SHARE_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| SLIP39_WORDS.lines().collect());
 
 pub(super) fn find(pass: &mut Pass<'_>, from: usize) -> usize {
     let text = pass.text;
@@ -122,7 +129,7 @@ fn examine(probe: &mut Probe<'_>, start: usize) -> usize {
     if words.len() >= 4 {
         probe.tighten();
     }
-    if let Some(phrase) = phrase(probe, &words) {
+    if let Some(phrase) = phrase(probe, &words).or_else(|| share(probe, &words)) {
         let span = phrase[0].start..phrase[phrase.len() - 1].end;
         let value = Zeroizing::new(spell(probe, phrase).as_bytes().to_vec());
         let form =
@@ -138,7 +145,8 @@ fn continues_on_next_line(probe: &Probe<'_>, words: &[Range<usize>]) -> bool {
     let is_numbered = matches!(lead.trim_ascii(), b"1." | b"1)" | b"1" | b"01.");
     let is_quoted = matches!(lead.trim_ascii(), b"\"" | b"'");
     let is_list = GAP.spells(lead) && (is_numbered || is_labelled(probe, words[0].start));
-    (words.len() >= 3 || is_list || is_quoted) && !is_valid(probe, words)
+    let is_whole_share = || share(probe, words).is_some_and(|share| share.len() >= LONGEST_SHARE);
+    (words.len() >= 3 || is_list || is_quoted) && !is_valid(probe, words) && !is_whole_share()
 }
 
 /// The part of a chain that is a phrase. Where several parts would pass, it covers them all.
@@ -154,6 +162,21 @@ fn phrase<'a>(probe: &Probe<'_>, words: &'a [Range<usize>]) -> Option<&'a [Range
     // A mistyped phrase gives the real one away, but without its checksum it needs a label.
     let is_mistyped = LENGTHS.contains(&words.len()) && is_labelled(probe, words[0].start);
     if is_mistyped { Some(words) } else { valid.map(|window| &words[window]) }
+}
+
+/// The part of a chain that is a share, or much of one. That list has none of the words that join a sentence, so no
+/// checksum is needed.
+fn share<'a>(probe: &Probe<'_>, words: &'a [Range<usize>]) -> Option<&'a [Range<usize>]> {
+    if words.len() < FEWEST_WORDS {
+        return None;
+    }
+    let is_foreign = |word: &Range<usize>| {
+        let letters = || probe.slice(word.clone()).iter().map(u8::to_ascii_lowercase);
+        SHARE_WORDS.binary_search_by(|listed| listed.bytes().cmp(letters())).is_err()
+    };
+    let first = words.windows(FEWEST_WORDS).position(|run| !run.iter().any(is_foreign))?;
+    let share = &words[first..=words.iter().rposition(|word| !is_foreign(word))?];
+    (!is_word_list(probe, share)).then_some(share)
 }
 
 /// Whether the words are in alphabetical order, or repeat as in a stand-in.
@@ -186,7 +209,7 @@ fn spell(probe: &Probe<'_>, words: &[Range<usize>]) -> Zeroizing<String> {
     phrase
 }
 
-/// Wrong for about one other word in 64.
+/// Wrong for about one other word in 50.
 fn may_be_listed(word: &[u8]) -> bool {
     let hash = hash(word);
     (3..=LONGEST_WORD).contains(&word.len()) && FILTER[hash / 64] >> (hash % 64) & 1 == 1

@@ -242,3 +242,21 @@ fn colour_codes_are_seen_through_in_utf16() {
         }
     }
 }
+
+#[test]
+fn a_share_is_found_however_it_is_laid_out_but_the_word_list_is_not() {
+    let list = Vec::from_iter(tacita_scrub::SLIP39_WORDS.lines());
+    for seed in 0..50 {
+        let random = &mut Rng::with_seed(seed);
+        let length = if random.bool() { 20 } else { 33 };
+        let words = Vec::from_iter((0..length).map(|_| list[random.usize(..list.len())]));
+        let rows = Vec::from_iter(words.chunks(6).map(|row| row.join(" "))).join("\r\n");
+        let numbered = words.iter().zip(1..).map(|(word, number)| format!("{number}. {word}\n"));
+        for text in [words.join(" "), rows.to_uppercase(), numbered.collect()] {
+            let hits = scan(format!("Here it is:\n{text}\nIs it right?"));
+            let found = Vec::from_iter(hits.iter().map(|hit| &hit.value[..]));
+            assert_eq!(found, [words.join(" ").as_bytes()], "seed {seed}");
+        }
+    }
+    assert!(scan(list.join("\n")).is_empty() && scan(list.join(" ")).is_empty());
+}
