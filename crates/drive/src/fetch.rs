@@ -196,13 +196,14 @@ impl<'a> Fetch<'a> {
     fn check_room(&self, to: &Path, existing: Existing) -> Result<()> {
         let Ok(found) = fs::symlink_metadata(to) else { return Ok(()) };
         if self.written.contains(&Identity::of(&found)) {
-            Err(DriveError::Collides(to.to_owned()))
-        } else if existing == Existing::Refuse {
-            Err(DriveError::Exists(to.to_owned()))
-        } else if found.is_file() || found.is_symlink() {
-            Ok(())
-        } else {
-            Err(DriveError::refused(to, "it is not a regular file"))
+            return Err(DriveError::Collides(to.to_owned()));
+        }
+        // `/dev/stdout` is a link, and must not be replaced as one.
+        let is_special = fs::metadata(to).is_ok_and(|it| !it.is_file() && !it.is_dir());
+        match existing {
+            Existing::Refuse if !is_special => Err(DriveError::Exists(to.to_owned())),
+            Existing::Overwrite if !is_special && !found.is_dir() => Ok(()),
+            _ => Err(DriveError::refused(to, "it is not a regular file")),
         }
     }
 

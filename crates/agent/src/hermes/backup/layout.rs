@@ -24,9 +24,9 @@ const MACHINE: &[&str] = &[
 ];
 
 /// In each profile: what was said, and what was shown or pasted to say it.
-const CONVERSATIONS: &str = "{state.db,hermes_state.db,response_store.db,sessions,session-exports,\
-    .hermes_history,pastes,images,moa-traces,spawn-trees,browser_recordings,cron/output,\
-    verification_evidence.db,gateway/discord_message_recovery.db}";
+const CONVERSATIONS: &str = "{state.db,state.db.*,hermes_state.db,response_store.db,sessions,\
+    session-exports,.hermes_history,pastes,images,moa-traces,spawn-trees,browser_recordings,\
+    cron/output,verification_evidence.db,gateway/discord_message_recovery.db}";
 
 pub(super) fn excludes(with_conversations: bool) -> Vec<String> {
     let in_each_profile = MACHINE.iter().chain((!with_conversations).then_some(&CONVERSATIONS));

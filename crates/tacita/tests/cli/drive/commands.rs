@@ -68,6 +68,14 @@ fn a_folder_comes_back_and_what_was_left_out_is_named() {
 }
 
 #[test]
+fn a_link_to_a_pipe_or_a_device_is_never_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.bash("echo a > a && tacita drive save a && mkfifo pipe && ln -s pipe out").ok();
+    sandbox.bash("tacita drive fetch a --to out --overwrite").exits(3).says("not a regular file");
+    assert!(sandbox.path("out").is_symlink());
+}
+
+#[test]
 fn damage_leaves_no_file_and_replaces_none() {
     let sandbox = Sandbox::new();
     sandbox.write("large", letters(500_000));

@@ -51,6 +51,7 @@ fn the_agent_comes_back_without_caches_or_conversations() {
     ]);
     sandbox.write_hermes(&[
         "sessions/a.json",
+        "state.db.malformed-backup-20260101_000000",
         "profiles/work/state.db",
         "profiles/work/logs/a",
         ".hermes_history",
