@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gateway_chat import CONFIG, Gateway
 from harness import World
 from model import Call
 
@@ -77,3 +78,20 @@ def test_an_answer_covers_the_version_that_it_named(world, theirs):
     assert allowed["rule"] == f"tacita_restore:{theirs[0]['version']}"
     paths = [entry["path"] for entry in world.result("list")["entries"]]
     assert world.result("allowed")["undo"] in paths
+
+
+def test_a_typed_yes_restores_and_a_typed_no_changes_nothing(world, theirs):
+    before, version = memory(world).read_text(), theirs[1]["version"]
+    world.install(probe=True, **CONFIG)
+    world.model.play(
+        Call("denied", "tacita_restore", point=version),
+        Call("approved", "tacita_restore", point=version),
+        "All done.",
+    )
+    with Gateway(world) as chat:
+        assert theirs[1]["path"] in chat.ask("Go back.", "/approve")
+        chat.ask("/deny", "/approve")
+        assert memory(world).read_text() == before
+        chat.ask("/approve", "All done.")
+    assert memory(world).read_text() == "Lives in Lyon."
+    assert world.receipts(event="approval", decision="allowed", rule=f"tacita_restore:{version}")
