@@ -1,10 +1,11 @@
 //! The spaces that hold file content, each with what keeps that content alive.
 
-use tacita_blobs::{Blobs, Roots};
+use tacita_blobs::{Blobs, Pack, Roots, inventory};
 use tacita_store::{Fingerprint, Progress, SpaceId, SpaceKind, Store};
+use tacita_sync::Remotes;
 
 use crate::Failure;
-use crate::protocol::{ContentPruned, PruneContent};
+use crate::protocol::{ContentPruned, PruneContent, SyncRemotes};
 use crate::service::Session;
 
 /// The note of the members whom a prune awaits, so that `status` need not read the packs' records.
@@ -39,14 +40,31 @@ impl Session<'_> {
         each(self.store(), visit)
     }
 
+    /// If nothing but a sync stands between a prune and its end, it makes that sync.
     pub(crate) fn prune_content(
         &self,
         _: PruneContent,
         progress: &Progress,
     ) -> Result<ContentPruned, Failure> {
+        let (before, _) = self.pack_bytes()?;
+        let begun = self.begin_prune(progress)?;
+        if begun.bytes_waiting == 0 || !begun.awaited.is_empty() || !self.has_remotes()? {
+            return Ok(begun);
+        }
+        // A remote's failure leaves the packs waiting, and `status` tells of it.
+        self.sync(SyncRemotes::default(), progress)?;
+        let (after, bytes_waiting) = self.pack_bytes()?;
+        let bytes_freed = before.saturating_sub(after);
+        Ok(ContentPruned { bytes_freed, bytes_waiting, awaited: self.prune_awaits()? })
+    }
+
+    /// With a remote, the packs go at a later sync.
+    pub(crate) fn begin_prune(&self, progress: &Progress) -> Result<ContentPruned, Failure> {
         let (mut total, mut awaited) = (ContentPruned::default(), Vec::new());
+        let has_remotes = self.has_remotes()?;
         self.each_blob_space(|_, blobs, roots| {
-            let pruned = blobs.prune(roots, progress)?;
+            let prune = if has_remotes { Blobs::condemn } else { Blobs::prune };
+            let pruned = prune(blobs, roots, progress)?;
             total.bytes_freed += pruned.bytes_freed;
             total.bytes_waiting += pruned.bytes_waiting;
             awaited.extend(pruned.awaited);
@@ -70,5 +88,22 @@ impl Session<'_> {
             self.store().set_note(AWAITED, &names)?;
         }
         Ok(())
+    }
+
+    fn has_remotes(&self) -> Result<bool, Failure> {
+        Ok(!Remotes::list(self.store())?.is_empty())
+    }
+
+    /// The size of all packs, and of the condemned ones among them.
+    fn pack_bytes(&self) -> Result<(u64, u64), Failure> {
+        let size = |packs: &[Pack]| packs.iter().map(|pack| pack.size).sum::<u64>();
+        let (mut live, mut condemned) = (0, 0);
+        self.each_blob_space(|space, _, _| {
+            let listed = inventory(self.store(), space)?;
+            live += size(&listed.live);
+            condemned += size(&listed.condemned);
+            Ok(())
+        })?;
+        Ok((live + condemned, condemned))
     }
 }

@@ -50,14 +50,29 @@ impl Blobs<'_> {
     /// Drops the packs that hold little or nothing that `roots` reach: at once if this device is
     /// the only writer, and otherwise by condemning them. It first waits for the writers here.
     pub fn prune(&self, roots: Roots<'_>, progress: &Progress) -> Result<Pruned> {
+        self.drop_wasteful(roots, true, progress)
+    }
+
+    /// The same for a home with a remote, through which a writer may have joined unheard of. It
+    /// only condemns, and leaves deleting to the [`settle`](Self::settle) after a sync.
+    pub fn condemn(&self, roots: Roots<'_>, progress: &Progress) -> Result<Pruned> {
+        self.drop_wasteful(roots, false, progress)
+    }
+
+    fn drop_wasteful(
+        &self,
+        roots: Roots<'_>,
+        knows_all_writers: bool,
+        progress: &Progress,
+    ) -> Result<Pruned> {
         let lock = self.folder.lock_exclusive(progress)?;
         self.sweep(&lock)?;
         self.cite(&lock)?;
-        let due = self.due()?;
+        let due = if knows_all_writers { self.due()? } else { BTreeSet::new() };
         let marks = self.mark(roots, progress)?;
         let mut writer = Writer::new(self, progress, marks.index.clone(), lock.0)?;
 
-        let is_alone = self.writers() == [self.store.device()];
+        let is_alone = knows_all_writers && self.writers() == [self.store.device()];
         let standing = if is_alone { Standing::Deleted } else { Standing::Condemned };
         let mut departures = deletions(&marks.index, &due);
         self.verify_reached(&marks, &writer, progress)?;

@@ -43,7 +43,9 @@ impl Source {
             GlobSet::new(globs).map_err(|error| bad(&excludes.join(" "), error.kind()))
         };
         let (anything, folders) = (set(false)?, set(true)?);
-        Ok(Self { path: real.unwrap_or(plain), name, excludes, anything, folders })
+        // With its slash, a link that leads nowhere fails to be read, and is not stored as a link.
+        let path = real.unwrap_or(if is_followed { path.to_owned() } else { plain });
+        Ok(Self { path, name, excludes, anything, folders })
     }
 
     /// Where it is read from.

@@ -80,8 +80,10 @@ impl Watch {
 impl Listener {
     fn hear(&self, event: notify::Result<Event>) {
         let matters = |path: &PathBuf| {
-            !self.skipped.iter().any(|folder| path.starts_with(folder))
-                && self.sources.iter().any(|(root, source)| is_part(source, root, path))
+            let skipped = self.skipped.iter().find(|folder| path.starts_with(folder));
+            // A walk that begins inside a skipped folder never meets it.
+            let is_met = |root: &Path| skipped.is_some_and(|folder| folder.starts_with(root));
+            self.sources.iter().any(|(root, source)| !is_met(root) && is_part(source, root, path))
         };
         if event.ok().is_none_or(|event| event.need_rescan() || event.paths.iter().any(matters)) {
             let (mut changes, now) = (locked(&self.changes), Instant::now());

@@ -172,6 +172,11 @@ impl Remote {
             .find_map(|part| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?)))
     }
 
+    /// Its folder, or only the parts of that which are Tacita's if it holds anything else.
+    pub fn own_folders(&self) -> Vec<PathBuf> {
+        self.real_folder().map_or_else(Vec::new, |path| Folder(path).own_folders())
+    }
+
     pub(crate) fn is_at_the_place_of(&self, other: &Self) -> bool {
         match (self.real_folder(), other.real_folder()) {
             (Some(one), Some(other)) => one == other,

@@ -212,7 +212,7 @@ pub struct PruneContent;
 pub struct ContentPruned {
     /// What is gone from the home.
     pub bytes_freed: u64,
-    /// What goes once the `awaited` have synced.
+    /// What goes once this device and the `awaited` have synced.
     pub bytes_waiting: u64,
     /// The names of other devices.
     pub awaited: Vec<String>,

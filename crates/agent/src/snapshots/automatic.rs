@@ -7,9 +7,10 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use tacita_snapshot::{Cause, Plan, Retention, Source, Watch};
 use tacita_store::Progress;
+use tacita_sync::{Remote, Remotes};
 
 use crate::Failure;
-use crate::protocol::{PruneContent, SnapshotsOf};
+use crate::protocol::SnapshotsOf;
 use crate::service::Session;
 
 /// How often all is looked at anyway, since events can be lost.
@@ -68,7 +69,8 @@ impl Round {
             return Ok(None);
         };
         let sources = watched.into_iter().map(|it| Source::new(&it.path, it.excludes));
-        let mut skipped = session.remote_folders()?;
+        let remotes = Remotes::list(session.store())?;
+        let mut skipped = Vec::from_iter(remotes.iter().filter_map(Remote::real_folder));
         skipped.push(session.home().path().to_owned());
         Ok(Some(Self {
             watch: Watch::new(sources.collect::<Result<_, _>>()?, &skipped),
@@ -112,7 +114,7 @@ impl Session<'_> {
         snapshots.forget(&expired)?;
         let (now, pruned) = (Timestamp::now(), store.note::<Timestamp>(PRUNED_NOTE)?);
         if pruned.is_none_or(|pruned| now.duration_since(pruned).abs() >= PRUNE_EVERY) {
-            self.prune_content(PruneContent, progress)?;
+            self.begin_prune(progress)?;
             store.set_note(PRUNED_NOTE, &now)?;
         }
         Ok(())

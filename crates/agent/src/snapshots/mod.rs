@@ -11,7 +11,7 @@ use tacita_snapshot::{
     Cause, Created, HERMES, OWNER, Plan, Problem, Restore, Snapshot, Snapshots, Source,
 };
 use tacita_store::Progress;
-use tacita_sync::Remotes;
+use tacita_sync::{Remote, Remotes};
 
 pub(crate) use self::automatic::{Watching, watch};
 pub(crate) use self::tracked::TRACKED;
@@ -151,7 +151,7 @@ impl Session<'_> {
 
     /// A remote inside a source would be stored in itself, and grow with each snapshot.
     fn remote_folders(&self) -> Result<Vec<PathBuf>, Failure> {
-        Ok(Remotes::list(self.store())?.iter().filter_map(|remote| remote.real_folder()).collect())
+        Ok(Remotes::list(self.store())?.iter().flat_map(Remote::own_folders).collect())
     }
 }
 

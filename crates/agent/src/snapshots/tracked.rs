@@ -61,7 +61,10 @@ impl Session<'_> {
         let before = self.tracked()?;
         let mut tracked = before.clone();
         change(&mut tracked)?;
-        if tracked != before {
+        // Paths compare equal without their final slash, which decides whether a link is followed.
+        let is_respelled =
+            |(a, b): (&TrackedPath, &TrackedPath)| a.path.as_os_str() != b.path.as_os_str();
+        if tracked != before || tracked.iter().zip(&before).any(is_respelled) {
             self.store().set_note(TRACKED, &tracked)?;
             *edits += 1;
         }

@@ -111,6 +111,11 @@ impl Session<'_> {
                     *visited = Some(now.after(visited.take()));
                 }
             }
+            // Only a remote that was read can tell of a new writer, whom a prune must wait for.
+            let was_read = |it: &Visited| it.error.is_none() || !it.report.faults.is_empty();
+            if !visits.iter().filter_map(|(_, visited)| visited.as_ref()).any(was_read) {
+                break;
+            }
             match self.settle_prunes() {
                 Ok(appended) => has_news |= appended,
                 Err(failure) => {

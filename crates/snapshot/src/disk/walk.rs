@@ -53,7 +53,11 @@ impl<'a> Walk<'a> {
             Err(error) => return Some(Err(self.problem(&path, error))),
         };
         let is_folder = status.kind == FileType::Directory;
-        if self.source.leaves_out(&path, is_folder) || self.skipped.contains(&status.identity) {
+        let is_skipped = self.skipped.contains(&status.identity);
+        if is_skipped && folder.is_none() {
+            return Some(Err(self.problem(&path, io::Error::other("it is a remote's folder"))));
+        }
+        if is_skipped || self.source.leaves_out(&path, is_folder) {
             return None;
         }
         let mut found = Found { path, status, folder, name, opened: None };

@@ -67,6 +67,14 @@ impl Objects for Folder {
 }
 
 impl Folder {
+    pub(crate) fn own_folders(self) -> Vec<PathBuf> {
+        let children = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let (own, others): (Vec<_>, Vec<_>) = children
+            .filter(|child| !is_draft(child) && child.file_name() != "lost+found")
+            .partition(|child| is_folder_name(&child.file_name().to_string_lossy()));
+        if others.is_empty() { vec![self.0] } else { own.iter().map(DirEntry::path).collect() }
+    }
+
     fn check_present(&self) -> Result<()> {
         match fs::metadata(&self.0) {
             Ok(found) if found.is_dir() => Ok(()),

@@ -87,7 +87,8 @@ pub(super) fn prune(context: &Context) -> Outcome {
     context.report(&pruned, || {
         let (freed, waiting) = (HumanBytes(pruned.bytes_freed), HumanBytes(pruned.bytes_waiting));
         match pruned.awaited.is_empty() {
-            true => format!("Freed {freed}."),
+            true if pruned.bytes_waiting == 0 => format!("Freed {freed}."),
+            true => format!("Freed {freed}. Another {waiting} goes once a remote is reached."),
             false => format!(
                 "Freed {freed}. Another {waiting} goes after a sync by {}.",
                 join(&pruned.awaited)

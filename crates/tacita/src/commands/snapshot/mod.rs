@@ -5,7 +5,7 @@ mod forget;
 mod track;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Subcommand;
@@ -229,7 +229,22 @@ fn note_links(paths: &[RawPath]) {
 }
 
 fn absolute(paths: &[PathBuf]) -> Result<Vec<RawPath>, Failure> {
-    paths.iter().map(RawPath::absolute).collect()
+    paths.iter().map(|typed| Ok(direct(typed, RawPath::absolute(typed)?.0))).collect()
+}
+
+/// Without `..`, so that a tracked path outlives the folder in which it was typed. A link that was
+/// typed as a folder, `link/` or `link/.`, ends in a slash.
+fn direct(typed: &Path, absolute: PathBuf) -> RawPath {
+    let detour = absolute.ancestors().find(|above| above.ends_with(".."));
+    let shortened = detour.and_then(|detour| {
+        Some(detour.canonicalize().ok()?.join(absolute.strip_prefix(detour).ok()?))
+    });
+    let mut path = PathBuf::from_iter(shortened.as_ref().unwrap_or(&absolute).components());
+    let typed = typed.as_os_str().as_encoded_bytes();
+    if (typed.ends_with(b"/") || typed.ends_with(b"/.")) && path.is_symlink() {
+        path.push("");
+    }
+    RawPath(path)
 }
 
 /// On one line, with bytes that are not UTF-8 spelled out.

@@ -83,6 +83,40 @@ fn excludes_the_home_and_remotes_are_left_out() {
 }
 
 #[test]
+fn files_that_share_a_folder_with_a_remote_are_stored() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", "a");
+    sandbox.bash("tacita remote add disk cloud && tacita sync").ok();
+    sandbox.snapshot("create cloud").exits(2).says("a remote's folder");
+    sandbox.snapshot("create cloud a").exits(1).says("a remote's folder");
+
+    sandbox.write("cloud/photos/b", "b");
+    sandbox.create_snapshot(".");
+    sandbox.snapshot("restore latest --to ../back").ok();
+    assert_eq!(names_in(&sandbox.root().join("back/work")), ["a", "cloud/photos/b"]);
+}
+
+#[test]
+fn a_tracked_path_means_what_was_typed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("disk/a", "a");
+    sandbox.write("passing/b", "b");
+    symlink("disk", sandbox.path("link")).unwrap();
+    assert_eq!(sandbox.create_snapshot("link/.")["files"], 1);
+
+    sandbox.snapshot("track link --no-watch").ok().says("add a final slash");
+    sandbox.snapshot("track link/ --no-watch").ok();
+    assert_eq!(sandbox.snapshot("create --json").ok().json()["files"], 1);
+
+    sandbox.bash("(cd passing; tacita snapshot track ../disk --no-watch) && rm -r passing").ok();
+    assert_eq!(sandbox.snapshot("create --json").ok().json()["files"], 2);
+    sandbox.snapshot("untrack disk").ok();
+
+    fs::remove_dir_all(sandbox.path("disk")).unwrap();
+    sandbox.snapshot("create").exits(2).says("link/");
+}
+
+#[test]
 fn nothing_is_overwritten_unasked_and_no_link_is_followed() {
     let sandbox = Sandbox::new();
     for name in ["tree/a", "tree/b", "tree/c", "tree/sub/d"] {

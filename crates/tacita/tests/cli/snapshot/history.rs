@@ -121,6 +121,32 @@ fn devices_share_one_list_and_each_can_forget() {
 }
 
 #[test]
+fn a_prune_asks_the_remote_for_writers_that_it_never_heard_of() {
+    let (laptop, desktop) = (Sandbox::new(), Sandbox::empty());
+    let [kit, remote] = ["kit", "remote"].map(|name| laptop.path(name).display().to_string());
+    laptop
+        .bash(&format!("tacita recovery kit --out {kit} && tacita remote add disk {remote}"))
+        .ok();
+    let store = "tacita snapshot create file && tacita sync";
+    let forget = "tacita snapshot forget latest --yes && tacita snapshot prune --json";
+    laptop.write("file", noise(100_000));
+    laptop.bash(&format!("{store} && {forget}")).ok().says(r#""bytes_waiting":0"#);
+    assert!(laptop.packs().is_empty());
+
+    laptop.bash(store).ok();
+    desktop
+        .tacita(["recovery", "restore", "--kit", &kit, "--remote", &remote, "--keystore", "file"])
+        .ok();
+    desktop.write("file", fs::read(laptop.path("file")).unwrap());
+    desktop.bash(&format!("{store} && tacita daemon stop")).ok();
+
+    laptop.bash(&format!("mv remote away && {forget}")).ok().says(r#""bytes_freed":0"#);
+    laptop.bash("mv away remote && tacita snapshot prune").ok().says("after a sync by");
+    laptop.bash("tacita sync && tacita check && tacita snapshot restore latest --to back").ok();
+    laptop.bash("cmp file back/file").ok();
+}
+
+#[test]
 fn the_home_shows_no_name_and_no_content() {
     let (sandbox, [name, content]) = (Sandbox::new(), [letters(20), letters(40)]);
     sandbox.write(&format!("{name}/{name}"), &content);
