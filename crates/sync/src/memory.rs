@@ -76,9 +76,8 @@ impl Remembered for Seen {
 enum Trust {
     /// It was sound when it had the size and stamp with this hash.
     Sound(u64),
-    /// This device has written it, and not listed it since.
-    Written,
-    /// It must be read again.
+    /// It must be read, for the first time or again.
+    #[serde(alias = "written")]
     Doubted,
 }
 
@@ -96,18 +95,8 @@ impl Seen {
         self.0.get(&short(&entry.name)) == Some(&Trust::sound(entry))
     }
 
-    /// Whether the object was touched, or found damaged, since it was first listed.
-    pub(crate) fn doubts(&self, entry: &Entry) -> bool {
-        let trust = self.0.get(&short(&entry.name));
-        trust.is_some_and(|trust| ![Trust::Written, Trust::sound(entry)].contains(trust))
-    }
-
     pub(crate) fn trust(&mut self, entry: &Entry) {
         self.0.insert(short(&entry.name), Trust::sound(entry));
-    }
-
-    pub(crate) fn wrote(&mut self, name: &str) {
-        self.0.insert(short(name), Trust::Written);
     }
 
     pub(crate) fn doubt(&mut self, name: &str) {

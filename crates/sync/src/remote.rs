@@ -229,3 +229,35 @@ fn is_word(text: &str, punctuation: &str) -> bool {
     !text.is_empty()
         && text.chars().all(|it| it.is_ascii_alphanumeric() || punctuation.contains(it))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bucket_is_addressed_as_its_server_expects() {
+        for (name, region, endpoint, url) in [
+            ("b", None, None, "https://b.s3.us-east-1.amazonaws.com/"),
+            ("b", Some("eu-west-1"), None, "https://b.s3.eu-west-1.amazonaws.com/"),
+            ("b", Some("cn-north-1"), None, "https://b.s3.cn-north-1.amazonaws.com.cn/"),
+            ("a.b", None, None, "https://s3.us-east-1.amazonaws.com/a.b/"),
+            ("b", None, Some("http://127.0.0.1:9000"), "http://127.0.0.1:9000/b/"),
+            ("b", None, Some("http://127.0.0.1:9000/"), "http://127.0.0.1:9000/b/"),
+        ] {
+            let mut access = Access::default();
+            (access.region, access.endpoint) = (region.map(Into::into), endpoint.map(Into::into));
+            assert_eq!(access.bucket(name).unwrap().base_url().as_str(), url);
+        }
+    }
+
+    #[test]
+    fn part_of_a_credential_is_none() {
+        for [key_id, secret, token] in [[Some("id"), None, Some("t")], [None, Some("s"), None]] {
+            let mut access = Access::default();
+            [access.key_id, access.secret, access.token] =
+                [key_id, secret, token].map(|part| part.map(Into::into));
+            let refusal = Remote::parse("r", "s3://bucket", access);
+            assert!(matches!(refusal, Err(SyncError::NoCredentials)));
+        }
+    }
+}

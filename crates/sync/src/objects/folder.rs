@@ -21,6 +21,9 @@ pub(crate) struct Folder(pub(crate) PathBuf);
 
 impl Objects for Folder {
     fn prepare(&self) -> Result<()> {
+        if self.0.exists() && !self.0.is_dir() {
+            return Err(Obstacle::Lasting.because(format!("{} is not a folder", self.0.display())));
+        }
         let missing: Vec<_> = self.0.ancestors().take_while(|path| !path.exists()).collect();
         missing.into_iter().rev().try_for_each(make_folder).map_err(failed("make", &self.0))
     }
@@ -102,7 +105,9 @@ impl Folder {
             if found.is_dir() && may_be_ours {
                 self.walk(&format!("{name}/"), entries)?;
             } else if !is_draft(&child) {
-                let stamp = format!("{}.{}", found.mtime(), found.mtime_nsec());
+                // Any program can put the first time back, but not the second.
+                let times = [found.mtime(), found.mtime_nsec(), found.ctime(), found.ctime_nsec()];
+                let stamp = times.map(|time| time.to_string()).join(" ");
                 entries.push(Entry { name, size: found.len(), stamp });
                 check_count(entries)?;
             }

@@ -43,7 +43,7 @@ pub fn claim(store: &Store, remote: &Remote, progress: &Progress) -> Result<()> 
             visit.put(name, root.as_bytes())?;
         }
         let mut seen = Seen::default();
-        seen.wrote(name);
+        seen.doubt(name);
         seen.save(store, remote.name())?;
     }
     Ok(())

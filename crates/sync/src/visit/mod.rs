@@ -187,7 +187,7 @@ impl<'a> Visit<'a> {
 
     fn put(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         self.link.put(name, bytes)?;
-        self.seen.wrote(name);
+        self.seen.doubt(name);
         self.damaged.remove(name);
         Ok(())
     }

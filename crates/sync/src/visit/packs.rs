@@ -11,13 +11,24 @@ use super::Visit;
 use crate::FaultKind;
 use crate::error::Result;
 use crate::layout::{Contents, pack_name};
-use crate::link::side_by_side;
+use crate::link::{Listing, side_by_side};
+use crate::memory::Remembered;
+
+/// A sync that is cut short reads no more than this many packs a second time.
+const PACKS_A_BATCH: usize = 64;
 
 /// What the home's records say of packs.
 #[derive(Default)]
 pub(super) struct Stock {
     needed: Vec<Needed>,
     deleted: HashSet<String>,
+}
+
+impl Stock {
+    /// The packs in `listing` that a prune has deleted.
+    pub(super) fn droppable(&self, listing: &Listing) -> Vec<&String> {
+        self.deleted.iter().filter(|name| listing.contains_key(*name)).collect()
+    }
 }
 
 struct Needed {
@@ -27,33 +38,37 @@ struct Needed {
 }
 
 impl Visit<'_> {
-    /// Fetches the packs that the home lacks, and reads those that there is cause to doubt.
+    /// Fetches the packs that the home lacks, and reads each that was not found sound as it is now.
     pub(super) fn survey_packs(&mut self, contents: &Contents) -> Result<Stock> {
         let (stock, home) = (self.stock()?, self.store.home());
         let is_held = |it: &Needed| has_pack(home, it.space, it.pack);
         let is_due = |it: &&Needed| {
-            self.listing.get(&it.name).is_some_and(|entry| {
-                let is_unread = self.thorough && !self.seen.vouches_for(entry);
-                is_unread || entry.size != it.pack.size || self.seen.doubts(entry) || !is_held(it)
-            })
+            self.listing.contains_key(&it.name) && !(self.is_vouched_for(&it.name) && is_held(it))
         };
         let due: Vec<_> = stock.needed.iter().filter(is_due).collect();
         let total = due.iter().map(|it| it.pack.size).sum();
         self.link.progress.begin("Reading packs", Unit::Bytes, Some(total));
-        let read = side_by_side(&due, |it| {
-            let bytes = self.read_pack(&it.name, it.pack.id)?;
-            if let Some(bytes) = bytes.as_ref().filter(|_| !is_held(it)) {
-                adopt_pack(home, it.space, it.pack.id, bytes)?;
+        for batch in due.chunks(PACKS_A_BATCH) {
+            let read = side_by_side(batch, |it| {
+                let bytes = self.read_pack(&it.name, it.pack.id)?;
+                if let Some(bytes) = bytes.as_ref().filter(|_| !is_held(it)) {
+                    adopt_pack(home, it.space, it.pack.id, bytes)?;
+                }
+                self.link.progress.advance(it.pack.size)?;
+                Ok(bytes.is_some())
+            })?;
+            for (Needed { name, .. }, is_sound) in read {
+                self.damaged.extend((!is_sound).then(|| name.clone()));
+                self.remember(name);
             }
-            self.link.progress.advance(it.pack.size)?;
-            Ok(bytes.is_some())
-        })?;
-        let damaged = read.into_iter().filter(|(_, is_sound)| !is_sound);
-        self.damaged.extend(damaged.map(|(it, _)| it.name.clone()));
+            // A check doubts everything, which must not outlast one that is cut short.
+            if batch.len() == PACKS_A_BATCH && !self.thorough {
+                self.seen.save(self.store, self.link.remote)?;
+            }
+        }
 
         for needed @ Needed { name, .. } in &stock.needed {
             if self.listing.contains_key(name) {
-                self.remember(name);
                 if self.damaged.contains(name) {
                     self.altered(name, is_held(needed));
                 }
@@ -113,20 +128,21 @@ impl Visit<'_> {
         for (needed, loss) in sent {
             match loss {
                 Some(loss) => self.fault(FaultKind::HomeDamaged, loss),
-                None => self.seen.wrote(&needed.name),
+                None => self.seen.doubt(&needed.name),
             }
         }
         Ok(())
     }
 
     /// `stock` was taken before the heads were fixed, so the remote has the records that drop these.
+    /// What was copied out of them may be in any other pack, so all those must have been read back.
     pub(super) fn drop_packs(&mut self, stock: &Stock) -> Result<()> {
-        if self.faults.iter().any(|fault| !fault.kind.stops_writing()) {
+        if self.faults.iter().any(|fault| !fault.kind.stops_writing())
+            || !stock.needed.iter().all(|it| self.is_vouched_for(&it.name))
+        {
             return Ok(());
         }
-        let due: Vec<_> =
-            stock.deleted.iter().filter(|it| self.listing.contains_key(*it)).collect();
-        side_by_side(&due, |name| self.link.delete(name)).map(drop)
+        side_by_side(&stock.droppable(&self.listing), |name| self.link.delete(name)).map(drop)
     }
 
     fn stock(&mut self) -> Result<Stock> {

@@ -75,7 +75,8 @@ impl Visit<'_> {
             self.faults.extend(unsent.into_iter().filter(|it| it.kind == FaultKind::HomeDamaged));
             // Taking in another device's news can give this one something new to say.
             let after = (self.report.records_moved, self.store.control_records()?.len());
-            if after == before || self.must_not_write() {
+            let is_done = after == before && survey.stock.droppable(&self.listing).is_empty();
+            if is_done || self.must_not_write() {
                 break;
             }
         }

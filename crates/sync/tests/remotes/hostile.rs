@@ -49,6 +49,27 @@ fn any_changed_byte_and_any_lost_file_is_noticed_and_mended() {
 }
 
 #[test]
+fn a_sync_reads_back_what_it_sent_and_whatever_was_touched_since() {
+    let (device, shelf) = filled();
+    let mut noise = vec![0; 300_000];
+    fastrand::Rng::with_seed(7).fill(&mut noise);
+    device.save(&noise);
+    assert!(device.sync(&shelf).bytes_received > 300_000);
+    device.write("more");
+    assert!(device.sync(&shelf).bytes_received < 300_000);
+
+    let moved = Shelf::new("moved");
+    moved.add(&shelf.files());
+    moved.rot(&moved.named("/packs/")[0], |_| 0);
+    assert_eq!(worst(&device.try_sync(&moved)), FaultKind::Altered, "trusted at first sight");
+    for part in ["/packs/", "/logs/", "/witness/", "control/"] {
+        shelf.rot(&shelf.named(part)[0], |length| length / 2);
+        assert_eq!(worst(&device.try_sync(&shelf)), FaultKind::Altered, "{part}");
+        sound(device.check(&shelf, Repair::Mend));
+    }
+}
+
+#[test]
 fn a_new_machine_notices_whatever_is_withheld_from_it_and_is_told_the_age() {
     let (device, shelf) = filled();
     let whole = shelf.files();

@@ -131,7 +131,7 @@ impl Shelf {
         self.add(files);
     }
 
-    /// Changes a byte and not the time, as a failing disk does.
+    /// Changes a byte, and puts the time of modification back.
     pub(crate) fn rot(&self, name: &str, at: impl FnOnce(usize) -> usize) {
         let path = self.path(name);
         let (mut bytes, time) =

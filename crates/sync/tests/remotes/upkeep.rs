@@ -82,3 +82,17 @@ fn a_pack_leaves_the_remote_only_once_every_writer_has_agreed() {
     assert_eq!(shelf.named("/packs/").len(), 0);
     sound(first.check(&shelf, Repair::No));
 }
+
+#[test]
+fn one_sync_sends_a_new_pack_and_drops_the_one_that_was_pruned() {
+    let (device, shelf) = (Device::new(), Shelf::new("r"));
+    device.save(&[7; 5000]);
+    device.sync(&shelf);
+    let before = shelf.named("/packs/");
+    let blobs = Blobs::open(&device.store, device.files_space()).unwrap();
+    blobs.prune(&|_, _| Ok(()), &Progress::default()).unwrap();
+    device.save(&[8; 5000]);
+    device.sync(&shelf);
+    let after = shelf.named("/packs/");
+    assert!(after.len() == 1 && after != before);
+}
