@@ -82,8 +82,13 @@ impl Session<'_> {
     pub(crate) fn note_awaited(&self, awaited: &[Fingerprint]) -> Result<(), Failure> {
         let members =
             self.store().members().into_iter().filter(|it| awaited.contains(&it.fingerprint));
-        let names =
-            Vec::from_iter(members.map(|it| it.name.unwrap_or_else(|| it.fingerprint.to_string())));
+        let names = Vec::from_iter(members.map(|member| {
+            let name = member.name.unwrap_or_else(|| member.fingerprint.to_string());
+            match member.revoked {
+                true => format!("{name} (revoked: `tacita member adopt` or `dismiss` it instead)"),
+                false => name,
+            }
+        }));
         if names != self.prune_awaits()? {
             self.store().set_note(AWAITED, &names)?;
         }

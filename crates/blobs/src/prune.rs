@@ -2,7 +2,8 @@
 //!
 //! Another device may be about to cite any live pack, and may sleep for a year first. So a pack is
 //! condemned in one record, and deleted by another once every writer's log cites the first. By
-//! then each record that relies on the pack is in sight, and what it needs is copied out.
+//! then each record that relies on the pack is in sight, and what it needs is copied out. Records
+//! that are kept aside are not in sight, so their author is awaited until the owner decides on them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -72,7 +73,7 @@ impl Blobs<'_> {
         let marks = self.mark(roots, progress)?;
         let mut writer = Writer::new(self, progress, marks.index.clone(), lock.0)?;
 
-        let is_alone = knows_all_writers && self.writers() == [self.store.device()];
+        let is_alone = knows_all_writers && self.claimants() == [self.store.device()];
         let standing = if is_alone { Standing::Deleted } else { Standing::Condemned };
         let mut departures = deletions(&marks.index, &due);
         self.verify_reached(&marks, &writer, progress)?;
@@ -116,7 +117,7 @@ impl Blobs<'_> {
     fn cite(&self, _: &Exclusive) -> Result<bool> {
         let device = self.store.device();
         match self.with_ledger(|ledger| ledger.citation(device))? {
-            Some(citation) if self.writers().contains(&device) => {
+            Some(citation) if self.store.writers(self.space).contains(&device) => {
                 self.store.append(self.space, vec![citation])?;
                 Ok(true)
             }
@@ -127,7 +128,7 @@ impl Blobs<'_> {
     /// The packs whose files may go. It must be known before the roots are read, so that they
     /// include each record that came before a citation.
     fn due(&self) -> Result<BTreeSet<PackId>> {
-        let (writers, present) = (self.writers(), self.folder.present()?);
+        let (writers, present) = (self.claimants(), self.folder.present()?);
         self.with_ledger(|ledger| {
             let deleted = ledger.listings().filter(|l| l.standing == Standing::Deleted);
             let left_over = deleted.map(|l| l.pack.id).filter(|id| present.contains(id));
@@ -158,12 +159,12 @@ impl Blobs<'_> {
     }
 
     fn awaited(&self) -> Result<Vec<Fingerprint>> {
-        let writers = self.writers();
+        let writers = self.claimants();
         self.with_ledger(|ledger| ledger.awaited(&writers))
     }
 
-    fn writers(&self) -> Vec<Fingerprint> {
-        self.store.writers(self.space)
+    fn claimants(&self) -> Vec<Fingerprint> {
+        self.store.claimants(self.space)
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Inventory {
 pub fn inventory(store: &Store, space: SpaceId) -> Result<Inventory> {
     let mut ledger = Ledger::default();
     ledger.catch_up(store, space)?;
-    let awaited = ledger.awaited(&store.writers(space));
+    let awaited = ledger.awaited(&store.claimants(space));
     let mut inventory = Inventory { awaited, ..Inventory::default() };
     for listing in ledger.listings() {
         match listing.standing {

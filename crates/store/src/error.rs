@@ -225,6 +225,15 @@ impl StoreError {
                 "Run `tacita sync` on the device that wrote it. If that device is lost, revoke it."
             }
             Self::Rejected { .. } => "Run `tacita check --repair` on a device that has a good copy.",
+            Self::Damaged { site: Site::KeyFile, .. } => {
+                "Put back a copy of the home's device.keys. Otherwise move the home aside, and run \
+                 `tacita recovery restore --kit FILE --remote URL`."
+            }
+            Self::Damaged { site: Site::Database, .. } => {
+                "Unless `tacita check --repair` can open and mend it, stop the daemon, move the home \
+                 aside, and run `tacita recovery restore --kit FILE --remote URL`. With no kit, \
+                 first run `tacita recovery kit --out FILE`, which needs only the key file."
+            }
             Self::Damaged { .. } => {
                 "With a remote, run `tacita check --repair`. Otherwise stop the daemon and put back \
                  a backup of the whole home, or move the home aside and run `tacita recovery \

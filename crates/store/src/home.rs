@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tacita_core::KeyFile;
+use tacita_core::{KeyFile, OwnerSeed, Passphrase};
 use zeroize::Zeroizing;
 
 use crate::error::Result;
-use crate::{KeystoreKind, Site, StoreError};
+use crate::{KeystoreKind, Site, StoreError, keystore};
 
 const LARGEST_KEY_FILE: usize = 16 << 10;
 
@@ -54,6 +54,16 @@ impl Home {
     /// What guards this home's keys. Needs no unlocking.
     pub fn keystore(&self) -> Result<KeystoreKind> {
         Ok(KeystoreKind::of(self.key_file()?.guard()))
+    }
+
+    /// The owner's seed. It takes the key file alone, and so outlives the database.
+    pub fn owner_seed(&self, passphrase: Option<&Passphrase>) -> Result<OwnerSeed> {
+        let key_file = self.key_file()?;
+        if !key_file.holds_owner_seed() {
+            return Err(StoreError::SeedErased);
+        }
+        keystore::unlock(&key_file, passphrase, KeyFile::open_owner_seed)?
+            .ok_or(StoreError::SeedErased)
     }
 
     pub(crate) fn key_path(&self) -> PathBuf {

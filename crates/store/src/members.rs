@@ -76,6 +76,16 @@ impl Store {
             .collect()
     }
 
+    /// The [writers](Self::writers), and each revoked member whose records in `space` may yet be
+    /// adopted. What any of them may rely on must not be deleted.
+    pub fn claimants(&self, space: SpaceId) -> Vec<Fingerprint> {
+        let revoked = self.catalog().authority.members().into_iter().filter(|it| it.revoked);
+        let undecided = (revoked.map(|member| member.fingerprint))
+            // In doubt, nothing is deleted.
+            .filter(|member| self.may_be_adopted(*member, space).unwrap_or(true));
+        self.writers(space).into_iter().chain(undecided).collect()
+    }
+
     /// Whether `member` may read `space`, or could until it was revoked.
     pub fn is_reader(&self, member: Fingerprint, space: SpaceId) -> bool {
         self.catalog().authority.allows(member, Rights::READ, space)
@@ -173,6 +183,20 @@ impl Store {
         })
     }
 
+    /// Says that `member`'s records will not be adopted, so that it is no
+    /// [claimant](Self::claimants) on this device. The records stay aside.
+    pub fn dismiss(&self, member: Fingerprint) -> Result<()> {
+        self.check_member(member)?;
+        self.set_note(&dismissal(member), &true)
+    }
+
+    fn may_be_adopted(&self, member: Fingerprint, space: SpaceId) -> Result<bool> {
+        let held = self.snapshot(|db, known| holdings(db, known, member))?;
+        let is_aside = |log: &LogId| held.get(log).is_some_and(|holding| holding.aside() > 0);
+        Ok(self.logs(space).iter().any(|log| is_aside(&log.id))
+            && self.note::<bool>(&dismissal(member))?.is_none())
+    }
+
     fn check_member(&self, member: Fingerprint) -> Result<()> {
         let members = self.known()?.catalog.authority.members();
         match members.iter().any(|known| known.fingerprint == member) {
@@ -197,6 +221,10 @@ impl Store {
         }
         Ok(introductions)
     }
+}
+
+fn dismissal(member: Fingerprint) -> String {
+    format!("dismissed {member}")
 }
 
 /// What a home has of one log.

@@ -114,12 +114,7 @@ impl Store {
 
     /// The owner's seed. The keystore is asked anew: an open store does not keep the key to it.
     pub fn owner_seed(&self, passphrase: Option<&Passphrase>) -> Result<OwnerSeed> {
-        let key_file = self.home.key_file()?;
-        if !key_file.holds_owner_seed() {
-            return Err(StoreError::SeedErased);
-        }
-        keystore::unlock(&key_file, passphrase, KeyFile::open_owner_seed)?
-            .ok_or(StoreError::SeedErased)
+        self.home.owner_seed(passphrase)
     }
 
     /// Rewrites the key file without the owner's seed.

@@ -56,6 +56,13 @@ pub struct AdoptRecords {
     pub id: String,
 }
 
+/// Lets a prune free what only a revoked member's late records need.
+#[derive(Serialize, Deserialize)]
+pub struct DismissRecords {
+    /// The member's whole fingerprint.
+    pub id: String,
+}
+
 /// Starts a new epoch in every space. The reply is the number of spaces.
 #[derive(Serialize, Deserialize)]
 pub struct RotateKeys;

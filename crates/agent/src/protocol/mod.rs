@@ -274,6 +274,7 @@ calls! {
     owner list_members(ListMembers) -> Vec<MemberInfo>;
     owner revoke_member(RevokeMember) -> Revoked;
     owner adopt_records(AdoptRecords) -> u64;
+    owner dismiss_records(DismissRecords) -> ();
     owner rotate_keys(RotateKeys) -> usize;
 
     owner list_remotes(ListRemotes) -> Replicas;

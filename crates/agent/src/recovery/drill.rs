@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use zeroize::Zeroizing;
 
 use super::contents::{self, Reach};
-use super::{Backup, control_records};
+use super::{Backup, check_whole, control_records};
 use crate::Failure;
 use crate::protocol::{Drill, Drilled};
 use crate::service::Session;
@@ -66,7 +66,7 @@ fn fill_and_read(
     progress: &Progress,
 ) -> Result<Drilled, Failure> {
     let pulled = tacita_sync::pull(store, remote, progress)?;
-    pulled.verdict()?;
+    check_whole(&pulled)?;
     contents::verify(store, progress)?;
     Ok(Drilled {
         remote: remote.name().to_owned(),

@@ -10,10 +10,11 @@ mod restore;
 
 use tacita_recovery::RecoveryError;
 use tacita_store::{ControlRecord, Home, NewKeystore, OwnerSeed, Progress, Store, StoreError};
-use tacita_sync::Remote;
+use tacita_sync::{Remote, Report};
 
 pub use self::drill::drill;
 pub use self::migrate::{Migrated, migrate};
+pub use self::papers::rescue_kit;
 pub use self::restore::{Restoration, Restored};
 use crate::daemon::address::Lock;
 use crate::{Failure, client};
@@ -77,11 +78,23 @@ impl<'a> Backup<'a> {
 
 fn control_records(remote: &Remote, progress: &Progress) -> Result<Vec<ControlRecord>, Failure> {
     let records = tacita_sync::control_records(&*remote.open()?, progress)?;
-    if records.is_empty() {
+    // `remote add` leaves the root there, and nothing else.
+    if records.len() <= 1 {
         let next_step = "Check the address, and that its disk is mounted. A remote is empty until the first `tacita sync`.";
         return Err(Failure::no(format!("{} holds no backup", remote.url()), next_step));
     }
     Ok(records)
+}
+
+/// A sync ends with a witness. Without one, nothing says how much the remote should hold.
+fn check_whole(pulled: &Report) -> Result<(), Failure> {
+    pulled.verdict()?;
+    pulled.newest.map(drop).ok_or_else(|| {
+        Failure::no(
+            format!("the remote {} shows no finished sync, so it may lack anything", pulled.remote),
+            "Run `tacita sync` on a device that has the data.",
+        )
+    })
 }
 
 /// Ends the home's daemon. No other starts while the lock is held.

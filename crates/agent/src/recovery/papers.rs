@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tacita_audit::{Decision, Event, Receipt};
 use tacita_recovery::KnownRemote;
-use tacita_store::{OwnerSeed, Passphrase, files};
+use tacita_store::{Home, OwnerSeed, Passphrase, files};
 use tacita_sync::{Remote, Remotes};
 use zeroize::Zeroizing;
 
@@ -65,6 +65,12 @@ impl Session<'_> {
             .filter(|seed| seed.fingerprint() == self.store().owner())
             .ok_or_else(others_kit)
     }
+}
+
+/// Writes a kit from a home too damaged to take a receipt or list its remotes. Without one, its backups would be lost too.
+pub fn rescue_kit(home: &Home, passphrase: Option<&str>, path: &Path) -> Result<(), Failure> {
+    let seed = home.owner_seed(passphrase.map(Passphrase::new).as_ref())?;
+    write(path, &tacita_recovery::kit(&seed, &[])?)
 }
 
 fn known(remote: &Remote) -> KnownRemote {

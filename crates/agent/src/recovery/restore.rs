@@ -8,7 +8,7 @@ use serde::Serialize;
 use tacita_store::{Fingerprint, Home, Member, OwnerSeed, Passphrase, Progress, Store};
 use tacita_sync::{Remote, Remotes};
 
-use super::{Cover, contents, lock_out_daemon};
+use super::{Cover, check_whole, contents, lock_out_daemon};
 use crate::Failure;
 use crate::daemon::address::Lock;
 use crate::protocol::Holdings;
@@ -72,7 +72,7 @@ impl<'a> Restoration<'a> {
             newest: pulled.newest,
             holdings: contents::count(store)?,
             settings_from: self.inherit_settings()?,
-            damage: pulled.verdict().err().map(Failure::from),
+            damage: check_whole(&pulled).err(),
         })
     }
 

@@ -10,7 +10,7 @@ use tacita_vault::{GLOBAL, Label, ProjectName};
 use super::Session;
 use crate::Failure;
 use crate::protocol::{
-    AdoptRecords, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys, Seed,
+    AdoptRecords, DismissRecords, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys, Seed,
 };
 
 impl Session<'_> {
@@ -45,7 +45,7 @@ impl Session<'_> {
         let kit = kit.as_ref().map(Seed::open).transpose()?;
         // The receipt follows, since a device that the kit is about to clear can write none yet.
         self.store().revoke(member, kit.as_ref())?;
-        self.wake("sync");
+        self.sync_soon();
         self.reload()?;
         self.record_change(format!("member revoke {member}"))?;
         Ok(Revoked { rotate: self.readable_by(member)? })
@@ -55,14 +55,23 @@ impl Session<'_> {
         let member = fingerprint(&id)?;
         self.record_change(format!("member adopt {member}"))?;
         let adopted = self.store().adopt(member)?;
-        self.wake("sync");
+        self.sync_soon();
         self.reload().map(|()| adopted)
+    }
+
+    pub(crate) fn dismiss_records(
+        &self,
+        DismissRecords { id }: DismissRecords,
+    ) -> Result<(), Failure> {
+        let member = fingerprint(&id)?;
+        self.record_change(format!("member dismiss {member}"))?;
+        Ok(self.store().dismiss(member)?)
     }
 
     pub(crate) fn rotate_keys(&self, _: RotateKeys) -> Result<usize, Failure> {
         self.record_change("keys rotate".to_owned())?;
         let spaces = self.store().rotate()?;
-        self.wake("sync");
+        self.sync_soon();
         Ok(spaces)
     }
 

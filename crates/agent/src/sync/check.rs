@@ -14,8 +14,8 @@ const PACKS_NAMED: usize = 3;
 const MEND: &str = "`tacita check --repair` mends it from a remote that has a copy.";
 const NO_COPY: &str = "No remote that was reached has a good copy. Add one that has, and repair again. Otherwise \
     forget the snapshots and remove the files that need it, and run `tacita snapshot prune`.";
-const NO_RECORDS: &str = "No remote that was reached can mend it. `tacita recovery restore` makes a new home from one; \
-    `tacita secret export` saves what this one can still read.";
+const NO_RECORDS: &str = "No remote that was reached can mend it. `tacita secret export` saves what this home can still \
+    read. Then stop the daemon, move the home aside, and run `tacita recovery restore`.";
 
 impl Session<'_> {
     pub(crate) fn check_copies(

@@ -15,6 +15,7 @@ const OWNER_ONLY: &[&str] = &[
     "hermes restore",
     "hermes uninstall",
     "member adopt",
+    "member dismiss",
     "member revoke",
     "project link",
     "project unlink",

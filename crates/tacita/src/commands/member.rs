@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
-use tacita_agent::protocol::{AdoptRecords, ListMembers, MemberInfo, RevokeMember, Revoked, Seed};
+use tacita_agent::protocol::{
+    AdoptRecords, DismissRecords, ListMembers, MemberInfo, RevokeMember, Revoked, Seed,
+};
 
 use super::{Outcome, recovery};
 use crate::context::Context;
@@ -43,6 +45,11 @@ enum Action {
         /// Its name, or the start of its id
         member: String,
     },
+    /// Decide against those records, so that a prune stops keeping file content for them
+    Dismiss {
+        /// Its name, or the start of its id
+        member: String,
+    },
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
@@ -51,6 +58,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
         Action::List => list(context, &members),
         Action::Revoke { member, kit } => revoke(context, find(&members, &member)?, &kit),
         Action::Adopt { member } => adopt(context, find(&members, &member)?),
+        Action::Dismiss { member } => dismiss(context, find(&members, &member)?),
     }
 }
 
@@ -121,7 +129,26 @@ fn adopt(context: &Context, member: &MemberInfo) -> Outcome {
         0 => {
             format!("Nothing of {name} is kept aside. `tacita sync` fetches what the remotes have.")
         }
-        _ => format!("Took in {} of {name}, which stays revoked.", count(adopted, "record")),
+        _ => format!(
+            "Took in {} of {name}, which stays revoked. `tacita sync` fetches their files.",
+            count(adopted, "record")
+        ),
+    })
+}
+
+fn dismiss(context: &Context, member: &MemberInfo) -> Outcome {
+    let name = title(member);
+    if !member.revoked {
+        return Err(Failure::usage(
+            format!("{name} is not revoked"),
+            "Only a revoked device has records that are kept aside.",
+        ));
+    }
+    let refusal = Failure::usage(format!("{name} was not dismissed"), "Pass `--yes` to confirm.");
+    context.confirm(&format!("Give up the files that {name} stored too late?"), refusal)?;
+    context.client()?.call(&DismissRecords { id: member.id.clone() })?;
+    context.report(&json!({ "dismissed": member.id }), || {
+        format!("`tacita snapshot prune` no longer waits for {name}.")
     })
 }
 

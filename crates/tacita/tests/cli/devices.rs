@@ -134,6 +134,39 @@ fn a_lost_laptop_is_shut_out_and_its_late_work_waits_for_the_owner() {
 }
 
 #[test]
+fn a_prune_keeps_what_late_records_need_until_the_owner_decides() {
+    for decision in ["adopt", "dismiss"] {
+        let pair @ Pair { laptop, desk, .. } = &Pair::new();
+        let (id, content) = (id_of(laptop), letters(5000));
+        laptop.write("tree/file", &content);
+        laptop.tacita(["snapshot", "create", "tree"]).ok();
+        laptop.tacita(["sync"]).ok();
+        desk.tacita(["sync"]).ok();
+        disconnect(desk);
+        desk.tacita(["member", "dismiss", &id, "--yes"]).exits(2).says("not revoked");
+        desk.bash(&format!(
+            "tacita member revoke {id} --yes && tacita snapshot forget latest --yes"
+        ))
+        .ok();
+        laptop.write("tree/late", "late");
+        laptop.bash("tacita snapshot create tree && tacita sync").ok();
+        reconnect(desk, pair);
+        desk.bash("tacita sync && tacita snapshot prune && tacita sync").ok().says("member adopt");
+
+        desk.tacita(["member", decision, &id, "--yes"]).ok();
+        desk.bash("tacita sync && tacita snapshot prune && tacita sync && tacita check")
+            .ok()
+            .hides("member adopt");
+        if decision == "adopt" {
+            desk.tacita(["snapshot", "restore", "latest", "--to", "out"]).ok();
+            assert_eq!(desk.read("out/tree/file"), content);
+        } else {
+            assert_eq!(desk.bash("find $TACITA_HOME/packs -type f -size +0").ok().stdout, "");
+        }
+    }
+}
+
+#[test]
 fn the_kit_decides_between_devices_that_revoked_each_other() {
     let pair @ Pair { laptop, desk, kit } = &Pair::new();
     let thief = id_of(desk);

@@ -1,14 +1,16 @@
 //! `tacita recovery kit`, `shares` and `seal`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use tacita_agent::Failure;
 use tacita_agent::protocol::{Papers, RawPath, SealSeed, SeedSource, WritePapers};
+use tacita_agent::recovery::rescue_kit;
+use tacita_agent::{Failure, Kind};
 
 use super::{Words, passphrase_of, seed_in};
 use crate::commands::Outcome;
 use crate::context::Context;
+use crate::output;
 
 #[derive(clap::Args)]
 pub(super) struct KitArgs {
@@ -42,12 +44,29 @@ struct Earlier {
 }
 
 pub(super) fn kit(context: &Context, args: &KitArgs) -> Outcome {
-    let files = args.from.write(context, Papers::Kit(RawPath::absolute(&args.out)?))?;
+    let files = match args.from.write(context, Papers::Kit(RawPath::absolute(&args.out)?)) {
+        Err(damage) if damage.kind == Kind::No && args.from.from.is_empty() => {
+            return rescue(context, &args.out, &damage);
+        }
+        written => written?,
+    };
     context.report(&json!({ "out": files.first() }), || {
         format!(
             "Wrote {}. With any one remote it opens everything, so print it and delete the file.\n\
              Then type its words into `tacita recovery seal --kit -`, which checks the paper and erases the seed here.",
             args.out.display()
+        )
+    })
+}
+
+fn rescue(context: &Context, out: &Path, damage: &Failure) -> Outcome {
+    let (home, path) = (context.home()?, RawPath::absolute(out)?);
+    rescue_kit(&home, passphrase_of(&home)?.as_deref().map(String::as_str), &path.0)?;
+    output::note(&format!("warning: {damage}. So this kit lists no remote, and left no receipt."));
+    context.report(&json!({ "out": path }), || {
+        format!(
+            "Wrote {}. With any one remote it opens everything, so keep it safe.",
+            out.display()
         )
     })
 }

@@ -58,6 +58,7 @@ fn remotes_are_added_counted_and_removed() {
     sandbox.bash("tacita remote add inner $TACITA_HOME/copy").exits(2).says("inside the home");
     sandbox.tacita(["remote", "add", "s3", "s3://bucket"]).exits(2).says("AWS_ACCESS_KEY_ID");
     sandbox.tacita(["--agent", "bot", "remote", "add", "own", "own"]).exits(3);
+    sandbox.bash("touch file && tacita remote add file file").exits(3).says("not a folder");
     sandbox.tacita(["sync", "nope"]).exits(2).says("remote list");
     sandbox.tacita(["config", "set", "copies", "none"]).exits(2);
     sandbox.tacita(["config", "set", "sync_minutes", "nan"]).exits(2);
@@ -172,6 +173,32 @@ fn repair_mends_home_and_remotes_from_whichever_copy_is_good() {
         (sandbox.read("out/tree/file"), sandbox.scrub(&value)),
         (content, "{{SECRET:KEY}}".to_owned())
     );
+}
+
+#[test]
+fn a_home_that_lost_its_database_still_gives_the_kit_for_its_remote() {
+    let sandbox = with_remote();
+    let value = sandbox.store("KEY");
+    sandbox.bash("tacita sync && tacita daemon stop && : > $TACITA_HOME/store.db").ok();
+    sandbox.tacita(["check", "--repair"]).exits(1).says("recovery kit").says("recovery restore");
+    sandbox.tacita(["--agent", "bot", "recovery", "kit", "--out", "kit"]).exits(3);
+    sandbox.tacita(["recovery", "kit", "--out", "kit"]).ok().says("no receipt");
+    assert_eq!(restored(&sandbox).value_of("{{SECRET:KEY}}"), value);
+}
+
+#[test]
+fn a_remote_on_which_no_sync_has_finished_does_not_pass_for_a_backup() {
+    let sandbox = with_remote();
+    sandbox.store("KEY");
+    sandbox.tacita(["recovery", "kit", "--out", "kit"]).ok();
+    let restore =
+        "TACITA_HOME=$PWD/new tacita recovery restore --kit kit --remote usb --keystore file";
+    for command in ["tacita recovery drill --kit kit", restore] {
+        sandbox.bash(command).exits(1).says("holds no backup");
+    }
+    assert!(!sandbox.path("new").exists());
+    sandbox.bash("tacita sync && rm -r usb/*/witness usb/*/logs").ok();
+    sandbox.bash("tacita recovery drill --kit kit").exits(1).says("no finished sync");
 }
 
 #[test]
