@@ -22,7 +22,7 @@ impl Folded {
             rest = tail;
         }
         folded.make_ascii_lowercase();
-        Self(folded)
+        Self(without_thousands_commas(folded))
     }
 }
 
@@ -32,6 +32,20 @@ impl Deref for Folded {
     fn deref(&self) -> &str {
         &self.0
     }
+}
+
+/// `1,200` is `1200`.
+fn without_thousands_commas(mut text: Zeroizing<String>) -> Zeroizing<String> {
+    let groups_digits = |&at: &usize| {
+        let (before, after) = (&text.as_bytes()[..at], &text.as_bytes()[at + 1..]);
+        before.last().is_some_and(u8::is_ascii_digit)
+            && after.iter().take(4).take_while(|byte| byte.is_ascii_digit()).count() == 3
+    };
+    let commas: Vec<_> = text.match_indices(',').map(|(at, _)| at).filter(groups_digits).collect();
+    for at in commas.into_iter().rev() {
+        text.remove(at);
+    }
+    text
 }
 
 /// ASCII and unified ideographs need no Unicode tables, which are slow.
@@ -50,7 +64,7 @@ fn push_normalised(folded: &mut String, text: &str) {
     for c in bare.nfc() {
         match ascii_spelling(c) {
             Some(spelling) => folded.push_str(spelling),
-            None => folded.push(c),
+            None => folded.push(ascii_digit(c).unwrap_or(c)),
         }
     }
 }
@@ -67,6 +81,12 @@ fn is_ignored(c: char) -> bool {
         // Soft hyphen, joiners, direction marks and variation selectors
         | '\u{AD}' | '\u{200C}'..='\u{200F}' | '\u{2060}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}'
     )
+}
+
+/// The Arabic, Persian, Devanagari, Bengali and Thai digits.
+fn ascii_digit(c: char) -> Option<char> {
+    let zeros = [0x660, 0x6F0, 0x966, 0x9E6, 0xE50];
+    zeros.iter().find_map(|&zero| char::from_digit(u32::from(c).checked_sub(zero)?, 10))
 }
 
 /// What is typed for the letters and signs that Unicode does not decompose.

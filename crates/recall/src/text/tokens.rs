@@ -57,6 +57,10 @@ fn compound<'a>(text: &'a str, each: &mut impl FnMut(Token<'a>)) -> usize {
             "s" | "d" | "m" | "ll" | "re" | "ve" => each(Token::Word(first)),
             _ => {
                 each(Token::Word(first));
+                // "O'Brien" is also typed "obrien".
+                if first.len() == 1 && !clitic.is_empty() {
+                    each(Token::Link(first, clitic));
+                }
                 return end;
             }
         }

@@ -58,3 +58,11 @@ fn no_character_is_syntax() {
         assert_first(query, "The nas is full", &["Buy milk"]);
     }
 }
+
+#[test]
+fn a_number_or_name_is_found_in_its_other_spellings() {
+    assert_first("1200", "Rent is $1,200", &["Room 1, 200 seats", "1,2000"]);
+    assert_first("1,200,000", "It sold for 1200000", &["Rent is 1,200"]);
+    assert_first("42", "الغرفة ٤٢", &["Room 24"]);
+    assert_first("obrien", "O’Brien has the boat", &["Brian has the car"]);
+}
