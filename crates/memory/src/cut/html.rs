@@ -2,30 +2,9 @@
 
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
+use super::furniture::Furniture;
 use super::{Block, Document, Kind, Lines};
 
-const DROPPED: [&str; 15] = [
-    "script", "style", "noscript", "template", "svg", "iframe", "object", "canvas", "nav",
-    "footer", "button", "select", "dialog", "textarea", "menu",
-];
-/// Roles, classes and ids of the same.
-const FURNITURE: [&str; 12] = [
-    "navigation",
-    "banner",
-    "contentinfo",
-    "search",
-    "nav",
-    "navbar",
-    "menu",
-    "sidebar",
-    "breadcrumb",
-    "breadcrumbs",
-    "cookie-banner",
-    "footer",
-];
-const VOID: [&str; 9] = ["br", "hr", "img", "input", "meta", "link", "source", "wbr", "area"];
-/// These may go unclosed, so dropping one could drop the rest of the page.
-const UNCLOSED: [&str; 9] = ["html", "body", "p", "li", "dt", "dd", "tr", "td", "th"];
 const BLOCKS: [&str; 18] = [
     "p",
     "div",
@@ -76,8 +55,7 @@ struct Page {
     text: String,
     kind: Option<Kind>,
     line: Option<usize>,
-    /// The element whose content is being passed over, and how many of its name are open.
-    dropping: Option<(String, usize)>,
+    dropping: Option<Furniture>,
     /// For each open list, the next item's number if it is ordered.
     lists: Vec<Option<u64>>,
     table: Option<Table>,
@@ -90,6 +68,11 @@ struct Page {
 struct Table {
     rows: usize,
     cells: usize,
+    has_header: bool,
+    /// In the cell being read.
+    paragraphs: usize,
+    /// How many tables are open inside that cell.
+    nested: usize,
 }
 
 impl Page {
@@ -98,32 +81,26 @@ impl Page {
         let attribute = |name: &str| {
             tag.attributes.get(name.as_bytes()).map(|it| String::from_utf8_lossy(&it.value))
         };
-        if let Some((dropped, depth)) = &mut self.dropping {
-            *depth += usize::from(*dropped == name && !tag.self_closing);
+        if self.dropping.as_mut().is_some_and(|furniture| furniture.holds(&name, tag)) {
             return;
         }
-        let labels = ["role", "class", "id"].map(|it| attribute(it).unwrap_or_default());
-        let is_furniture =
-            labels.iter().flat_map(|it| it.split(' ')).any(|it| FURNITURE.contains(&it));
-        let style = attribute("style").unwrap_or_default().replace(' ', "");
-        let is_hidden = attribute("hidden").is_some() || style.contains("display:none");
-        let is_heading = heading_level(&name).is_some();
-        let has_content = !tag.self_closing && !VOID.contains(&&*name);
-        let is_unwanted = DROPPED.contains(&&*name)
-            || (is_hidden && !matches!(&*name, "html" | "body"))
-            || (is_furniture && !is_heading && !UNCLOSED.contains(&&*name));
-        if has_content && is_unwanted {
-            self.dropping = Some((name.into_owned(), 1));
+        self.dropping = Furniture::starting_at(&name, tag);
+        if self.dropping.is_some() {
             return;
         }
+        self.follow_table(&name);
         match &*name {
             "br" => self.end_line(),
             "sup" => self.text.push('^'),
             "a" => self.link = attribute("href").map(Into::into),
             "img" => self.write(&attribute("alt").unwrap_or_default()),
+            "del" | "s" | "strike" => self.write("~~"),
+            _ if self.table.as_ref().is_some_and(|table| table.nested > 0) => {
+                self.part_words(&name)
+            }
             "td" | "th" => self.start_cell(),
             "tr" => self.end_row(),
-            _ if self.table.is_some() && !is_heading && name != "table" => self.write(" "),
+            _ if self.table.is_some() => self.part_words(&name),
             "table" => {
                 self.start(Kind::Table);
                 self.table = Some(Table::default());
@@ -147,10 +124,11 @@ impl Page {
     }
 
     fn close(&mut self, name: &str) {
-        if let Some((dropped, depth)) = &mut self.dropping {
-            *depth -= usize::from(dropped == name);
-            self.dropping.take_if(|(_, depth)| *depth == 0);
-            return;
+        if self.dropping.is_some() {
+            let ended = self.dropping.take_if(|furniture| furniture.ends_at(name));
+            if ended.is_none_or(|furniture| furniture.is(name)) {
+                return;
+            }
         }
         match name {
             "a" => {
@@ -162,7 +140,15 @@ impl Page {
                 }
                 self.link = None;
             }
-            "table" => self.flush(),
+            "del" | "s" | "strike" => self.write("~~"),
+            // "3rd" is no power.
+            "sup" if ["^st", "^nd", "^rd", "^th"].iter().any(|it| self.text.ends_with(it)) => {
+                self.text.remove(self.text.len() - "^th".len());
+            }
+            "table" => match &mut self.table {
+                Some(table) if table.nested > 0 => table.nested -= 1,
+                _ => self.flush(),
+            },
             _ if self.table.is_some() => {}
             "ul" | "ol" => {
                 self.lists.pop();
@@ -172,6 +158,36 @@ impl Page {
             }
             _ if name == "pre" || heading_level(name).is_some() => self.flush(),
             _ => self.part(name),
+        }
+    }
+
+    /// A table with no header and whole blocks in a cell only lays the page out, so it is read as if it were not there.
+    fn follow_table(&mut self, opened: &str) {
+        let Some(table) = &mut self.table else { return };
+        match opened {
+            "td" => table.paragraphs = 0,
+            "th" => table.has_header = true,
+            "p" => table.paragraphs += 1,
+            _ => {}
+        }
+        let holds_blocks = table.paragraphs > 1
+            || matches!(opened, "table" | "pre" | "ul" | "ol")
+            || heading_level(opened).is_some();
+        if table.has_header || !holds_blocks {
+            table.nested += usize::from(opened == "table");
+            return;
+        }
+        if table.rows == 0 {
+            self.text = self.text.trim_start_matches("| ").replace(" | ", "\n");
+            (self.table, self.kind) = (None, None);
+        }
+        self.flush();
+    }
+
+    /// Inside a cell, only markup within a word leaves no space.
+    fn part_words(&mut self, name: &str) {
+        if !matches!(name, "b" | "i" | "u" | "em" | "strong" | "span" | "code" | "sub" | "wbr") {
+            self.write(" ");
         }
     }
 
@@ -239,7 +255,7 @@ impl Page {
         let Some(table) = self.table.as_mut().filter(|table| table.cells > 0) else { return };
         let rule =
             if table.rows == 0 { "| --- ".repeat(table.cells) + "|\n" } else { String::new() };
-        *table = Table { rows: table.rows + 1, cells: 0 };
+        (table.rows, table.cells) = (table.rows + 1, 0);
         self.write(" |");
         self.text += "\n";
         self.text += &rule;

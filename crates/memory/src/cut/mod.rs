@@ -4,6 +4,7 @@
 //! where it hurts least, and small ones are joined. Each card starts with the headings above it: `Port 8080` means
 //! nothing without them, and would be taken for a copy of the same words under another heading.
 
+mod furniture;
 mod html;
 mod markdown;
 mod split;

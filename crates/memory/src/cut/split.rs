@@ -22,6 +22,8 @@ enum Seam {
     Clause,
     Sentence,
     Line,
+    /// Before a line that follows a blank one, or the end of a sentence.
+    Paragraph,
     /// Before a line that is not indented, and so starts an item or a definition.
     Item,
 }
@@ -91,9 +93,12 @@ fn best_seam(text: &str, usual: usize, most: usize, kind: Kind) -> usize {
 fn seam(before: &str, next: char, kind: Kind) -> Seam {
     let Some(last) = before.chars().next_back() else { return Seam::Letter };
     if last == '\n' && kind != Kind::Prose {
-        return match next {
-            ' ' | '\t' | '}' | ')' | '\n' => Seam::Line,
-            _ => Seam::Item,
+        let is_continued = matches!(next, ' ' | '\t' | '}' | ')' | '\n')
+            || (kind == Kind::List && next.is_lowercase());
+        return match is_continued {
+            true if before.ends_with("\n\n") || before.ends_with(".\n") => Seam::Paragraph,
+            true => Seam::Line,
+            false => Seam::Item,
         };
     }
     if next.is_whitespace() {

@@ -73,8 +73,9 @@ impl Format {
         let after_bracket = start.trim_start_matches('[').trim_start();
         let is_json =
             after_bracket.strip_prefix('{').is_some_and(|it| it.trim_start().starts_with('"'));
-        let is_page =
-            ["<!doctype html", "<html", "<body", "<head"].iter().any(|it| start.starts_with(it));
+        let has_preamble = start.starts_with("<?xml") || start.starts_with("<!--");
+        let is_page = (has_preamble && start.contains("<html"))
+            || ["<!doctype html", "<html", "<body", "<head"].iter().any(|it| start.starts_with(it));
         match extension.parse() {
             Ok(Self::Text) | Err(_) if is_json => Self::Jsonl,
             Ok(Self::Text) | Err(_) if is_page => Self::Html,

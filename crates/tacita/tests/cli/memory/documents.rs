@@ -110,3 +110,35 @@ fn text_without_seams_is_cut_without_loss() {
     assert!(cards[0].ends_with('。') && cards.iter().all(|card| !card.starts_with('\u{301}')));
     assert!(records.iter().all(|record| cards.iter().any(|card| card.contains(record))));
 }
+
+#[test]
+fn dropping_an_element_takes_nothing_else_of_the_page() {
+    let page = "<?xml version='1.0'?><html><h1>Cafe<a class=headerlink href=#top>#</a></h1>\
+        <section id=menu><p>Soup is <del>5</del> 4 from 3<sup>rd</sup> May.</section>\
+        <p hidden>unseen<p>Closed on Monday.<div><p style='VISIBILITY: hidden'>unseen</div>\
+        <ul><li hidden>unseen<ul><li>unseen</ul><li>Tea<li hidden>unseen</ul><p>Cash only.";
+    let expected =
+        "Cafe\n\nSoup is ~~5~~ 4 from 3rd May.\n\nClosed on Monday.\n\n- Tea\n\nCash only.";
+    assert_eq!(texts(&cut("saved page", page)), [expected]);
+}
+
+#[test]
+fn a_table_that_lays_out_a_page_is_seen_through_and_one_of_data_stays_whole() {
+    let page = "<table><tr><td><p>One.<p>Two.<table><tr><th>Host<th>Ports\
+        <tr><td>nas-<b>01</b><td><table><tr><td>22<td>80</table><tr><td>nas-02<td>443</table></table>";
+    let expected =
+        "One.\n\nTwo.\n\n| Host | Ports |\n| --- | --- |\n| nas-01 | 22 80 |\n| nas-02 | 443 |";
+    assert_eq!(texts(&cut("page.html", page)), [expected]);
+}
+
+#[test]
+fn indented_text_is_cut_between_its_sentences() {
+    let clause = |number| {
+        format!(
+            "    Clause {number} binds\n{}    and ends here.\n\n",
+            "    each party to it\n".repeat(7)
+        )
+    };
+    let cards = texts(&cut("terms.txt", &(0..30).map(clause).collect::<String>()));
+    assert!(cards.len() > 2 && cards.iter().all(|card| card.ends_with("here.")), "{cards:#?}");
+}
