@@ -48,8 +48,10 @@ impl Screen {
 
     pub(crate) fn find(&self, text: &str) -> Option<Leak> {
         self.find_as_written(text).or_else(|| {
-            let hides = !text.is_ascii() && text.contains(is_invisible);
-            hides.then(|| self.find_as_written(&text.replace(is_invisible, ""))).flatten()
+            // Whatever writes Markdown escapes the underscores of a token.
+            let hides = text.contains("\\_") || (!text.is_ascii() && text.contains(is_invisible));
+            let bare = || text.replace(is_invisible, "").replace("\\_", "_");
+            hides.then(|| self.find_as_written(&bare())).flatten()
         })
     }
 
