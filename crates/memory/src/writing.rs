@@ -10,6 +10,7 @@ use tacita_store::{Store, Version};
 use crate::card::MAX_REFS;
 use crate::error::Result;
 use crate::history::History;
+use crate::id::IdKey;
 use crate::import::Incoming;
 use crate::memory::Batch;
 use crate::record::{Body, Mark};
@@ -52,9 +53,12 @@ impl Memory {
         corrects: Option<CardId>,
     ) -> Result<Added> {
         card.trust = card.trust.min(actor.trust);
-        let id = self.key(store)?.id_of(&card);
+        let key = self.key(store)?;
+        let id = key.id_of(&card);
         let history = self.history(id);
-        if !actor.is_operator() && history.is_some_and(History::is_forgotten) {
+        let is_forgotten =
+            history.map_or_else(|| self.is_forgotten_unscoped(&key, &card), History::is_forgotten);
+        if is_forgotten && !actor.is_operator() {
             return Err(MemoryError::Forgotten);
         }
         // The owner's correction of an agent's card is for that agent alone, as the card was.
@@ -105,7 +109,8 @@ impl Memory {
             let agent = agent.filter(|_| actor.is_operator()).or_else(|| actor.agent.clone());
             let writer = Actor { agent, ..Actor::owner() };
             // An export masks values that were stored later, which changes the text but not the card.
-            let exported_as = exported_as.filter(|&id| self.history(id).is_some());
+            let exported_as =
+                exported_as.filter(|&id| is_masked(&card) && self.history(id).is_some());
             let id = exported_as.unwrap_or_else(|| key.id_of(&card));
             let additions = shelves.entry(writer.shelf().to_owned()).or_default();
             match (self.get(&writer, id), self.history(id)) {
@@ -119,6 +124,7 @@ impl Memory {
                     }
                 }
                 (_, Some(history)) if is_out_of_use(history, &writer) => imported.forgotten += 1,
+                (_, None) if self.is_forgotten_unscoped(&key, &card) => imported.forgotten += 1,
                 _ if additions.join(id, card) => {
                     additions.new += 1;
                     imported.ids.push(id);
@@ -162,6 +168,12 @@ impl Memory {
         Ok(())
     }
 
+    /// What was forgotten for everyone does not come back under a scope.
+    fn is_forgotten_unscoped(&self, key: &IdKey, card: &Card) -> bool {
+        let unscoped = || key.id_of(&Card { scope: None, ..card.clone() });
+        card.scope.is_some() && self.history(unscoped()).is_some_and(History::is_forgotten)
+    }
+
     fn check_room(&self, shelf: &str, more: usize) -> Result<()> {
         let count = self.counts.get(shelf).copied().unwrap_or(0);
         if count + more > MAX_CARDS { Err(MemoryError::Full) } else { Ok(()) }
@@ -196,6 +208,10 @@ impl Additions {
             }
         }
     }
+}
+
+fn is_masked(card: &Card) -> bool {
+    card.fields().any(|(_, text)| text.contains("{{SECRET:"))
 }
 
 fn is_out_of_use(history: &History, writer: &Actor) -> bool {

@@ -118,3 +118,23 @@ fn a_list_of_several_pages_is_whole_and_in_order() {
     sandbox.import_texts(&facts);
     assert_eq!(sandbox.card_texts(&["list"]), facts);
 }
+
+#[test]
+fn a_line_that_was_edited_in_an_export_is_imported() {
+    let sandbox = Sandbox::new();
+    sandbox.add(&["Lunch is at noon"]);
+    sandbox.memory(&["export", "--out", "all.jsonl"]).ok();
+    sandbox.import("edited.jsonl", sandbox.read("all.jsonl").replace("noon", "one")).ok();
+    assert_eq!(sandbox.card_texts(&["list"]), ["Lunch is at noon", "Lunch is at one"]);
+}
+
+#[test]
+fn a_scope_does_not_bring_a_forgotten_card_back() {
+    let (sandbox, text) = (Sandbox::new(), "Ravi lives at 4 Elm Street");
+    sandbox.memory(&["forget", &sandbox.add(&[text])]).ok();
+    sandbox.write("ravi.txt", text);
+    let imported = sandbox.memory(&["import", "ravi.txt", "--scope", "project:shop"]).ok().json();
+    assert_eq!(imported["forgotten"], 1);
+    sandbox.memory(&["add", text, "--scope", "project:shop", "--agent", "bot"]).exits(1);
+    assert!(sandbox.cards(&["list"]).is_empty());
+}
