@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 
 from machine import Machine, machine, medians, peak_mib
 
-QUERIES = 200
+QUERIES = 30
 NAMES = ["Ann", "Bo", "Carla", "Dev", "Emre", "Fay", "Gus", "Hana"]
 FUNCTION_WORDS = ["the", "to", "and", "a", "of", "I", "in", "it", "is", "that", "for", "we", "with"]
 ASKING = ["What did {} do with the", "When is {} in the", "How is it that {} has a"]

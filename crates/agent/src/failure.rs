@@ -4,9 +4,9 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use tacita_audit::AuditError;
+use tacita_blobs::BlobError;
 use tacita_boundary::{RunError, ShellError};
 use tacita_snapshot::SnapshotError;
-use tacita_blobs::BlobError;
 use tacita_store::{Class, StoreError};
 use tacita_sync::SyncError;
 use tacita_vault::VaultError;

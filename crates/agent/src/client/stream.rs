@@ -67,7 +67,11 @@ impl Client {
     }
 
     /// Has the daemon do long work, and gives `show` its stage several times a second.
-    pub fn task<T: Task>(&self, task: &T, mut show: impl FnMut(Stage)) -> Result<T::Reply, Failure> {
+    pub fn task<T: Task>(
+        &self,
+        task: &T,
+        mut show: impl FnMut(Stage),
+    ) -> Result<T::Reply, Failure> {
         let mut socket = &self.redial()?;
         send(socket, &self.caller, T::NAME, task)?;
         receive::<()>(socket)?;

@@ -25,10 +25,17 @@ pub(crate) struct Chore {
 const CHORES: &[Chore] = &[
     crate::sync::CHORE,
     crate::sync::ANCHOR,
-crate::memory::CHORE, crate::memory::EMBEDDING, crate::drive::CHORE,
-    crate::standing::heartbeat::CHORE, 
+    crate::memory::CHORE,
+    crate::memory::EMBEDDING,
+    crate::drive::CHORE,
+    crate::standing::heartbeat::CHORE,
     Chore { name: "snapshots", every: Duration::from_secs(1), run: crate::snapshots::watch },
-    Chore { name: "Hermes snapshots", every: Duration::from_secs(60), run: crate::hermes::backup::keep_schedules },];
+    Chore {
+        name: "Hermes snapshots",
+        every: Duration::from_secs(60),
+        run: crate::hermes::backup::keep_schedules,
+    },
+];
 
 /// The running chores. Their threads end when this is dropped.
 #[derive(Default)]
@@ -63,7 +70,9 @@ impl Chores {
 impl Chore {
     fn repeat(&self, rung: &Receiver<()>, shared: &Weak<Shared>) {
         while rung.recv_timeout(self.every) != Err(RecvTimeoutError::Disconnected) {
-            let Some(shared) = shared.upgrade().filter(|shared| shared.has_its_home()) else { return };
+            let Some(shared) = shared.upgrade().filter(|shared| shared.has_its_home()) else {
+                return;
+            };
             let _busy = shared.busy.clone();
             let run = |session: &Session<'_>| (self.run)(session, &shared.progress());
             match shared.with_session(&Caller::default(), run) {

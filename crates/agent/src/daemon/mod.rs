@@ -160,7 +160,10 @@ fn start(
         stop: stop.clone(),
     });
     shared.with_service(Service::serve_routes)?;
-    shared.chores.start(&Arc::downgrade(&shared)).map_err(|error| cannot("start its timers", &error))?;
+    shared
+        .chores
+        .start(&Arc::downgrade(&shared))
+        .map_err(|error| cannot("start its timers", &error))?;
     thread::spawn(move || signals.forever().next().map(|_| stop.send(Ending::Stopped)));
     let accepting = Arc::clone(&shared);
     thread::spawn(move || accept(&listener, &accepting));

@@ -10,8 +10,8 @@ mod drive;
 mod embedding;
 pub(crate) mod frame;
 mod home;
-mod memory;
 mod members;
+mod memory;
 mod path;
 mod recovery;
 mod routes;
@@ -32,8 +32,8 @@ use tacita_vault::{Label, Value};
 pub use self::drive::*;
 pub use self::embedding::*;
 pub use self::home::*;
-pub use self::memory::*;
 pub use self::members::*;
+pub use self::memory::*;
 pub use self::path::RawPath;
 pub use self::recovery::*;
 pub use self::routes::*;
@@ -312,5 +312,6 @@ calls! {
 }
 
 fn to_json<T: Serialize>(reply: T) -> Result<serde_json::Value, Failure> {
-    serde_json::to_value(reply).map_err(|error| Failure::usage(error, "Use paths that are valid UTF-8."))
+    serde_json::to_value(reply)
+        .map_err(|error| Failure::usage(error, "Use paths that are valid UTF-8."))
 }

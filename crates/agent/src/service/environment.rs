@@ -141,10 +141,7 @@ impl Session<'_> {
     ) -> Result<(), Failure> {
         // A program's name comes from the command's text, where a value may have been typed by mistake.
         let scrubber = self.scrubber()?;
-        let programs = programs
-            .iter()
-            .map(|program| scrubber.scrub_text(program))
-            .collect();
+        let programs = programs.iter().map(|program| scrubber.scrub_text(program)).collect();
         self.record(Receipt { programs, secrets, exit: Some(exit), ..Receipt::new(Event::Command) })
     }
 }

@@ -90,9 +90,10 @@ impl Key {
             Self::OwnerSenders => {
                 ("owner_senders", "The chat senders who are you, and so share their private cards")
             }
-            Self::RecallTokens => {
-                ("recall_tokens", "How many tokens of cards Hermes gets with a message; 1000 by default")
-            }
+            Self::RecallTokens => (
+                "recall_tokens",
+                "How many tokens of cards Hermes gets with a message; 1000 by default",
+            ),
             Self::DisabledTools => {
                 ("disabled_tools", "Agent tools, or groups of them, to turn off")
             }
@@ -102,15 +103,37 @@ impl Key {
             ),
             Self::SaveRoot => ("save_root", "The only folder from which `tacita_save` reads"),
             Self::FetchRoot => ("fetch_root", "The only folder into which `tacita_fetch` writes"),
-            Self::FilesFolder => ("files_folder", "The drive's folder for what `tacita_save` keeps; `Files` by default"),
-            Self::MemoryFolder => ("memory_folder", "Where an agent's MEMORY.md and USER.md are, if not in Hermes's home"),
-            Self::RootName => ("root_name", "The drive's folder for restore points; `Memory Mirror` by default"),
-            Self::SettleMinutes => ("settle_minutes", "How long changed memory rests before it is mirrored; 30 by default"),
-            Self::KeepDays => ("keep_days", "How long restore points of memory are kept; 9 by default"),
-            Self::Prune => ("prune", "Whether old restore points of memory are erased: `on` or `off`"),
-            Self::Copies => ("copies", "How many remotes should be in step, from 1 to 100; 1 by default"),
-            Self::SyncMinutes => ("sync_minutes", "How many minutes lie between the daemon's syncs, or `off`; 5 by default"),
-            Self::HeartbeatUrl => ("heartbeat_url", "A monitor's URL, called after each verified sync"),
+            Self::FilesFolder => (
+                "files_folder",
+                "The drive's folder for what `tacita_save` keeps; `Files` by default",
+            ),
+            Self::MemoryFolder => (
+                "memory_folder",
+                "Where an agent's MEMORY.md and USER.md are, if not in Hermes's home",
+            ),
+            Self::RootName => {
+                ("root_name", "The drive's folder for restore points; `Memory Mirror` by default")
+            }
+            Self::SettleMinutes => (
+                "settle_minutes",
+                "How long changed memory rests before it is mirrored; 30 by default",
+            ),
+            Self::KeepDays => {
+                ("keep_days", "How long restore points of memory are kept; 9 by default")
+            }
+            Self::Prune => {
+                ("prune", "Whether old restore points of memory are erased: `on` or `off`")
+            }
+            Self::Copies => {
+                ("copies", "How many remotes should be in step, from 1 to 100; 1 by default")
+            }
+            Self::SyncMinutes => (
+                "sync_minutes",
+                "How many minutes lie between the daemon's syncs, or `off`; 5 by default",
+            ),
+            Self::HeartbeatUrl => {
+                ("heartbeat_url", "A monitor's URL, called after each verified sync")
+            }
             Self::DetectGeneric => {
                 ("detect_generic", "The threshold for secrets known only by name, or `off`")
             }
@@ -123,7 +146,15 @@ impl Key {
 
     /// Whether agents can differ in it. Detection is the same for the whole home.
     pub(crate) fn is_per_agent(self) -> bool {
-        !matches!(self, Self::HeartbeatUrl | Self::Copies | Self::SyncMinutes | Self::DetectGeneric | Self::DetectRules | Self::DetectAllow)
+        !matches!(
+            self,
+            Self::HeartbeatUrl
+                | Self::Copies
+                | Self::SyncMinutes
+                | Self::DetectGeneric
+                | Self::DetectRules
+                | Self::DetectAllow
+        )
     }
 
     pub(crate) fn check(self, words: &[String]) -> Result<(), Failure> {

@@ -96,7 +96,8 @@ impl Settings {
     /// so does its heartbeat, which must fall silent with it.
     pub(crate) fn inherit(&mut self, Self { links, mut shared, agents, allowed_values, .. }: Self) {
         shared.remove(&Key::HeartbeatUrl);
-        (self.links, self.shared, self.agents, self.allowed_values) = (links, shared, agents, allowed_values);
+        (self.links, self.shared, self.agents, self.allowed_values) =
+            (links, shared, agents, allowed_values);
     }
 
     /// Saves all of them in another owner's store.

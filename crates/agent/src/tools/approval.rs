@@ -59,7 +59,12 @@ impl Question {
             programs.join(", "),
             session.folder().display()
         );
-        Ok(Some(Self { text: tacita_scan::printable_lines(&text), rule, programs, secrets: Vec::from_iter(named) }))
+        Ok(Some(Self {
+            text: tacita_scan::printable_lines(&text),
+            rule,
+            programs,
+            secrets: Vec::from_iter(named),
+        }))
     }
 }
 

@@ -25,7 +25,23 @@ use crate::service::Session;
 
 /// The tools that work inside `wrap`. None may change a secret or a setting, or reach a file that the sandbox
 /// hides.
-const WRAPPED: [&str; 15] = ["tacita_remember", "tacita_make_cards", "tacita_recall", "tacita_forget", "tacita_audit", "tacita_doctor", "tacita_redact", RUN, "tacita_secrets", "tacita_status", "tacita_fetch", "tacita_list", "tacita_push", RESTORE, "tacita_save"];
+const WRAPPED: [&str; 15] = [
+    "tacita_remember",
+    "tacita_make_cards",
+    "tacita_recall",
+    "tacita_forget",
+    "tacita_audit",
+    "tacita_doctor",
+    "tacita_redact",
+    RUN,
+    "tacita_secrets",
+    "tacita_status",
+    "tacita_fetch",
+    "tacita_list",
+    "tacita_push",
+    RESTORE,
+    "tacita_save",
+];
 
 /// One row of the table.
 pub struct Tool {

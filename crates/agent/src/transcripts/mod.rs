@@ -16,8 +16,8 @@ use std::{fmt, io};
 use serde::Serialize;
 use tacita_scrub::{Finding, Form, Scrubber};
 
-pub use self::running::hermes_process;
 pub use self::agent::Agent;
+pub use self::running::hermes_process;
 use crate::Failure;
 
 /// A transcript that holds stored values.

@@ -135,11 +135,8 @@ impl Hooks<'_> {
 
 fn list(session: &Session<'_>) -> Result<String, Failure> {
     let secrets = session.list_secrets(ListSecrets(Place::Here))?;
-    let mut lines = vec![format!(
-        "Secrets: {}. Keystore: {}.",
-        secrets.len(),
-        session.store().keystore()
-    )];
+    let mut lines =
+        vec![format!("Secrets: {}. Keystore: {}.", secrets.len(), session.store().keystore())];
     lines.extend(secrets.iter().take(MAX_LISTED).map(|secret| format!("`{}`", secret.placeholder)));
     if secrets.len() > MAX_LISTED {
         lines.push("`tacita secret list` shows the rest.".to_owned());

@@ -119,7 +119,11 @@ impl Call {
         let [user_home, hermes_home] =
             [&self.user_home, &self.hermes_home].map(|home| Some(RawPath(home.clone())));
         let approved_rule = self.approved_rule.clone();
-        Host { surroundings: Surroundings { user_home, hermes_home }, venue: self.venue.clone(), approved_rule }
+        Host {
+            surroundings: Surroundings { user_home, hermes_home },
+            venue: self.venue.clone(),
+            approved_rule,
+        }
     }
 
     pub(super) fn is_local(&self) -> bool {
