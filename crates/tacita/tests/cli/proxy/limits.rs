@@ -73,9 +73,12 @@ fn bombs_and_oversized_bodies_are_refused_in_little_memory() {
 
     if cfg!(target_os = "linux") {
         let status = fs::read_to_string(format!("/proc/{}/status", setup.process.id())).unwrap();
-        let peak =
-            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
-        assert!(peak.unwrap().parse::<u64>().unwrap() < 128 << 10, "{status}");
+        let kib = |field: &str| -> u64 {
+            let value = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+            value.trim().trim_end_matches(" kB").parse().unwrap()
+        };
+        // The pages of an unoptimised program are many, and say nothing of what requests cost.
+        assert!(kib("VmHWM:") - kib("RssFile:") < 128 << 10, "{status}");
     }
 }
 
