@@ -12,7 +12,6 @@ from datetime import UTC, datetime, timedelta
 
 from machine import Machine, machine, medians, peak_mib
 
-QUERIES = 30
 NAMES = ["Ann", "Bo", "Carla", "Dev", "Emre", "Fay", "Gus", "Hana"]
 FUNCTION_WORDS = ["the", "to", "and", "a", "of", "I", "in", "it", "is", "that", "for", "we", "with"]
 ASKING = ["What did {} do with the", "When is {} in the", "How is it that {} has a"]
@@ -51,16 +50,16 @@ class Writer:
 
 
 def memory() -> None:
-    measure(int(os.environ.get("CARDS", 100_000)))
+    measure(int(os.environ.get("CARDS", 100_000)), queries=30)
 
 
 def memory_large() -> None:
-    measure(1_000_000)
+    measure(1_000_000, queries=5)
 
 
-def measure(count: int) -> None:
+def measure(count: int, queries: int) -> None:
     writer = Writer()
-    questions = [writer.question() for _ in range(QUERIES)]
+    questions = [writer.question() for _ in range(queries)]
     fts5 = sqlite3.connect(":memory:")
     fts5.execute("CREATE VIRTUAL TABLE cards USING fts5(text, tokenize='porter unicode61')")
     with machine() as home:
@@ -79,7 +78,7 @@ def measure(count: int) -> None:
         peak = daemon_peak(home)
     print(
         f"memory, {count:,} cards (targets are for 100,000):\n"
-        f"  a query: {ours / QUERIES:.2f} ms; FTS5 {theirs / QUERIES:.1f} ms: "
+        f"  a query: {ours / queries:.2f} ms; FTS5 {theirs / queries:.1f} ms: "
         f"{theirs / ours:.0f} times faster (target 10)\n"
         f"  import: {imported:.1f} s (target 60), with {import_peak:.0f} MiB at most\n"
         f"  cold start and first answer: {cold:.2f} s (target 2)\n"

@@ -16,14 +16,14 @@ pytest.register_assert_rewrite("harness")
 
 CLONE_NEWUSER, CLONE_NEWNET = 0x10000000, 0x40000000
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
-NETWORK = "/proc/self/ns/net"
+NETWORK = Path("/proc/self/ns/net")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session):
     if hasattr(session.config, "workerinput"):
         # A worker has threads, so it could not make a user namespace. It is born in the run's.
-        assert os.readlink(NETWORK) == os.environ["TACITA_TEST_NETWORK"]
+        assert str(NETWORK.readlink()) == os.environ["TACITA_TEST_NETWORK"]
         return
     if not os.access(os.environ.get("TACITA_BIN", ""), os.X_OK):
         pytest.exit("Set TACITA_BIN to a built `tacita`, or run `cargo xtask test`.", 2)
@@ -38,7 +38,7 @@ def pytest_sessionstart(session):
         Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sh14x", b"lo", IFF_UP).ljust(40, b"\0"))
-    os.environ["TACITA_TEST_NETWORK"] = os.readlink(NETWORK)
+    os.environ["TACITA_TEST_NETWORK"] = str(NETWORK.readlink())
 
 
 @pytest.fixture(scope="module")
