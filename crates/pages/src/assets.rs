@@ -1,0 +1,38 @@
+//! Where the app's files come from, and what they are.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::{env, fs};
+
+include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+/// The file with this name, relative to the app's top.
+pub(crate) fn find(name: &str) -> Option<Cow<'static, [u8]>> {
+    let Some(folder) = FOLDER else {
+        return EMBEDDED.iter().find(|(own, _)| *own == name).map(|(_, bytes)| Cow::from(*bytes));
+    };
+    let is_plain = name.split('/').all(|part| !part.is_empty() && !part.starts_with('.'));
+    let folder = env::var_os("TACITA_PAGES").map_or_else(|| folder.into(), PathBuf::from);
+    is_plain.then(|| fs::read(folder.join(name)).ok()).flatten().map(Cow::from)
+}
+
+pub(crate) fn media_type(name: &str) -> &'static str {
+    match name.rsplit('.').next().unwrap_or_default() {
+        "css" => "text/css; charset=utf-8",
+        "html" => "text/html; charset=utf-8",
+        "js" | "mjs" => "text/javascript; charset=utf-8",
+        "json" => "application/json",
+        "png" => "image/png",
+        "svg" => "image/svg+xml",
+        "txt" => "text/plain; charset=utf-8",
+        "wasm" => "application/wasm",
+        "webmanifest" => "application/manifest+json",
+        "woff2" => "font/woff2",
+        _ => "application/octet-stream",
+    }
+}
+
+/// The bundler names what is in `assets/` by its content.
+pub(crate) fn caching(name: &str) -> &'static str {
+    if name.starts_with("assets/") { "public, max-age=31536000, immutable" } else { "no-cache" }
+}
