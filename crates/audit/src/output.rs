@@ -2,8 +2,11 @@
 
 use std::io;
 
-use ring::digest::{Context, SHA256};
+#[cfg(unix)]
+use aws_lc_rs::digest::{Context, SHA256};
 use serde::{Deserialize, Serialize};
+#[cfg(target_family = "wasm")]
+use sha2::{Digest, Sha256 as Context};
 
 /// Identifies some bytes that left the scrubber.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +29,7 @@ impl Output {
 
 /// Hashes an output as it streams.
 ///
-/// Every scrubbed byte passes through here, so it uses `ring`, whose SHA-256 is vectorised on
+/// Every scrubbed byte passes through here, so it uses AWS-LC, whose SHA-256 is vectorised on
 /// processors that lack SHA instructions.
 #[derive(Clone)]
 pub struct OutputHasher {
@@ -36,7 +39,11 @@ pub struct OutputHasher {
 
 impl Default for OutputHasher {
     fn default() -> Self {
-        Self { context: Context::new(&SHA256), bytes: 0 }
+        #[cfg(unix)]
+        let context = Context::new(&SHA256);
+        #[cfg(target_family = "wasm")]
+        let context = Context::new();
+        Self { context, bytes: 0 }
     }
 }
 
@@ -49,7 +56,10 @@ impl OutputHasher {
 
     /// The output that the pieces make together.
     pub fn finish(self) -> Output {
+        #[cfg(unix)]
         let sha256 = self.context.finish().as_ref().try_into().expect("SHA-256 gives 32 bytes");
+        #[cfg(target_family = "wasm")]
+        let sha256 = self.context.finalize().into();
         Output { sha256, bytes: self.bytes }
     }
 }

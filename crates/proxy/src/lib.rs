@@ -2,4 +2,4 @@
 
 pub mod broker;
 pub mod model;
-pub mod net;
+

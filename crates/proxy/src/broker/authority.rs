@@ -14,7 +14,7 @@ use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
 use tokio_rustls::TlsAcceptor;
 use zeroize::Zeroizing;
 
-use crate::net::{Host, provider};
+use tacita_net::{Host, provider};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// A wrapped agent reads its bundle once, and may run for years.

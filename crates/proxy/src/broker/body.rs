@@ -9,8 +9,8 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Refusal;
 use super::sieve::{Cut, Sieve};
-use crate::net::coding::{Coding, CodingError, Decoder};
-use crate::net::{Body, Endpoint, NetError};
+use tacita_net::coding::{Coding, CodingError, Decoder};
+use tacita_net::{Body, Endpoint, NetError};
 
 /// A body may decode to this much, and to [`MAX_RATIO`] times its own size more.
 const FREE_EXPANSION: u64 = 16 << 20;

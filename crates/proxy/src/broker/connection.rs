@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 
 use super::hosts::Reach;
 use super::{Broker, Refusal, exchange};
-use crate::net::{Body, Endpoint, Origin, Stream, full, split_port};
+use tacita_net::{Body, Endpoint, Origin, Stream, full, split_port};
 
 /// How long a client may take over a handshake or a request's head, or stay silent between requests.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -12,7 +12,7 @@ use super::range::Wanted;
 use super::response::{self, Asked};
 use super::sigv4::{self, Signed};
 use super::{Broker, Note, Refusal, Shared, refusal, websocket};
-use crate::net::{Origin, boxed, strip_hop_by_hop};
+use tacita_net::{Origin, boxed, strip_hop_by_hop};
 
 /// Headers by which a front end may choose another site than the one that was judged.
 const REROUTING: [&str; 5] =

@@ -13,7 +13,7 @@ use zeroize::Zeroizing;
 
 use super::grant::Grant;
 use super::{Keeper, Refusal, Usage};
-use crate::net::Origin;
+use tacita_net::Origin;
 
 const MAX_PLACEHOLDERS: usize = 64;
 const MAX_VALUE: usize = 32 << 10;

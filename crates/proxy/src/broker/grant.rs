@@ -3,7 +3,7 @@
 use zeroize::Zeroizing;
 
 use super::{HostRule, Refusal};
-use crate::net::Origin;
+use tacita_net::Origin;
 
 /// A value and the terms on which it may leave.
 pub struct Secret {

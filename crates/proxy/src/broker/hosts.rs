@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{Keeper, Refusal};
-use crate::net::{Endpoint, Host, NetError, split_port};
+use tacita_net::{Endpoint, Host, NetError, split_port};
 
 const WEB_PORTS: [u16; 2] = [80, 443];
 /// Endings that public DNS does not delegate, so that such a name can only mean a local network.

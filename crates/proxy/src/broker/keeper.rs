@@ -5,7 +5,7 @@ use std::time::Duration;
 use tacita_scrub::Scrubber;
 
 use super::{HostRule, Secret};
-use crate::net::Endpoint;
+use tacita_net::Endpoint;
 
 /// One caller's view of the vault. It is asked at each request, so a change takes effect at once. Methods may block.
 pub trait Keeper: Send + Sync {

@@ -42,7 +42,7 @@ use self::refusal::Refusal;
 pub(crate) use self::response::scrub_body;
 pub use self::variables::variables;
 pub(crate) use self::websocket::scrub_message;
-use crate::net::{Client, Dialer, Egress, Endpoint, Locate, NetError, Trust, look_up};
+use tacita_net::{Client, Dialer, Egress, Endpoint, Locate, NetError, Trust, look_up};
 
 /// Further connections wait for one of these to end.
 const MAX_CONNECTIONS: usize = 256;

@@ -5,8 +5,8 @@ use hyper::header::{CONTENT_TYPE, HeaderValue};
 use hyper::{Response, StatusCode};
 
 use super::{Note, Unavailable, Usage};
-use crate::net::coding::CodingError;
-use crate::net::{Body, Endpoint, NetError, full};
+use tacita_net::coding::CodingError;
+use tacita_net::{Body, Endpoint, NetError, full};
 
 /// It holds names and never values: the client reads it.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -17,8 +17,8 @@ use super::grant::Grant;
 use super::range::{Slice, Wanted};
 use super::sieve::Sieve;
 use super::{Broker, Refusal, refusal};
-use crate::net::coding::{Coding, CodingError};
-use crate::net::{Body, Endpoint, boxed, full, strip_hop_by_hop};
+use tacita_net::coding::{Coding, CodingError};
+use tacita_net::{Body, Endpoint, boxed, full, strip_hop_by_hop};
 
 /// A body of known length up to this size is answered whole, with its new length, or refused with a reason.
 const WHOLE_BODY: usize = 1 << 20;

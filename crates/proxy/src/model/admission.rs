@@ -7,7 +7,7 @@ use hyper::{Method, Uri};
 use super::credential::Credential;
 use super::upstream::climbs;
 use super::{Head, Refusal, Settings};
-use crate::net;
+use tacita_net as net;
 
 const METHODS: [Method; 7] = [
     Method::GET,

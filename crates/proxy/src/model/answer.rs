@@ -10,8 +10,8 @@ use memchr::memmem;
 use tokio::time::{Instant, timeout_at};
 
 use super::{Cleared, Settings};
-use crate::net::coding::Coding;
-use crate::net::{self, Body};
+use tacita_net::coding::Coding;
+use tacita_net::{self as net, Body};
 
 const MAX_ERROR: usize = 1 << 20;
 const ERROR_PATIENCE: Duration = Duration::from_secs(30);

@@ -14,7 +14,7 @@ use super::peer::Peer;
 use super::refusal::Dialect;
 use super::server::blocking;
 use super::{Cleared, Head, Outgoing, Proxy, Refusal, admission, answer, receive, websocket};
-use crate::net::{self, Body, NetError};
+use tacita_net::{self as net, Body, NetError};
 
 /// A model may think for long before the first byte of an answer that is not streamed.
 const UPSTREAM_PATIENCE: Duration = Duration::from_secs(3600);

@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::Refusal;
 use super::budget::{MAX_BODY, Share};
 use super::server::blocking;
-use crate::net::coding::{Coding, CodingError};
+use tacita_net::coding::{Coding, CodingError};
 
 /// The client is on this machine, so a pause this long is a stall.
 const SILENCE: Duration = Duration::from_secs(10);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::mask::{MAX_DEPTH, MAX_MASKS};
-use crate::net::{self, Body, NetError};
+use tacita_net::{self as net, Body, NetError};
 
 /// It never quotes the request.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

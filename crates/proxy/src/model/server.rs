@@ -14,7 +14,7 @@ use tokio::sync::{OnceCell, Semaphore};
 
 use super::peer::Peer;
 use super::{Gate, Mount, Refusal, Upstream, exchange};
-use crate::net::{Client, Egress};
+use tacita_net::{Client, Egress};
 
 /// How long a connection may take over a request's head, or lie idle.
 const HEAD_PATIENCE: Duration = Duration::from_secs(30);

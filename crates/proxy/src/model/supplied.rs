@@ -13,7 +13,7 @@ use zeroize::Zeroizing;
 
 use super::answer::{decoded, read_whole};
 use crate::broker::{scrub_body, scrub_message};
-use crate::net::{self, Body, Endpoint};
+use tacita_net::{self as net, Body, Endpoint};
 
 /// A shorter key, such as a local server's `not-needed`, may be words that a model writes by chance.
 const SHORTEST_IN_OUTPUT: usize = 16;

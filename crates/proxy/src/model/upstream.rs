@@ -7,7 +7,7 @@ use hyper::Uri;
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
-use crate::net::{Endpoint, Origin};
+use tacita_net::{Endpoint, Origin};
 
 /// A provider's base URL, with no final slash.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

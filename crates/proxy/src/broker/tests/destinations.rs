@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::rig::*;
 use crate::broker::Reachable;
-use crate::net::Egress;
+use tacita_net::Egress;
 
 #[test]
 fn a_host_that_nobody_named_is_refused_whatever_the_host_header_says() {

@@ -13,7 +13,7 @@ use tokio::runtime::Runtime;
 use crate::broker::{
     Authority, Broker, HostRule, Keeper, Note, Reachable, Secret, Terms, Unavailable, Usage,
 };
-use crate::net::{Egress, Endpoint, NetError};
+use tacita_net::{Egress, Endpoint, NetError};
 
 /// Only keeps a broken test from hanging.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -14,7 +14,7 @@ use rustls::{
 use tempfile::NamedTempFile;
 
 use super::rig::*;
-use crate::net::{Egress, provider};
+use tacita_net::{Egress, provider};
 
 /// An echo with a certificate like those of `openssl req -x509`, and a file that holds it.
 fn secure_echo(name: &str, until_year: i32) -> (Mock, NamedTempFile) {

@@ -10,10 +10,10 @@ mod message;
 mod trust;
 
 pub use client::Client;
-pub(crate) use dial::{Dialer, Locate, Stream, look_up};
+pub use dial::{Dialer, Locate, Stream, look_up};
 pub use egress::Egress;
 pub use endpoint::{Endpoint, Host};
-pub(crate) use endpoint::{Origin, split_port};
+pub use endpoint::{Origin, split_port};
 pub use error::NetError;
 pub use message::{Body, BoxError, boxed, full, strip_hop_by_hop};
-pub(crate) use trust::{Trust, provider};
+pub use trust::{Trust, provider};

@@ -9,7 +9,7 @@ use hyper_util::client::proxy::matcher::Matcher;
 use rustls::pki_types::CertificateDer;
 use serde::{Deserialize, Serialize};
 
-use super::{NetError, Origin, Trust};
+use crate::{NetError, Origin, Trust};
 
 /// A company's proxy and private authorities. The daemon has no environment, so callers send theirs.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,19 +76,19 @@ impl fmt::Debug for Egress {
 }
 
 /// Chooses between the direct way and the outer proxy.
-pub(super) struct Routes {
+pub(crate) struct Routes {
     matcher: Matcher,
     /// The matcher takes a URL that it cannot read for no proxy, and would go round it.
     checked: Result<(), NetError>,
 }
 
-pub(super) struct OuterProxy {
-    pub(super) origin: Origin,
-    pub(super) authorization: Option<HeaderValue>,
+pub(crate) struct OuterProxy {
+    pub(crate) origin: Origin,
+    pub(crate) authorization: Option<HeaderValue>,
 }
 
 impl Routes {
-    pub(super) fn new(egress: &Egress) -> Self {
+    pub(crate) fn new(egress: &Egress) -> Self {
         let text = |setting: &Option<String>| setting.clone().unwrap_or_default();
         let builder =
             Matcher::builder().https(text(&egress.https_proxy)).http(text(&egress.http_proxy));
@@ -96,7 +96,7 @@ impl Routes {
     }
 
     /// Loopback is always direct: to another machine it would mean that machine.
-    pub(super) fn proxy_for(&self, origin: &Origin) -> Result<Option<OuterProxy>, NetError> {
+    pub(crate) fn proxy_for(&self, origin: &Origin) -> Result<Option<OuterProxy>, NetError> {
         if origin.endpoint.host.is_loopback() {
             return Ok(None);
         }

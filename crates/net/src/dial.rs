@@ -15,24 +15,25 @@ use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::timeout;
 use tokio_rustls::TlsConnector;
 
-use super::egress::{OuterProxy, Routes};
-use super::{Egress, Endpoint, NetError, Origin, Trust, full};
+use crate::egress::{OuterProxy, Routes};
+use crate::{Egress, Endpoint, NetError, Origin, Trust, full};
 
 /// For the look-up, the connection, the outer proxy and the handshake together.
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 /// How long one address has before the next is tried beside it (RFC 8305).
 const HEAD_START: Duration = Duration::from_millis(250);
 
-pub(crate) trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
+pub trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
 
-pub(crate) type Stream = Box<dyn Duplex>;
+/// An open connection, with or without TLS.
+pub type Stream = Box<dyn Duplex>;
 
 /// Gives the addresses to dial for an endpoint. It may block.
-pub(crate) type Locate = Arc<dyn Fn(&Endpoint) -> Result<Vec<IpAddr>, NetError> + Send + Sync>;
+pub type Locate = Arc<dyn Fn(&Endpoint) -> Result<Vec<IpAddr>, NetError> + Send + Sync>;
 
 /// Asks the system's resolver.
-pub(crate) fn look_up(endpoint: &Endpoint) -> Result<Vec<IpAddr>, NetError> {
+pub fn look_up(endpoint: &Endpoint) -> Result<Vec<IpAddr>, NetError> {
     match endpoint.host.address() {
         Some(address) => Ok(vec![address]),
         None if endpoint.host.is_loopback() => {
@@ -47,8 +48,9 @@ pub(crate) fn look_up(endpoint: &Endpoint) -> Result<Vec<IpAddr>, NetError> {
     }
 }
 
+/// Opens connections.
 #[derive(Clone)]
-pub(crate) struct Dialer {
+pub struct Dialer {
     routes: Arc<Routes>,
     tls: TlsConnector,
     locate: Locate,
@@ -56,7 +58,8 @@ pub(crate) struct Dialer {
 
 impl Dialer {
     /// `locate` is asked about destinations only: the outer proxy is the owner's own choice.
-    pub(crate) fn new(egress: &Egress, trust: Trust, locate: Locate) -> Self {
+    /// One that goes by `egress`, and finds direct servers with `locate`.
+    pub fn new(egress: &Egress, trust: Trust, locate: Locate) -> Self {
         Self {
             routes: Arc::new(Routes::new(egress)),
             tls: Arc::new(trust.into_config()).into(),
@@ -65,12 +68,12 @@ impl Dialer {
     }
 
     /// A connection that carries any bytes to `endpoint`.
-    pub(crate) async fn tunnel(&self, endpoint: &Endpoint) -> Result<Stream, NetError> {
+    pub async fn tunnel(&self, endpoint: &Endpoint) -> Result<Stream, NetError> {
         in_time(endpoint, self.reach(endpoint)).await
     }
 
     /// A connection for HTTP requests to `origin`. It ends at the [`Self::forwarder`], if there is one.
-    pub(super) async fn connect(&self, origin: &Origin) -> Result<Stream, NetError> {
+    pub(crate) async fn connect(&self, origin: &Origin) -> Result<Stream, NetError> {
         let endpoint = &origin.endpoint;
         in_time(endpoint, async {
             match self.forwarder(origin)? {
@@ -83,7 +86,7 @@ impl Dialer {
     }
 
     /// The outer proxy that takes whole requests for `origin`, as proxies do for plain HTTP.
-    pub(super) fn forwarder(&self, origin: &Origin) -> Result<Option<OuterProxy>, NetError> {
+    pub(crate) fn forwarder(&self, origin: &Origin) -> Result<Option<OuterProxy>, NetError> {
         if origin.tls { Ok(None) } else { self.routes.proxy_for(origin) }
     }
 

@@ -15,8 +15,8 @@ use hyper_util::client::legacy::connect::{Connected, Connection};
 use hyper_util::client::legacy::{self as pool};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 
-use super::dial::Stream;
-use super::{Body, Dialer, Egress, Endpoint, NetError, Origin, Trust, look_up};
+use crate::dial::Stream;
+use crate::{Body, Dialer, Egress, Endpoint, NetError, Origin, Trust, look_up};
 
 /// Shorter than most servers' own patience, so that a request seldom meets a connection that is closing.
 const IDLE_TIME: Duration = Duration::from_secs(30);
@@ -35,7 +35,8 @@ impl Client {
         Ok(Self::over(Dialer::new(egress, Trust::load(egress)?, Arc::new(look_up))))
     }
 
-    pub(crate) fn over(dialer: Dialer) -> Self {
+    /// A client whose connections `dialer` makes.
+    pub fn over(dialer: Dialer) -> Self {
         let pool = pool::Client::builder(TokioExecutor::new())
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(IDLE_TIME)

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use hyper::Uri;
 
-use super::NetError;
+use crate::NetError;
 
 /// An IP address, or a name in lower case without a final dot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,7 +37,7 @@ impl Host {
     }
 
     /// As a certificate or a resolver spells it: with no brackets.
-    pub(crate) fn bare(&self) -> String {
+    pub fn bare(&self) -> String {
         match &self.0 {
             Kind::Name(name) => name.clone(),
             Kind::Address(address) => address.to_string(),
@@ -98,7 +98,7 @@ impl fmt::Display for Host {
 }
 
 /// Reads `HOST` or `HOST:PORT`.
-pub(crate) fn split_port(text: &str) -> Result<(Host, Option<u16>), NetError> {
+pub fn split_port(text: &str) -> Result<(Host, Option<u16>), NetError> {
     match text.rsplit_once(':') {
         Some((host, port)) if !text.ends_with(']') => {
             let port: NonZeroU16 = port.parse().map_err(|_| NetError::BadAddress)?;
@@ -125,13 +125,16 @@ impl fmt::Display for Endpoint {
 
 /// An endpoint, and whether it is spoken to over TLS.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Origin {
-    pub(crate) endpoint: Endpoint,
-    pub(crate) tls: bool,
+pub struct Origin {
+    /// The server.
+    pub endpoint: Endpoint,
+    /// Whether it is reached over TLS.
+    pub tls: bool,
 }
 
 impl Origin {
-    pub(crate) fn of(uri: &Uri) -> Result<Self, NetError> {
+    /// That of an absolute URL.
+    pub fn of(uri: &Uri) -> Result<Self, NetError> {
         let tls = match uri.scheme_str() {
             Some("https") => true,
             Some("http") => false,
@@ -143,7 +146,7 @@ impl Origin {
     }
 
     /// As in a `Host` header.
-    pub(crate) fn authority(&self) -> String {
+    pub fn authority(&self) -> String {
         if self.endpoint.port == usual_port(self.tls) {
             self.endpoint.host.to_string()
         } else {

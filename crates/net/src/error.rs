@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Endpoint;
+use crate::Endpoint;
 
 /// It names hosts, and never a path, a query or a password.
 #[derive(Clone, Debug, thiserror::Error)]

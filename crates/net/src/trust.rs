@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::crypto::{
-    CryptoProvider, WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature,
+    CryptoProvider, WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature,
 };
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
@@ -15,19 +15,20 @@ use rustls::{
 };
 use rustls_native_certs::{load_certs_from_paths, load_native_certs};
 
-use super::{Egress, NetError};
+use crate::{Egress, NetError};
 
-#[allow(deprecated, reason = "ring has no post-quantum key exchange, which the docs say")]
-pub(crate) fn provider() -> Arc<CryptoProvider> {
-    Arc::new(ring::default_provider())
+/// The algorithms of every TLS connection. Its first key exchange is X25519MLKEM768.
+pub fn provider() -> Arc<CryptoProvider> {
+    Arc::new(aws_lc_rs::default_provider())
 }
 
 /// The system's roots and the caller's.
 #[derive(Clone, Debug)]
-pub(crate) struct Trust(Vec<CertificateDer<'static>>);
+pub struct Trust(Vec<CertificateDer<'static>>);
 
 impl Trust {
-    pub(crate) fn load(egress: &Egress) -> Result<Self, NetError> {
+    /// Reads the system's roots, and the files that `egress` names.
+    pub fn load(egress: &Egress) -> Result<Self, NetError> {
         let mut roots = load_native_certs().certs;
         if let Some(path) = &egress.cert_file {
             roots.extend(read_file(path)?);
@@ -40,11 +41,13 @@ impl Trust {
         Ok(Self(roots))
     }
 
-    pub(crate) fn roots(&self) -> &[CertificateDer<'static>] {
+    /// The certificates.
+    pub fn roots(&self) -> &[CertificateDer<'static>] {
         &self.0
     }
 
-    pub(super) fn into_config(self) -> ClientConfig {
+    /// A TLS client that believes these roots and asks for HTTP/1.1.
+    pub fn into_config(self) -> ClientConfig {
         let provider = provider();
         let mut store = RootCertStore::empty();
         store.add_parsable_certificates(self.0.iter().cloned());
@@ -60,7 +63,7 @@ impl Trust {
         };
         let mut config = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
-            .expect("ring has suites for the default versions")
+            .expect("the provider has suites for the default versions")
             .dangerous()
             .with_custom_certificate_verifier(Arc::new(verifier))
             .with_no_client_auth();
