@@ -90,7 +90,7 @@ impl Streams for Folder {
 fn is_folder_name(name: &str) -> bool {
     let is_hex = name.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
     (is_hex && matches!(name.len(), 32 | 64))
-        || ["control", "logs", "packs", "witness"].contains(&name)
+        || ["control", "drops", "logs", "packs", "witness"].contains(&name)
 }
 
 impl Folder {

@@ -12,6 +12,8 @@ use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver
 use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
 use ureq::{Agent, Proxy};
 
+use crate::{ObjectError, Obstacle};
+
 const CONNECT: Duration = Duration::from_secs(5);
 /// A transfer may take any time, so long as it moves.
 const SILENCE: Duration = Duration::from_secs(30);
@@ -56,6 +58,24 @@ fn configure(network: &Egress, url: &str) -> Result<ConfigBuilder<AgentScope>, N
         .timeout_per_read(Some(SILENCE))
         .timeout_per_write(Some(SILENCE));
     Ok(config)
+}
+
+/// Why `server` gave no answer. Only the errors that cannot hold the request's URL are quoted.
+pub fn unanswered(server: &str, error: ureq::Error) -> ObjectError {
+    use ureq::Error::{ConnectionFailed, HostNotFound, Io, Other, Rustls, Timeout};
+    let (obstacle, cause) = match error {
+        Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
+            (Obstacle::Lasting, format!("no verified TLS connection: {error}"))
+        }
+        Rustls(error) => (Obstacle::Lasting, format!("no verified TLS connection: {error}")),
+        Other(error) => (Obstacle::Lasting, error.to_string()),
+        Io(error) => (Obstacle::Passing, error.to_string()),
+        Timeout(_) => (Obstacle::Passing, "no answer in time".to_owned()),
+        HostNotFound | ConnectionFailed => (Obstacle::Passing, error.to_string()),
+        ureq::Error::ConnectProxyFailed(_) => (Obstacle::Passing, "the proxy refused".into()),
+        _ => (Obstacle::Passing, "the exchange broke off".to_owned()),
+    };
+    obstacle.because(format!("{server}: {cause}"))
 }
 
 /// Refuses the addresses at which a cloud hands out a machine's credentials.

@@ -7,14 +7,16 @@ mod http;
 #[cfg(unix)]
 mod s3;
 
+use std::error::Error;
 use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
+use std::sync::Arc;
 
 #[cfg(unix)]
 pub use folder::Folder;
 #[cfg(unix)]
-pub use http::{busy_http_agent, http_agent};
+pub use http::{busy_http_agent, http_agent, unanswered};
 #[cfg(unix)]
 pub use s3::S3;
 
@@ -73,6 +75,14 @@ pub struct ObjectError {
     pub obstacle: Obstacle,
     /// What happened.
     pub cause: String,
+    detail: Option<Arc<dyn Error + Send + Sync>>,
+}
+
+impl ObjectError {
+    /// The storage's own error behind this one, if there is one of that type.
+    pub fn detail<E: Error + 'static>(&self) -> Option<&E> {
+        self.detail.as_deref()?.downcast_ref()
+    }
 }
 
 /// The families of [`ObjectError`].
@@ -93,11 +103,17 @@ pub enum Obstacle {
 impl Obstacle {
     /// An error of this family.
     pub fn because(self, cause: impl ToString) -> ObjectError {
-        ObjectError { obstacle: self, cause: cause.to_string() }
+        ObjectError { obstacle: self, cause: cause.to_string(), detail: None }
+    }
+
+    /// An error of this family, from which a caller can take `detail` again.
+    pub fn with_detail(self, detail: impl Error + Send + Sync + 'static) -> ObjectError {
+        ObjectError { obstacle: self, cause: detail.to_string(), detail: Some(Arc::new(detail)) }
     }
 }
 
-fn check_count(entries: &[Entry]) -> Result<()> {
+/// Refuses a listing that has grown past the limit.
+pub fn check_count(entries: &[Entry]) -> Result<()> {
     if entries.len() > MOST_OBJECTS {
         return Err(Obstacle::Lasting.because(format!("it holds over {MOST_OBJECTS} objects")));
     }

@@ -150,22 +150,8 @@ impl S3 {
         if status.is_success() { Ok(bytes) } else { Err(self.complaint(status, &bytes)) }
     }
 
-    /// Only the errors that cannot hold the request's URL are quoted.
     fn unanswered(&self, error: ureq::Error) -> ObjectError {
-        use ureq::Error::{ConnectionFailed, HostNotFound, Io, Other, Rustls, Timeout};
-        let (obstacle, cause) = match error {
-            Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
-                (Obstacle::Lasting, format!("no verified TLS connection: {error}"))
-            }
-            Rustls(error) => (Obstacle::Lasting, format!("no verified TLS connection: {error}")),
-            Other(error) => (Obstacle::Lasting, error.to_string()),
-            Io(error) => (Obstacle::Passing, error.to_string()),
-            Timeout(_) => (Obstacle::Passing, "no answer in time".to_owned()),
-            HostNotFound | ConnectionFailed => (Obstacle::Passing, error.to_string()),
-            ureq::Error::ConnectProxyFailed(_) => (Obstacle::Passing, "the proxy refused".into()),
-            _ => (Obstacle::Passing, "the exchange broke off".to_owned()),
-        };
-        obstacle.because(format!("{}: {cause}", self.server()))
+        crate::unanswered(&self.server(), error)
     }
 
     /// Takes the error's code alone: the rest may repeat the key's id and the signature.
