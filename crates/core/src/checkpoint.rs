@@ -7,9 +7,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use crate::keys::{Purpose, Signed};
-use crate::{Author, Error, Frontier, LogId, Prefix, PrivateKeys, PublicKeys, SpaceId, wire};
+use crate::{
+    Author, Error, Fingerprint, Frontier, LogId, Prefix, PrivateKeys, PublicKeys, SpaceId, wire,
+};
 
 const WHAT: &str = "checkpoint";
+const KEY_LOG_ORIGIN: &str = "tacita/1/key-log/";
 const SIGNATURE_TYPE: &[u8] = b"\xfftacita-es256-ml-dsa-87";
 
 /// A log's size and root, as its author signed them.
@@ -27,11 +30,7 @@ impl Checkpoint {
         log: LogId,
         tree: &Frontier,
     ) -> Result<String, Error> {
-        let origin = origin(space, log);
-        let text = format!("{origin}\n{}\n{}\n", tree.size(), BASE64_STANDARD.encode(tree.root()));
-        let mut signature = key_id(&origin, author.public());
-        signature.extend(author.sign(Purpose::Checkpoint, text.as_bytes())?);
-        Ok(format!("{text}\n\u{2014} {origin} {}\n", BASE64_STANDARD.encode(signature)))
+        sign_note(author, Purpose::Checkpoint, &origin(space, log), tree.into())
     }
 
     /// The space that `note` says it belongs to, for finding the [`Author`] to verify it with.
@@ -41,15 +40,20 @@ impl Checkpoint {
 
     /// Checks that `author` signed `note` for a log of the space that it may add to.
     pub fn verify(note: &str, author: &Author<'_>) -> Result<Self, Error> {
+        Self::signed_by(note, author.keys, author.space)
+    }
+
+    /// Checks that `keys` signed `note` for a log of `wanted`. Their right to is the caller's to check.
+    pub fn signed_by(note: &str, keys: &PublicKeys, wanted: SpaceId) -> Result<Self, Error> {
         let (space, log) = parse_origin(note)?;
-        if space != author.space {
+        if space != wanted {
             return Err(Error::Unauthorised(WHAT));
         }
         let origin = origin(space, log);
         let (text, signature) = split_note(note, &origin).ok_or(Error::Malformed(WHAT))?;
-        let signature = (signature.strip_prefix(key_id(&origin, author.keys).as_slice()))
+        let signature = (signature.strip_prefix(key_id(&origin, &typed(keys)).as_slice()))
             .ok_or(Error::BadSignature(WHAT))?;
-        let signed = author.keys.verify(Purpose::Checkpoint, text.as_bytes(), signature)?;
+        let signed = keys.verify(Purpose::Checkpoint, text.as_bytes(), signature)?;
         Self::parse(log, &signed).ok_or(Error::Malformed(WHAT))
     }
 
@@ -84,6 +88,78 @@ impl Checkpoint {
     }
 }
 
+/// The head of a server's key log. Its origin is the server's fingerprint, not its address.
+#[derive(Debug)]
+pub struct KeyLogHead;
+
+impl KeyLogHead {
+    /// The signed note for the log as far as `tree`.
+    pub fn sign(server: &PrivateKeys, tree: Prefix) -> Result<String, Error> {
+        sign_note(server, Purpose::KeyLog, &Self::origin(server.public()), tree)
+    }
+
+    /// Checks that `server` signed `note`. Lines that witnesses have added are skipped.
+    pub fn verify(note: &str, server: &PublicKeys) -> Result<Prefix, Error> {
+        let origin = Self::origin(server);
+        let note = SignedNote::split(note).ok_or(Error::Malformed(WHAT))?;
+        let signature = note.signature_by(&origin, &typed(server)).ok_or(Error::BadSignature(WHAT))?;
+        server.verify(Purpose::KeyLog, note.text.as_bytes(), &signature)?;
+        (parse_prefix(note.text).filter(|_| note.text.lines().next() == Some(&origin)))
+            .ok_or(Error::Malformed(WHAT))
+    }
+
+    /// The server that `note` says it is from, unverified.
+    pub fn claimed_server(note: &str) -> Option<Fingerprint> {
+        note.lines().next()?.strip_prefix(KEY_LOG_ORIGIN)?.parse().ok()
+    }
+
+    /// The first line of each of `server`'s checkpoints.
+    pub fn origin(server: &PublicKeys) -> String {
+        format!("{KEY_LOG_ORIGIN}{}", server.fingerprint())
+    }
+}
+
+/// A C2SP signed note with any number of signatures, none of them verified.
+#[derive(Debug)]
+pub struct SignedNote<'a> {
+    text: &'a str,
+    lines: &'a str,
+}
+
+impl<'a> SignedNote<'a> {
+    /// Parts `note` at its last blank line.
+    pub fn split(note: &'a str) -> Option<Self> {
+        let blank = note.rfind("\n\n")?;
+        Some(Self { text: &note[..=blank], lines: &note[blank + 2..] })
+    }
+
+    /// What is signed, with its final newline.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The first signature under `name` and the id of `key`, which begins with its type.
+    pub fn signature_by(&self, name: &str, key: &[u8]) -> Option<Vec<u8>> {
+        let id = key_id(name, key);
+        self.lines.lines().find_map(|line| {
+            let encoded = line.strip_prefix("\u{2014} ")?.strip_prefix(name)?.strip_prefix(' ')?;
+            Some(BASE64_STANDARD.decode(encoded).ok()?.strip_prefix(id.as_slice())?.to_vec())
+        })
+    }
+}
+
+fn sign_note(
+    signer: &PrivateKeys,
+    purpose: Purpose,
+    origin: &str,
+    tree: Prefix,
+) -> Result<String, Error> {
+    let text = format!("{origin}\n{}\n{}\n", tree.size, BASE64_STANDARD.encode(tree.root));
+    let mut signature = key_id(origin, &typed(signer.public()));
+    signature.extend(signer.sign(purpose, text.as_bytes())?);
+    Ok(format!("{text}\n\u{2014} {origin} {}\n", BASE64_STANDARD.encode(signature)))
+}
+
 fn parse_prefix(text: &str) -> Option<Prefix> {
     let lines: Vec<_> = text.split_terminator('\n').collect();
     let [_origin, size, root] = lines[..] else { return None };
@@ -110,6 +186,10 @@ fn split_note<'a>(note: &'a str, origin: &str) -> Option<(&'a str, Vec<u8>)> {
     Some((text, BASE64_STANDARD.decode(signature).ok()?))
 }
 
-fn key_id(name: &str, keys: &PublicKeys) -> Vec<u8> {
-    Sha256::digest([name.as_bytes(), b"\n", SIGNATURE_TYPE, keys.bundle()].concat())[..4].to_vec()
+fn typed(keys: &PublicKeys) -> Vec<u8> {
+    [SIGNATURE_TYPE, keys.bundle()].concat()
+}
+
+fn key_id(name: &str, key: &[u8]) -> Vec<u8> {
+    Sha256::digest([name.as_bytes(), b"\n", key].concat())[..4].to_vec()
 }

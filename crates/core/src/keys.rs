@@ -1,5 +1,9 @@
 //! Seeds, and the three key pairs that each derives: ES256, ML-DSA-87 and X-Wing.
 
+mod request;
+
+use std::sync::OnceLock;
+
 use hpke::aead::ChaCha20Poly1305;
 use hpke::kdf::HkdfSha256;
 use hpke::kem::XWingRejectNonContrib as XWing;
@@ -8,6 +12,7 @@ use ml_dsa::MlDsa87;
 use p256::ecdsa::signature::{Keypair, Signer, Verifier};
 use zeroize::Zeroizing;
 
+pub use self::request::RequestAlgorithm;
 use crate::secret::Secret;
 use crate::{Error, Fingerprint, SealKey, wire};
 
@@ -69,12 +74,38 @@ impl DeviceSeed {
     }
 }
 
+/// A server's seed. Its keys sign the heads of its key log, and open nothing.
+pub struct ServerSeed(Secret);
+
+impl ServerSeed {
+    /// A new server.
+    pub fn random() -> Result<Self, Error> {
+        Secret::random().map(Self)
+    }
+
+    /// The seed as the server stored it.
+    pub fn from_bytes(bytes: &[u8; 32]) -> Self {
+        Self(Secret::from_bytes(bytes))
+    }
+
+    /// The bytes to store.
+    pub fn expose(&self) -> &[u8; 32] {
+        self.0.expose()
+    }
+
+    /// The server's keys.
+    pub fn keys(&self) -> PrivateKeys {
+        PrivateKeys::derive(&self.0.derive("tacita v1 server keys", &[]))
+    }
+}
+
 /// What a signature is for. One made for one purpose verifies for no other.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Control,
     Checkpoint,
     Inventory,
+    KeyLog,
 }
 
 impl Purpose {
@@ -83,6 +114,7 @@ impl Purpose {
             Self::Control => "control record",
             Self::Checkpoint => "checkpoint",
             Self::Inventory => "list of logs",
+            Self::KeyLog => "key log",
         }
     }
 
@@ -92,6 +124,7 @@ impl Purpose {
             Self::Control => b"tacita v1 control record\0",
             Self::Checkpoint => b"tacita v1 checkpoint\0",
             Self::Inventory => b"tacita v1 list of logs\0",
+            Self::KeyLog => b"tacita v1 key log\0",
         };
         [context, signer.as_bytes(), content].concat()
     }
@@ -121,7 +154,7 @@ impl PrivateKeys {
             .expect("any 32 bytes are an X-Wing key");
         let public = PublicKeys::new(
             *es256.verifying_key(),
-            ml_dsa.verifying_key(),
+            &ml_dsa.verifying_key().encode(),
             XWing::sk_to_pk(&x_wing),
         );
         Self { es256, ml_dsa, x_wing, public }
@@ -166,7 +199,8 @@ impl PrivateKeys {
 #[derive(Clone)]
 pub struct PublicKeys {
     es256: p256::ecdsa::VerifyingKey,
-    ml_dsa: Box<ml_dsa::VerifyingKey<MlDsa87>>,
+    /// Expanded from the bundle when first needed: that takes 64 KiB, and most keys verify nothing.
+    ml_dsa: OnceLock<Box<ml_dsa::VerifyingKey<MlDsa87>>>,
     x_wing: Box<<XWing as Kem>::PublicKey>,
     bundle: Vec<u8>,
     fingerprint: Fingerprint,
@@ -175,25 +209,34 @@ pub struct PublicKeys {
 impl PublicKeys {
     fn new(
         es256: p256::ecdsa::VerifyingKey,
-        ml_dsa: ml_dsa::VerifyingKey<MlDsa87>,
+        ml_dsa: &[u8],
         x_wing: <XWing as Kem>::PublicKey,
     ) -> Self {
         let keys =
-            [es256.to_sec1_point(true).as_bytes(), &ml_dsa.encode(), &x_wing.to_bytes()].concat();
+            [es256.to_sec1_point(true).as_bytes(), ml_dsa, &x_wing.to_bytes()].concat();
         let bundle = wire::versioned(&keys);
         let fingerprint =
             Fingerprint::from_bytes(blake3::derive_key("tacita v1 fingerprint", &bundle));
-        Self { es256, ml_dsa: Box::new(ml_dsa), x_wing: Box::new(x_wing), bundle, fingerprint }
+        Self { es256, ml_dsa: OnceLock::new(), x_wing: Box::new(x_wing), bundle, fingerprint }
     }
 
-    pub(crate) fn from_bundle(bundle: &[u8]) -> Result<Self, Error> {
+    /// Any bytes of the right length are the one encoding of a key.
+    fn ml_dsa(&self) -> &ml_dsa::VerifyingKey<MlDsa87> {
+        self.ml_dsa.get_or_init(|| {
+            let encoded = self.bundle[1 + ES256_KEY..][..ML_DSA_KEY].try_into();
+            Box::new(ml_dsa::VerifyingKey::decode(encoded.expect("it was cut to that length")))
+        })
+    }
+
+    /// Reads what [`bundle`](Self::bundle) gave.
+    pub fn from_bundle(bundle: &[u8]) -> Result<Self, Error> {
         const WHAT: &str = "public key bundle";
         let parse = |keys: &[u8]| {
             let (es256, keys) = keys.split_at_checked(ES256_KEY)?;
             let (ml_dsa, x_wing) = keys.split_at_checked(ML_DSA_KEY)?;
             Some(Self::new(
                 p256::ecdsa::VerifyingKey::from_sec1_bytes(es256).ok()?,
-                ml_dsa::VerifyingKey::decode(ml_dsa.try_into().ok()?),
+                ml_dsa,
                 Deserializable::from_bytes(x_wing).ok()?,
             ))
         };
@@ -208,7 +251,8 @@ impl PublicKeys {
         self.fingerprint
     }
 
-    pub(crate) fn bundle(&self) -> &[u8] {
+    /// The three keys as they are stored and sent.
+    pub fn bundle(&self) -> &[u8] {
         &self.bundle
     }
 
@@ -227,7 +271,7 @@ impl PublicKeys {
             // Anyone can turn (r, s) into (r, -s), so only the lower of the two counts.
             (es256 == es256.normalize_s()
                 && self.es256.verify(&message, &es256).is_ok()
-                && self.ml_dsa.verify_with_context(&message, &[], &ml_dsa))
+                && self.ml_dsa().verify_with_context(&message, &[], &ml_dsa))
             .then_some(Signed(content))
         };
         both_hold().ok_or(Error::BadSignature(purpose.name()))

@@ -8,6 +8,7 @@
 //!                                          └─▶ Author ─▶ Checkpoint
 //! ```
 
+mod access;
 mod authority;
 mod checkpoint;
 mod control;
@@ -22,29 +23,34 @@ mod keys;
 mod mac;
 mod merkle;
 mod passphrase;
+mod proof;
 mod record;
 mod revocation;
 mod seal;
 mod secret;
+mod skim;
 mod space;
 mod wire;
 
-pub use authority::{Accepted, Author, Authority, Membership};
-pub use checkpoint::Checkpoint;
+pub use access::{Access, Denied, READ_GRACE};
+pub use authority::{Accepted, Author, Authority, KeyEventKind, Membership};
+pub use checkpoint::{Checkpoint, KeyLogHead, SignedNote};
 pub use control::ControlRecord;
 pub use error::Error;
-pub use grant::{Grant, Rights, Role};
+pub use grant::{Grant, Past, Rights, Role};
 pub use id::{ControlId, Fingerprint, LogId, LookupTag, SpaceId, Version};
 pub use inventory::Inventory;
 pub use key_file::{Guard, Identity, KeyFile, WrappingKey};
 pub use keyring::Keyring;
-pub use keys::{DeviceSeed, OwnerSeed, PrivateKeys, PublicKeys};
+pub use keys::{DeviceSeed, OwnerSeed, PrivateKeys, PublicKeys, RequestAlgorithm, ServerSeed};
 pub use mac::{Mac, MacKey, MacSubject};
 pub use merkle::Frontier;
 pub use passphrase::{Passphrase, Stretching};
+pub use proof::{Node, ProofPlan};
 pub use record::{Content, Evidence, Header, MAX_WIRE_RECORD, OpenRecord, Place, SealedRecord};
 pub use revocation::{Limit, Prefix};
 pub use seal::{MAX_PART, SealKey};
+pub use skim::Skimmed;
 pub use space::{OpenSpace, SpaceKind};
 pub use wire::FORMAT_VERSION;
 

@@ -12,7 +12,7 @@ use crate::{ControlId, Error, LogId, LookupTag, OpenSpace, Version, merkle, seal
 pub const MAX_WIRE_RECORD: usize = 2 * seal::MAX_PART + (1 << 20);
 
 /// Starts an erased body, where a sealed one has its format version.
-const ERASED: u8 = 0;
+pub(crate) const ERASED: u8 = 0;
 
 /// Where a record stands. It opens nowhere else.
 #[derive(Clone, Copy, Debug)]
@@ -236,7 +236,7 @@ fn commit(salt: &[u8; 32], body: &[u8]) -> [u8; 32] {
     Sha256::new_with_prefix(salt).chain_update(body).finalize().into()
 }
 
-fn leaf(sealed: &[u8; 32], commitment: &[u8; 32]) -> Version {
+pub(crate) fn leaf(sealed: &[u8; 32], commitment: &[u8; 32]) -> Version {
     let entry = [[wire::FORMAT_VERSION].as_slice(), sealed, commitment].concat();
     Version::from_bytes(merkle::leaf_hash(&entry))
 }
