@@ -1,0 +1,120 @@
+//! One instance of the server. All that it knows is in the database and the object store.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tacita_api::address::ServerUrl;
+use tacita_core::{Authority, Fingerprint, PublicKeys};
+use tacita_objects::{Folder, S3, Streams};
+
+use crate::cache::Cache;
+use crate::database::{Database, Pool};
+use crate::key_log::KeyLog;
+use crate::routes::Traffic;
+use crate::{Clock, ServerError};
+
+/// Each takes about 70 KiB once it has verified something.
+const CACHED_KEYS: usize = 1024;
+/// Each takes about 20 KiB.
+const CACHED_RECORDS: usize = 512;
+
+/// Where a server keeps things.
+pub struct Storage {
+    /// Accounts, members, listings, small objects and the key log.
+    pub database: Database,
+    /// Packs and other large objects.
+    pub objects: ObjectStore,
+    /// A folder for uploads while they arrive. The files have no names.
+    pub spool: PathBuf,
+}
+
+/// Where large objects are kept.
+pub enum ObjectStore {
+    /// For one instance, or for several on one machine.
+    Folder(PathBuf),
+    /// For any number of instances.
+    S3(S3),
+}
+
+/// What an operator decides.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The addresses that requests may be signed for. With none, any will do.
+    pub public_urls: Vec<ServerUrl>,
+}
+
+/// How much a server holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Totals {
+    /// Accounts.
+    pub accounts: u64,
+    /// Their objects.
+    pub objects: u64,
+    /// What those and the uploads under way are charged.
+    pub bytes: u64,
+    /// Entries in the key log.
+    pub log_size: u64,
+}
+
+/// An open server. Its methods block, so call them outside the async runtime.
+#[derive(Clone)]
+pub struct Service(pub(crate) Arc<Instance>);
+
+pub(crate) struct Instance {
+    pub(crate) database: Pool,
+    pub(crate) store: Box<dyn Streams>,
+    pub(crate) settings: Settings,
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) key_log: KeyLog,
+    pub(crate) traffic: Traffic,
+    /// Who holds a key is asked of the database each time. This only saves expanding it.
+    pub(crate) keys: Cache<Fingerprint, PublicKeys>,
+    /// By an account's membership hash. Only a change of control records needs one.
+    pub(crate) authorities: Cache<[u8; 32], Authority>,
+}
+
+impl Service {
+    /// Migrates the database, and makes the folder or bucket if it is not there.
+    pub fn open(
+        storage: Storage,
+        settings: Settings,
+        clock: Arc<dyn Clock>,
+    ) -> Result<Self, ServerError> {
+        let database = Pool::open(&storage.database)?;
+        let store: Box<dyn Streams> = match storage.objects {
+            ObjectStore::Folder(path) => Box::new(Folder(path)),
+            ObjectStore::S3(bucket) => Box::new(bucket),
+        };
+        store.prepare()?;
+        Ok(Self(Arc::new(Instance {
+            key_log: KeyLog::open(&database)?,
+            traffic: Traffic::new(storage.spool)?,
+            keys: Cache::new(CACHED_KEYS),
+            authorities: Cache::new(CACHED_RECORDS),
+            database,
+            store,
+            settings,
+            clock,
+        })))
+    }
+
+    /// Whether the database and the object store answer.
+    pub fn health(&self) -> Result<(), ServerError> {
+        self.0.database.read(KeyLog::size)?;
+        // No object is in this folder, but listing it fails if the bucket or the disk is gone.
+        self.0.store.list("health/")?;
+        Ok(())
+    }
+
+    /// How much the server holds.
+    pub fn totals(&self) -> Result<Totals, ServerError> {
+        self.0.database.read(|sql| {
+            let (accounts, objects, bytes) = sql.one(
+                "SELECT COUNT(*), CAST(COALESCE(SUM(objects), 0) AS BIGINT),
+                        CAST(COALESCE(SUM(used), 0) AS BIGINT) FROM accounts",
+                &[],
+            )?;
+            Ok(Totals { accounts, objects, bytes, log_size: KeyLog::size(sql)? })
+        })
+    }
+}
