@@ -1,0 +1,99 @@
+// One dialog at a time. It belongs to the shell, since the row that opened it may scroll away or change.
+
+import { X } from "lucide-react";
+import { Fragment, useEffect, useSyncExternalStore, type ReactNode } from "react";
+import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components";
+import { Failure } from "../backend/failure";
+import { Button } from "./Button";
+import { Form, type Filled, type FormProps } from "./Form";
+import { toast } from "./Toasts";
+import { Watched } from "./watched";
+
+const current = new Watched<{ serial: number; dialog: ReactNode }>({ serial: 0, dialog: null });
+
+export function show(dialog: ReactNode): void {
+  current.set({ serial: current.get().serial + 1, dialog });
+}
+
+export const closeDialog = () => show(null);
+
+export function Dialogs() {
+  const { serial, dialog } = useSyncExternalStore(current.subscribe, current.get);
+  useEffect(() => {
+    addEventListener("hashchange", closeDialog);
+    return () => removeEventListener("hashchange", closeDialog);
+  }, []);
+  return (
+    <ModalOverlay className="overlay" isOpen={dialog !== null} onOpenChange={closeDialog}>
+      <Modal className="modal">
+        <Fragment key={serial}>{dialog}</Fragment>
+      </Modal>
+    </ModalOverlay>
+  );
+}
+
+interface DialogProps {
+  title: ReactNode;
+  wide?: boolean;
+  /** Buttons beside the title. */
+  tools?: ReactNode;
+  children: ReactNode;
+}
+
+export function Dialog({ title, wide, tools, children }: DialogProps) {
+  return (
+    <AriaDialog className={wide ? "dialog wide" : "dialog"}>
+      <div className="row">
+        <Heading slot="title" className="grow">
+          {title}
+        </Heading>
+        {tools}
+        <Button look="quiet" icon={X} aria-label="Close" onPress={closeDialog} />
+      </div>
+      {children}
+    </AriaDialog>
+  );
+}
+
+/** Tells what is too important for a toast. */
+export function NewsDialog({ title, beside, children }: DialogProps & { beside?: ReactNode }) {
+  return (
+    <Dialog title={title}>
+      {children}
+      <div className="buttons">
+        {beside}
+        <Button look="primary" onPress={closeDialog}>
+          Done
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+interface FormDialogProps extends Omit<FormProps, "onSubmit" | "beside"> {
+  title: ReactNode;
+  /** Answers with the news of its success, or with the dialog that comes next. */
+  onSubmit: (filled: Filled) => Promise<string | { next: ReactNode }>;
+}
+
+export function FormDialog({ title, onSubmit, ...form }: FormDialogProps) {
+  async function submit(filled: Filled) {
+    const { serial } = current.get();
+    // The dialog may be closed while the work goes on. Its outcome must still be told.
+    const isOpen = () => current.get().serial === serial;
+    try {
+      const outcome = await onSubmit(filled);
+      if (typeof outcome !== "string") return show(outcome.next);
+      if (isOpen()) closeDialog();
+      toast(outcome);
+    } catch (error) {
+      if (isOpen()) throw error;
+      toast(Failure.from(error));
+    }
+  }
+  return (
+    <Dialog title={title}>
+      <Form {...form} onSubmit={submit} beside={<Button onPress={closeDialog}>Cancel</Button>} />
+    </Dialog>
+  );
+}
