@@ -9,6 +9,7 @@ use tacita_core::{Access, Fingerprint, PublicKeys, Rights, SpaceId};
 use crate::ServerError;
 use crate::database::{Params, Sql};
 use crate::error::{Outcome, require};
+use crate::membership::Membership;
 use crate::service::Instance;
 
 /// A member who signed this request twice, for the first time, and is not revoked.
@@ -29,7 +30,7 @@ pub(crate) struct Standing {
     pub(crate) quota: Option<u64>,
     ends: Option<i64>,
     deletes: Option<i64>,
-    pub(crate) membership: [u8; 32],
+    pub(crate) membership: Membership,
 }
 
 impl Instance {
@@ -82,7 +83,7 @@ pub(crate) fn spend_nonce(
 pub(crate) fn lock_account(
     sql: &mut Sql<'_>,
     account: Fingerprint,
-) -> Result<Option<[u8; 32]>, ServerError> {
+) -> Result<Option<Membership>, ServerError> {
     let statement = "UPDATE accounts SET used = used WHERE account = $1 RETURNING membership";
     Ok(sql.maybe(statement, &[&account])?.map(|(membership,)| membership))
 }

@@ -10,7 +10,7 @@ use crate::admin::{USUAL_NOTICE, code_hash};
 use crate::caller::{Standing, lock_account, spend_nonce};
 use crate::database::Sql;
 use crate::error::{Outcome, require};
-use crate::membership::NO_MEMBERS;
+use crate::membership::{Membership, NO_MEMBERS};
 use crate::objects::{Entry, Room};
 use crate::service::Instance;
 
@@ -36,7 +36,8 @@ impl Instance {
                 None => make_account(sql, account, login.invite.as_deref(), now)?,
             };
             for record in &chain {
-                self.take_in(sql, account, &mut membership, record)?;
+                let examined = self.examine(sql, account, membership, record.clone())?;
+                membership = self.take_in(sql, account, membership, &examined)?;
             }
             for record in &chain {
                 let standing = Standing::read(sql, account, signer, now)?;
@@ -72,7 +73,7 @@ fn make_account(
     account: Fingerprint,
     invite: Option<&str>,
     now: i64,
-) -> Outcome<[u8; 32]> {
+) -> Outcome<Membership> {
     let made = sql.run(
         "INSERT INTO accounts (account, created, used, objects, membership)
          VALUES ($1, $2, 0, 0, $3) ON CONFLICT DO NOTHING",

@@ -3,6 +3,7 @@
 //! The records are verified when they arrive, and what they come to is stored in the same
 //! transaction. So a request reads one row, and a revocation holds on every instance at once.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tacita_api::Code;
@@ -17,23 +18,41 @@ use crate::service::Instance;
 
 /// Bounds what one account can make the server verify and hold in memory. Revocations may go on
 /// to twice as many, so that the limit never keeps a member in.
-const MOST_GRANTS: u64 = 5_000;
+const MOST_GRANTS: usize = 5_000;
+
+/// A hash over an account's root, grants and revocations, in the order of their acceptance.
+pub(crate) type Membership = [u8; 32];
+pub(crate) const NO_MEMBERS: Membership = [0; 32];
+
+/// A control record that an admin signed.
+pub(crate) struct Examined {
+    record: ControlRecord,
+    /// `None` for a record that is known, or says nothing of who may do what.
+    change: Option<Change>,
+}
+
+struct Change {
+    from: Membership,
+    entry: KeyEntry,
+    /// With the record.
+    authority: Arc<Authority>,
+    /// Those whose access it changes. A revocation also cuts off whom the revoked member let in.
+    members: BTreeSet<Fingerprint>,
+}
 
 impl Instance {
-    /// The account's root, grants and revocations, whose hash is `membership`.
+    /// The account's root, grants and revocations: those of `membership`, or else the newest.
     pub(crate) fn authority(
         &self,
         sql: &mut Sql<'_>,
         account: Fingerprint,
-        membership: [u8; 32],
+        membership: Membership,
     ) -> Result<Arc<Authority>, ServerError> {
         if let Some(authority) = self.authorities.get(membership) {
             return Ok(authority);
         }
-        let rows: Vec<(Vec<u8>,)> = sql.all(
-            "SELECT record FROM membership WHERE account = $1 ORDER BY position",
-            &[&account],
-        )?;
+        let statement = "SELECT record FROM membership WHERE account = $1 ORDER BY position";
+        let rows: Vec<(Vec<u8>,)> = sql.all(statement, &[&account])?;
         let count = rows.len();
         let (authority, hash) = replay(account, rows.into_iter().map(|(record,)| record))
             .ok_or(ServerError::Damaged("control record"))?;
@@ -42,94 +61,95 @@ impl Instance {
         Ok(authority)
     }
 
-    /// Verifies `record`, and if it changes who may do what, stores that and logs it.
-    /// The account is locked, and `membership` is its hash, which this keeps up to date.
+    /// Verifies `record` and works out what follows. That can take long, so it needs no lock.
+    pub(crate) fn examine(
+        &self,
+        sql: &mut Sql<'_>,
+        account: Fingerprint,
+        from: Membership,
+        record: ControlRecord,
+    ) -> Outcome<Examined> {
+        let id = record.id().map_err(|_| Code::BadObject)?;
+        let statement = "SELECT record FROM membership WHERE account = $1 AND id = $2";
+        if let Some((known,)) = sql.maybe::<(Vec<u8>,)>(statement, &[&account, &id])? {
+            require(known == record.as_bytes(), Code::BadObject)?;
+            return Ok(Examined { record, change: None });
+        }
+        let before =
+            (from != NO_MEMBERS).then(|| self.authority(sql, account, from)).transpose()?;
+        let after = match before.as_deref().cloned() {
+            None => Authority::new(&record, account),
+            Some(mut authority) => authority.accept(&record).map(|_| authority),
+        };
+        let after = after.map_err(|_| Code::BadObject)?;
+        let change = KeyEntry::of(&after, id).map(|entry| {
+            let access = |it: &Authority, member| it.access(member).map(|it| it.to_bytes());
+            let mut members: BTreeSet<_> =
+                KeyEntry::all(&after).iter().map(|entry| entry.member).collect();
+            members.retain(|member| {
+                before.as_ref().and_then(|it| access(it, *member)) != access(&after, *member)
+            });
+            Change { from, entry, authority: Arc::new(after), members }
+        });
+        Ok(Examined { record, change })
+    }
+
+    /// Stores and logs the change that a record makes, if any. The account is locked, and has
+    /// `membership`. Returns what it has afterwards.
     pub(crate) fn take_in(
         &self,
         sql: &mut Sql<'_>,
         account: Fingerprint,
-        membership: &mut [u8; 32],
-        record: &ControlRecord,
-    ) -> Outcome<()> {
-        let id = record.id().map_err(|_| Code::BadObject)?;
-        let known: Option<(Vec<u8>,)> = sql.maybe(
-            "SELECT record FROM membership WHERE account = $1 AND id = $2",
-            &[&account, &id],
-        )?;
-        if let Some((known,)) = known {
-            return require(known == record.as_bytes(), Code::BadObject);
-        }
-        let (count,): (u64,) =
-            sql.one("SELECT COUNT(*) FROM membership WHERE account = $1", &[&account])?;
-        let authority = match count {
-            0 => Authority::new(record, account),
-            _ => {
-                let mut authority =
-                    Authority::clone(&*self.authority(sql, account, *membership)?);
-                authority.accept(record).map(|_| authority)
-            }
+        membership: Membership,
+        Examined { record, change }: &Examined,
+    ) -> Outcome<Membership> {
+        let Some(Change { from, entry, authority, members }) = change else {
+            return Ok(membership);
         };
-        let authority = authority.map_err(|_| Code::BadObject)?;
-        let Some(entry) = KeyEntry::of(&authority, id) else { return Ok(()) };
+        if *from != membership {
+            let again = self.examine(sql, account, membership, record.clone())?;
+            return self.take_in(sql, account, membership, &again);
+        }
+        let count = authority.record_ids().count();
         let is_revocation = entry.kind == KeyEventKind::Revocation;
         let most = if is_revocation { 2 * MOST_GRANTS } else { MOST_GRANTS };
-        require(count < most, Code::TooManyGrants)?;
+        require(count <= most, Code::TooManyGrants)?;
 
+        let extended = extend(membership, record);
         sql.run(
             "INSERT INTO membership (account, position, id, record) VALUES ($1, $2, $3, $4)",
-            &[&account, &count, &id, &record.as_bytes()],
+            &[&account, &(count as u64 - 1), &entry.record, &record.as_bytes()],
         )?;
-        *membership = extend(*membership, record);
-        sql.run("UPDATE accounts SET membership = $2 WHERE account = $1", &[&account, membership])?;
-        store_member(sql, &authority, entry.member)?;
-        if is_revocation {
-            // It also cuts off those whom the revoked member let in.
-            for member in authority.members() {
-                store_member(sql, &authority, member.fingerprint)?;
-            }
+        sql.run("UPDATE accounts SET membership = $2 WHERE account = $1", &[&account, &extended])?;
+        for &member in members {
+            let access = authority.access(member).map(|access| access.to_bytes());
+            sql.run(
+                "INSERT INTO members (account, member, access, bundle) VALUES ($1, $2, $3, $4)
+                 ON CONFLICT (account, member) DO UPDATE SET access = $3",
+                &[&account, &member, &access, &authority.keys_of(member).map(|it| it.bundle())],
+            )?;
         }
-        KeyLog::append(sql, &entry)?;
-        self.authorities.insert(*membership, Arc::new(authority), count as usize + 1);
-        Ok(())
+        KeyLog::append(sql, entry)?;
+        self.authorities.insert(extended, Arc::clone(authority), count);
+        Ok(extended)
     }
 }
 
-/// The hash of no records.
-pub(crate) const NO_MEMBERS: [u8; 32] = [0; 32];
-
-fn extend(hash: [u8; 32], record: &ControlRecord) -> [u8; 32] {
-    blake3::keyed_hash(&hash, record.as_bytes()).into()
+fn extend(membership: Membership, record: &ControlRecord) -> Membership {
+    blake3::keyed_hash(&membership, record.as_bytes()).into()
 }
 
 fn replay(
     account: Fingerprint,
     records: impl Iterator<Item = Vec<u8>>,
-) -> Option<(Authority, [u8; 32])> {
+) -> Option<(Authority, Membership)> {
     let mut records = records.map(ControlRecord::from_bytes);
     let root = records.next()?;
-    let (mut authority, mut hash) =
-        (Authority::new(&root, account).ok()?, extend(NO_MEMBERS, &root));
+    let mut authority = Authority::new(&root, account).ok()?;
+    let mut membership = extend(NO_MEMBERS, &root);
     for record in records {
         authority.accept(&record).ok()?;
-        hash = extend(hash, &record);
+        membership = extend(membership, &record);
     }
-    Some((authority, hash))
-}
-
-fn store_member(
-    sql: &mut Sql<'_>,
-    authority: &Authority,
-    member: Fingerprint,
-) -> Result<(), ServerError> {
-    // A revocation may come before the grant that it ends.
-    let Some((access, keys)) = authority.access(member).zip(authority.keys_of(member)) else {
-        return Ok(());
-    };
-    sql.run(
-        "INSERT INTO members (account, member, access, bundle) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (account, member) DO UPDATE SET access = excluded.access
-         WHERE members.access <> excluded.access",
-        &[&authority.owner(), &member, &access.to_bytes(), &keys.bundle()],
-    )?;
-    Ok(())
+    Some((authority, membership))
 }

@@ -10,6 +10,7 @@ use tacita_objects::{Folder, S3, Streams};
 use crate::cache::Cache;
 use crate::database::{Database, Pool};
 use crate::key_log::KeyLog;
+use crate::membership::Membership;
 use crate::routes::Traffic;
 use crate::{Clock, ServerError};
 
@@ -69,8 +70,8 @@ pub(crate) struct Instance {
     pub(crate) traffic: Traffic,
     /// Who holds a key is asked of the database each time. This only saves expanding it.
     pub(crate) keys: Cache<Fingerprint, PublicKeys>,
-    /// By an account's membership hash. Only a change of control records needs one.
-    pub(crate) authorities: Cache<[u8; 32], Authority>,
+    /// Only a change of control records needs one.
+    pub(crate) authorities: Cache<Membership, Authority>,
 }
 
 impl Service {

@@ -15,12 +15,13 @@ use crate::ServerError;
 use crate::caller::{Caller, Standing, lock_account};
 use crate::database::Sql;
 use crate::error::{Outcome, require};
+use crate::membership::Examined;
 use crate::routes::Received;
 use crate::service::Instance;
 
 /// What an object's bytes turned out to be.
 enum Checked {
-    Control(ControlRecord),
+    Control(Box<Examined>),
     Segment(Box<Fitting>),
     Sealed,
 }
@@ -43,10 +44,11 @@ impl Instance {
         check_hashes(caller, name, body)?;
         let checked = match name.says {
             ObjectName::Control(_) => {
-                // Verifying an account's records now keeps that out of the transaction.
-                let membership = caller.standing.membership;
-                self.database.read(|sql| self.authority(sql, caller.account, membership))?;
-                Checked::Control(ControlRecord::from_bytes(body.to_vec()?))
+                let record = ControlRecord::from_bytes(body.to_vec()?);
+                let examine = |sql: &mut Sql<'_>| {
+                    self.examine(sql, caller.account, caller.standing.membership, record)
+                };
+                Checked::Control(Box::new(self.database.read(examine)?))
             }
             ObjectName::Segment(says) => {
                 Checked::Segment(Box::new(self.fit(caller, name, says, &mut body.reader()?)?))
@@ -95,11 +97,11 @@ impl Instance {
         Upload { caller, name, entry, checked }: &Upload<'_>,
         inline: Option<&[u8]>,
     ) -> Outcome<Vec<Leftover>> {
-        let (account, mut standing) = (caller.account, caller.lock(sql, self.clock.now())?);
+        let (account, standing) = (caller.account, caller.lock(sql, self.clock.now())?);
         check_may_put(sql, account, &standing, name, entry.size)?;
         match checked {
-            Checked::Control(record) => {
-                self.take_in(sql, account, &mut standing.membership, record)?;
+            Checked::Control(examined) => {
+                self.take_in(sql, account, standing.membership, examined)?;
             }
             Checked::Segment(fitting) => fitting.confirm(sql, account, &standing)?,
             Checked::Sealed => {}

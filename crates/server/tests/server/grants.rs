@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use tacita_api::Code::{self, Forbidden, Lapsed, NotRecognised, Paused, Revoked, Unsigned};
 use tacita_api::Route;
+use tacita_api::keylog::KeyEntry;
 use tacita_api::names::ObjectName;
-use tacita_core::{Grant, Past, Rights, Role, SpaceId, SpaceKind};
+use tacita_core::{ControlRecord, Grant, KeyEventKind, Past, Rights, Role, SpaceId, SpaceKind};
 
 use crate::cluster::{Cluster, DAY};
 use crate::parties::{Owner, Party, login};
@@ -109,13 +110,10 @@ fn cases(
     }
 }
 
-fn grant_of(owner: &Owner<'_>, member: &Party<'_>) -> Vec<tacita_core::ControlRecord> {
-    let is_its = |id: &_| owner.authority.key_event(*id).is_some_and(|(_, it)| it == member.id());
-    let chains = owner.authority.record_ids().filter(is_its).map(|id| owner.authority.chain_to(id));
-    let is_grant = |record: &_| {
-        matches!(owner.authority.clone().accept(record), Ok(tacita_core::Accepted::Grant(_)))
-    };
-    chains.filter_map(|mut chain| chain.pop()).filter(is_grant).collect()
+fn grant_of(owner: &Owner<'_>, member: &Party<'_>) -> Vec<ControlRecord> {
+    let entries = KeyEntry::all(&owner.authority).into_iter();
+    let grants = entries.filter(|it| it.kind == KeyEventKind::Grant && it.member == member.id());
+    grants.filter_map(|grant| owner.authority.chain_to(grant.record).pop()).collect()
 }
 
 pub(crate) fn each_caller_gets_only_what_it_was_granted(cluster: &Cluster) {

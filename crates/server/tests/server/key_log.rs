@@ -6,7 +6,7 @@ use http::Method;
 use tacita_api::Code;
 use tacita_api::keylog::KeyEntry;
 use tacita_api::messages::{Base64, Consistency, Entries, Inclusions, LogKey};
-use tacita_core::{Frontier, KeyLogHead, Prefix, PublicKeys, Rights, SpaceKind};
+use tacita_core::{Frontier, Grant, KeyLogHead, Prefix, PublicKeys, Rights, Role, SpaceKind};
 
 use crate::cluster::{Cluster, race};
 use crate::parties::Owner;
@@ -29,11 +29,18 @@ pub(crate) fn the_key_log_has_no_gap_and_proves_every_entry(cluster: &Cluster) {
     // The first account has more entries than a page of proofs.
     let accounts = race(4, |index| {
         let (mut owner, mut seen) = (Owner::with_account(cluster, None), Vec::new());
-        for _ in 0..if index == 0 { 32 } else { 3 } {
-            let agent = owner.admit(Rights::READ, new_space(), None);
-            owner.revoke(&agent);
+        let agent = owner.admit(Rights::READ, new_space(), None);
+        for _ in 0..if index == 0 { 16 } else { 1 } {
+            // Each is examined before the others are stored.
+            let grant =
+                Grant::on_spaces(agent.keys.public(), Role::Reader, Vec::new(), Rights::READ);
+            let grants = [1, 2, 3, 4].map(|until| grant.clone().until(Some(until)));
+            let grants = grants.map(|it| owner.authority.grant(&owner.device.keys, &it).unwrap());
+            race(4, |it| owner.device.put_control(&grants[it]).ok());
+            owner.authority.accept_all(&grants);
             seen.push(head());
         }
+        owner.revoke(&agent);
         // Neither an epoch nor a record that comes again is logged.
         owner.issue(owner.authority.new_space(&owner.device.keys, SpaceKind::Drive, "d").unwrap());
         owner.device.put_control(&owner.chain[1]).ok();
