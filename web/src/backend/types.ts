@@ -376,7 +376,15 @@ export interface Receipts {
 export type Role = "device" | "agent" | "reader" | "person";
 export type Right = "read" | "add" | "delete" | "share";
 
-export interface Member {
+/** What of the owner's an agent may read, beside its own spaces. */
+export interface Reach {
+  /** Whose secrets it may use. `global` names those outside any project. */
+  projects: string[];
+  /** Whether it recalls the owner's own cards. */
+  memory: boolean;
+}
+
+export interface Member extends Partial<Reach> {
   id: string;
   name?: string | null;
   role: Role;
@@ -409,11 +417,17 @@ export interface Members {
   /** Asked every few seconds while the page is open. */
   pending?(): Promise<Pending[]>;
   /** `leaseDays` is null for no end. A `device` is also how a browser is invited. */
-  invite?(name: string, role: Exclude<Role, "person">, rights: Right[], leaseDays: number | null): Promise<Invitation>;
+  invite?(
+    name: string,
+    role: Exclude<Role, "person">,
+    rights: Right[],
+    leaseDays: number | null,
+    reach: Reach,
+  ): Promise<Invitation>;
   /** Asks for the owner's passkey, and first makes one if there is none. */
   approve?(pending: Pending): Promise<void>;
   decline?(pending: Pending): Promise<void>;
-  setRights?(id: string, rights: Right[]): Promise<void>;
+  setRights?(id: string, rights: Right[], reach: Reach): Promise<void>;
   renew?(id: string): Promise<void>;
   /** Answers with the secrets that the member could read, which are now to be rotated. */
   revoke?(id: string): Promise<string[]>;

@@ -1,7 +1,7 @@
 import type { Invitation, Role } from "../backend/types";
 import { CopyButton } from "./Button";
 import { NewsDialog } from "./Dialog";
-import { Name, Sentence, When } from "./Text";
+import { Sentence, When } from "./Text";
 
 const GUEST = "They run `tacita share accept` with this code.";
 
@@ -14,14 +14,7 @@ const HOW_TO_JOIN: Record<Role, string> = {
 
 export function CodeDialog({ name, role, invitation }: { name: string; role: Role; invitation: Invitation }) {
   return (
-    <NewsDialog
-      title={
-        <>
-          Invitation for <Name>{name}</Name>
-        </>
-      }
-      beside={<CopyButton text={invitation.code}>Copy code</CopyButton>}
-    >
+    <NewsDialog title={`Invitation for ${name}`} beside={<CopyButton text={invitation.code}>Copy code</CopyButton>}>
       <p>
         <Sentence>{HOW_TO_JOIN[role]}</Sentence>
       </p>

@@ -4,6 +4,7 @@ import { X } from "lucide-react";
 import { Fragment, useEffect, useSyncExternalStore, type ReactNode } from "react";
 import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components";
 import { Failure } from "../backend/failure";
+import { undisguised } from "../format";
 import { Button } from "./Button";
 import { Form, type Filled, type FormProps } from "./Form";
 import { toast } from "./Toasts";
@@ -33,7 +34,7 @@ export function Dialogs() {
 }
 
 interface DialogProps {
-  title: ReactNode;
+  title: string;
   wide?: boolean;
   /** Buttons beside the title. */
   tools?: ReactNode;
@@ -45,7 +46,7 @@ export function Dialog({ title, wide, tools, children }: DialogProps) {
     <AriaDialog className={wide ? "dialog wide" : "dialog"}>
       <div className="row">
         <Heading slot="title" className="grow">
-          {title}
+          {undisguised(title)}
         </Heading>
         {tools}
         <Button look="quiet" icon={X} aria-label="Close" onPress={closeDialog} />
@@ -71,7 +72,7 @@ export function NewsDialog({ title, beside, children }: DialogProps & { beside?:
 }
 
 interface FormDialogProps extends Omit<FormProps, "onSubmit" | "beside"> {
-  title: ReactNode;
+  title: string;
   /** Answers with the news of its success, or with the dialog that comes next. */
   onSubmit: (filled: Filled) => Promise<string | { next: ReactNode }>;
 }

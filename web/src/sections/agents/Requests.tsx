@@ -32,11 +32,7 @@ function Request({ pending, members: { approve, decline } }: { pending: Pending;
   const { icon: Icon } = ROLES[role];
   const approval = approve && fingerprint && (
     <FormDialog
-      title={
-        <>
-          Approve <Name>{name}</Name>?
-        </>
-      }
+      title={`Approve ${name}?`}
       submit="Approve with a passkey"
       onSubmit={() => approve(pending).then(() => "Approved")}
     >
@@ -69,16 +65,19 @@ function Request({ pending, members: { approve, decline } }: { pending: Pending;
           )}
         </p>
       </div>
-      {approval && (
-        <Button look="primary" onPress={() => show(approval)}>
-          Approve
-        </Button>
-      )}
-      {decline && (
-        <ActionButton action={() => decline(pending)} done="The code no longer works">
-          {fingerprint ? "Decline" : "Withdraw"}
-        </ActionButton>
-      )}
+      <div className="row tight">
+        {" "}
+        {approval && (
+          <Button look="primary" onPress={() => show(approval)}>
+            Approve
+          </Button>
+        )}
+        {decline && (
+          <ActionButton action={() => decline(pending)} done="The code no longer works">
+            {fingerprint ? "Decline" : "Withdraw"}
+          </ActionButton>
+        )}
+      </div>
     </li>
   );
 }

@@ -1,48 +1,23 @@
 import type { Member, Members, Right, Role } from "../../backend/types";
 import { CodeDialog } from "../../parts/Code";
 import { FormDialog, NewsDialog } from "../../parts/Dialog";
-import { Choice, Choices, Field, Select } from "../../parts/Fields";
+import { Field, Select } from "../../parts/Fields";
 import type { Filled } from "../../parts/Form";
 import { Name } from "../../parts/Text";
+import { reachOf, RightsFields, rightsOf } from "./Rights";
 import { nameOf } from "./roles";
 
 type Offered<K extends keyof Members> = Required<Pick<Members, K>>;
-
-const RIGHTS: { right: Right; label: string; hint: string }[] = [
-  { right: "add", label: "Add", hint: "Store files, cards and receipts." },
-  { right: "delete", label: "Delete", hint: "Erase, and replace what others wrote." },
-  { right: "share", label: "Share", hint: "Pass on what it can read." },
-];
 
 const EVERY_RIGHT: Right[] = ["read", "add", "delete", "share"];
 
 const LEASES = { "7": "7 days", "30": "30 days", "90": "90 days", "365": "A year", none: "No end" };
 
-function RightsFields({ held }: { held: Right[] }) {
-  return (
-    <Choices legend="It may">
-      <Choice type="checkbox" label="Read" hint="Open its own files and memory." defaultChecked disabled />
-      {RIGHTS.map(({ right, ...words }) => (
-        <Choice
-          key={right}
-          type="checkbox"
-          name="rights"
-          value={right}
-          defaultChecked={held.includes(right)}
-          {...words}
-        />
-      ))}
-    </Choices>
-  );
-}
-
-const rightsOf = (filled: Filled) => ["read", ...filled.ticked("rights")] as Right[];
-
 export function InviteDialog({ role, invite }: { role: Exclude<Role, "person"> } & Offered<"invite">) {
   async function submit(filled: Filled) {
     const name = filled.text("name");
     const rights = role === "device" ? EVERY_RIGHT : rightsOf(filled);
-    const invitation = await invite(name, role, rights, Number(filled.text("lease")) || null);
+    const invitation = await invite(name, role, rights, Number(filled.text("lease")) || null, reachOf(filled));
     return { next: <CodeDialog name={name} role={role} invitation={invitation} /> };
   }
   return (
@@ -52,7 +27,7 @@ export function InviteDialog({ role, invite }: { role: Exclude<Role, "person"> }
       <Field label="Name" name="name" required autoFocus />
       {role === "agent" && (
         <>
-          <RightsFields held={["read", "add"]} />
+          <RightsFields of={{ rights: ["read", "add"] }} />
           <Select
             label="Lease"
             name="lease"
@@ -67,18 +42,10 @@ export function InviteDialog({ role, invite }: { role: Exclude<Role, "person"> }
 }
 
 export function RightsDialog({ member, setRights }: { member: Member } & Offered<"setRights">) {
-  const save = (filled: Filled) => setRights(member.id, rightsOf(filled)).then(() => "Rights changed");
+  const save = (filled: Filled) => setRights(member.id, rightsOf(filled), reachOf(filled)).then(() => "Rights changed");
   return (
-    <FormDialog
-      title={
-        <>
-          Rights of <Name>{nameOf(member)}</Name>
-        </>
-      }
-      submit="Save"
-      onSubmit={save}
-    >
-      <RightsFields held={member.rights} />
+    <FormDialog title={`Rights of ${nameOf(member)}`} submit="Save" onSubmit={save}>
+      <RightsFields of={member} />
     </FormDialog>
   );
 }
@@ -89,16 +56,7 @@ export function RevokeDialog({ member, revoke }: { member: Member } & Offered<"r
     return rotate.length === 0 ? "Revoked" : { next: <Rotate secrets={rotate} /> };
   }
   return (
-    <FormDialog
-      title={
-        <>
-          Revoke <Name>{nameOf(member)}</Name>?
-        </>
-      }
-      submit="Revoke"
-      danger
-      onSubmit={submit}
-    >
+    <FormDialog title={`Revoke ${nameOf(member)}?`} submit="Revoke" danger onSubmit={submit}>
       <p>
         All that is written from now on is closed to it. It keeps what it has already read. To come back, it must join
         anew.

@@ -9,7 +9,6 @@ import { size } from "../../format";
 import { Button } from "../../parts/Button";
 import { closeDialog, Dialog } from "../../parts/Dialog";
 import { Answered, Empty } from "../../parts/States";
-import { Name } from "../../parts/Text";
 import { IMAGE_TYPES } from "./kinds";
 import { extensionOf, nameOf } from "./paths";
 import { download } from "./transfers";
@@ -35,7 +34,7 @@ export function Preview({ file, bytes }: { file: Place; bytes: number }) {
   return (
     <Dialog
       wide
-      title={<Name>{name}</Name>}
+      title={name}
       tools={
         <Button icon={Download} onPress={save}>
           Download

@@ -14,13 +14,7 @@ export function Versions({ file }: { file: Place }) {
   const { files } = useBackend();
   const versions = useQuery({ queryKey: ["versions", file], queryFn: () => files.versions(file), gcTime: 0 });
   return (
-    <Dialog
-      title={
-        <>
-          Versions of <Name>{nameOf(file.path)}</Name>
-        </>
-      }
-    >
+    <Dialog title={`Versions of ${nameOf(file.path)}`}>
       <Answered to={versions}>
         {(versions) => (
           <ul className="lines">

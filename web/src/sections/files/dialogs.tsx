@@ -23,7 +23,7 @@ const MOST_FOLDERS_OFFERED = 200;
 
 function subjectOf(items: Item[]) {
   const [only] = items;
-  return only && items.length === 1 ? <Name>{nameOf(only.path)}</Name> : count(items.length, "item");
+  return only && items.length === 1 ? nameOf(only.path) : count(items.length, "item");
 }
 
 async function move(files: Files, item: Item, holder: string | undefined, to: string) {
@@ -88,7 +88,7 @@ export function MoveDialog({ items, holder }: Several) {
     return "Moved";
   }
   return (
-    <FormDialog title={<>Move {subjectOf(items)}</>} submit="Move" onSubmit={moveAll}>
+    <FormDialog title={`Move ${subjectOf(items)}`} submit="Move" onSubmit={moveAll}>
       <Field
         label="To folder"
         placeholder={driveName(holder)}
@@ -122,7 +122,7 @@ export function DeleteDialog({ items, holder }: Several) {
   }
   return (
     <FormDialog
-      title={<>Delete {subjectOf(items)}?</>}
+      title={`Delete ${subjectOf(items)}?`}
       submit="Delete"
       danger
       onSubmit={() => each(remove).then(() => "Moved to the bin")}
@@ -137,11 +137,7 @@ export function DeleteDialog({ items, holder }: Several) {
 
 export function ShareDialog({ folder }: { folder: Place }) {
   const { share } = useBackend().files;
-  const title = (
-    <>
-      Share <Name>{nameOf(folder.path)}</Name>
-    </>
-  );
+  const title = `Share ${nameOf(folder.path)}`;
   if (!share)
     return (
       <Dialog title={title}>

@@ -67,7 +67,7 @@ function Headline({ status }: { status: Status }) {
           <dt>Storage used</dt>
           <dd>
             {storage ? size(storage.bytes) : "…"}
-            {storage?.quota ? ` of ${size(storage.quota)}` : ""}
+            {storage?.quota ? <small className="muted"> of {size(storage.quota)}</small> : null}
           </dd>
         </div>
         <div>

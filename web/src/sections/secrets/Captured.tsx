@@ -59,11 +59,7 @@ function Line({ value: { name, kind, agent, time }, captured }: { value: Capture
   );
   const dropping = (
     <FormDialog
-      title={
-        <>
-          Drop <Name>{name}</Name>?
-        </>
-      }
+      title={`Drop ${name}?`}
       submit="Drop"
       danger
       onSubmit={() => captured.drop(name).then(() => "Value dropped")}
@@ -88,10 +84,12 @@ function Line({ value: { name, kind, agent, time }, captured }: { value: Capture
           · <When time={time} />
         </p>
       </div>
-      <Button onPress={() => show(naming)}>Name it</Button>
-      <Button look="quiet" onPress={() => show(dropping)}>
-        Drop
-      </Button>
+      <div className="row tight">
+        <Button onPress={() => show(naming)}>Name it</Button>
+        <Button look="quiet" onPress={() => show(dropping)}>
+          Drop
+        </Button>
+      </div>
     </li>
   );
 }

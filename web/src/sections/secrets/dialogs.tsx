@@ -4,7 +4,6 @@ import { useBackend } from "../../data";
 import { FormDialog } from "../../parts/Dialog";
 import { Field, TextBox } from "../../parts/Fields";
 import type { Filled } from "../../parts/Form";
-import { Name } from "../../parts/Text";
 
 type Setter = NonNullable<Secrets["set"]>;
 
@@ -60,15 +59,7 @@ export function ReplaceDialog({ secret, set }: { secret: Secret; set: Setter }) 
     return "Secret stored";
   }
   return (
-    <FormDialog
-      title={
-        <>
-          Replace <Name>{labelOf(secret)}</Name>
-        </>
-      }
-      submit="Save"
-      onSubmit={replace}
-    >
+    <FormDialog title={`Replace ${labelOf(secret)}`} submit="Save" onSubmit={replace}>
       <Value autoFocus hint="The former value stays masked. Leave it empty only to take hosts away." />
       <Hosts hosts={secret.hosts} />
     </FormDialog>
@@ -79,11 +70,7 @@ export function RemoveDialog({ secret, remove }: { secret: Secret; remove: NonNu
   const label = labelOf(secret);
   return (
     <FormDialog
-      title={
-        <>
-          Remove <Name>{label}</Name>?
-        </>
-      }
+      title={`Remove ${label}?`}
       submit="Remove"
       danger
       onSubmit={() => remove(label).then(() => "Secret removed")}
