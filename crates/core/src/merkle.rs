@@ -2,9 +2,9 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Version};
+use crate::{Error, Node, Version};
 
-type Hash = [u8; 32];
+pub(crate) type Hash = [u8; 32];
 
 /// The right edge of a tree: the root of one perfect subtree for each bit set in its size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -44,6 +44,18 @@ impl Frontier {
         self.size += 1;
     }
 
+    /// Adds a leaf, and returns the nodes that it completes, itself first. Proofs are made of them.
+    pub fn grow(&mut self, leaf: [u8; 32]) -> Vec<(Node, [u8; 32])> {
+        let (mut node, mut hash) = (Node { level: 0, index: self.size }, leaf);
+        let mut completed = vec![(node, hash)];
+        for peak in self.peaks.iter().rev().take(self.size.trailing_ones() as usize) {
+            (node, hash) = (Node { level: node.level + 1, index: node.index / 2 }, join(hash, *peak));
+            completed.push((node, hash));
+        }
+        self.push(Version::from_bytes(leaf));
+        completed
+    }
+
     /// The tree's root hash.
     pub fn root(&self) -> [u8; 32] {
         self.peaks.iter().rev().copied().reduce(join).unwrap_or_else(|| Sha256::digest([]).into())
@@ -55,7 +67,7 @@ pub(crate) fn leaf_hash(entry: &[u8]) -> Hash {
 }
 
 /// The right child comes first, because trees are folded from the right.
-fn join(right: Hash, left: Hash) -> Hash {
+pub(crate) fn join(right: Hash, left: Hash) -> Hash {
     Sha256::new_with_prefix([1]).chain_update(left).chain_update(right).finalize().into()
 }
 
