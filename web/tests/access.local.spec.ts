@@ -73,7 +73,7 @@ test("pages that are new, empty, loading or failing", async ({ page, newMachine 
 test("pages that are full", async ({ page, owner, newMachine }) => {
   await fill(owner);
   const { code } = await owner.json<{ code: string }>(["member", "add", "scout"]);
-  await newMachine().run(["enrol", code, "--keystore", "file", "--no-wait"]);
+  await expect(newMachine().run(["enrol", code, "--keystore", "file", "--wait", "0"])).rejects.toThrow("not approved");
   await page.goto((await owner.ui()).link);
   await expect(page.getByRole("region", { name: "Doctor" })).toContainText("Keystore");
   await inspectLoaded(page, "Overview, full");

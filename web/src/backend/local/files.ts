@@ -1,0 +1,88 @@
+import { Failure } from "../failure";
+import type { Change, Entry, Files, History, Place, Snapshot } from "../types";
+import { bytes, call, send } from "./wire";
+
+interface Listing {
+  entries: Entry[];
+  agents: string[];
+}
+
+/** A path that is not UTF-8 comes as base64. */
+type RawPath = string | { bytes: string };
+type WithPath<T> = Omit<T, "path"> & { path: RawPath };
+
+/** Long enough for a download to have begun. */
+const FRAME_LIFE = 60_000;
+
+export const files: Files = {
+  holders: async () => (await call<Listing>("list_files", [{ path: "" }, "folder"])).agents,
+  list: (folder) => list(folder, "folder"),
+  removed: (folder) => list(folder, "removed"),
+  search: (folder, text) => call("search_files", [folder, text]),
+  versions: async (file) => (await call<Entry[]>("list_versions", file)).reverse(),
+  move: (from, to) => call("change_files", [from, { move: to }]),
+  remove: (item) => call("change_files", [item, { remove: { recursive: true } }]),
+  restore: (item) => call("change_files", [item, "restore"]),
+  upload: (to, file, transfer) => send(`upload?${query(to)}`, file, transfer),
+  read: (file, limit, signal) => bytes(`preview?limit=${limit}&${query(file)}`, signal),
+
+  // The exact bytes go only to a navigation, which no script can read. The browser shows its progress.
+  async download(file) {
+    const src = `api/downloads/${await call<string>("download", file)}`;
+    const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), { src, hidden: true }));
+    setTimeout(() => frame.remove(), FRAME_LIFE);
+  },
+
+  share: ({ path }, person, access) =>
+    call("offer_share", { what: { folder: path }, with: person, write: access === "write" }),
+};
+
+export const history: History = {
+  points: (holder) => call("list_points", holder),
+  diffPoints: (holder, from, to) => call("diff_points", { holder, from, to }),
+  restorePoint: (holder, version) => call("restore_point", { holder, version }),
+  snapshots,
+  restoreSnapshot: async (id) => call("restore_snapshot", [await whose(id), id]),
+
+  async snapshotFiles(id) {
+    const listed = await call<{ path: RawPath; bytes: number }[]>("list_snapshot_files", [await whose(id), id]);
+    return listed.map((file) => ({ ...file, path: spelled(file.path) }));
+  },
+
+  async diffSnapshots(from, to) {
+    const request = { of: await whose(to), from, to, lines: true };
+    const { changes } = await call<{ changes: WithPath<Change>[] }>("diff_snapshots", request);
+    return changes.map((change) => ({ ...change, path: spelled(change.path) }));
+  },
+};
+
+async function list(folder: Place, scope: "folder" | "removed"): Promise<Entry[]> {
+  try {
+    return (await call<Listing>("list_files", [folder, scope])).entries;
+  } catch (error) {
+    // A folder exists only while it holds a file.
+    if (Failure.from(error).kind === "usage") return [];
+    throw error;
+  }
+}
+
+async function snapshots(): Promise<(Snapshot & { of: string })[]> {
+  const lists = ["Owner", "Hermes"].map(async (of) => {
+    const listed = await call<(Omit<Snapshot, "paths"> & { paths: RawPath[] })[]>("list_snapshots", of);
+    return listed.map((snapshot) => ({ ...snapshot, of, paths: snapshot.paths.map(spelled) }));
+  });
+  return (await Promise.all(lists)).flat().sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+}
+
+async function whose(id: string): Promise<string> {
+  return (await snapshots()).find((snapshot) => snapshot.id === id)?.of ?? "Owner";
+}
+
+function spelled(path: RawPath): string {
+  if (typeof path === "string") return path;
+  return new TextDecoder().decode(Uint8Array.from(atob(path.bytes), (byte) => byte.charCodeAt(0)));
+}
+
+function query({ path, holder, version }: Place): string {
+  return new URLSearchParams({ path, ...(holder && { holder }), ...(version && { version }) }).toString();
+}
