@@ -7,11 +7,12 @@ use tacita_pack::{Chunker, Compressor, Decoder, IdKey, Zstd};
 use tacita_store::{SpaceId, Store};
 
 use crate::error::Result;
-use crate::folder::{Exclusive, Folder};
+use crate::folder::Folder;
 use crate::index::Index;
 use crate::ledger::Ledger;
+use crate::pool::{Pool, locked};
 use crate::reading::OpenFiles;
-use crate::workers::{Pool, Workers, locked};
+use crate::workers::Workers;
 
 /// The purpose of the epoch's key that seals packs.
 pub(crate) const PACK_KEY: &str = "packs";
@@ -71,6 +72,18 @@ impl<'a> Blobs<'a> {
         Ok(consult(&known.ledger))
     }
 
+    /// Cites the condemnations that this device has not, and says whether there were any.
+    pub(crate) fn append_citation(&self) -> Result<bool> {
+        let device = self.store.device();
+        match self.with_ledger(|ledger| ledger.citation(device))? {
+            Some(citation) if self.store.writers(self.space).contains(&device) => {
+                self.store.append(self.space, vec![citation])?;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+
     /// The index as it was last read.
     pub(crate) fn index(&self) -> Result<Arc<Index>> {
         let known = locked(&self.known).index.clone();
@@ -89,6 +102,7 @@ impl<'a> Blobs<'a> {
     }
 
     /// The same, with nothing taken from memory: files may have been lost or mended since.
+    #[cfg(unix)]
     pub(crate) fn reread_index(&self) -> Result<Arc<Index>> {
         locked(&self.known).index = None;
         self.files.close_all();
@@ -96,6 +110,7 @@ impl<'a> Blobs<'a> {
     }
 
     /// Removes what failed and killed writers left, unless one is still at work.
+    #[cfg(unix)]
     pub(crate) fn tidy(&self) -> Result<()> {
         if self.folder.has_drafts()?
             && let Some(lock) = self.folder.try_lock_exclusive()?
@@ -105,7 +120,8 @@ impl<'a> Blobs<'a> {
         Ok(())
     }
 
-    pub(crate) fn sweep(&self, lock: &Exclusive) -> Result<()> {
+    #[cfg(unix)]
+    pub(crate) fn sweep(&self, lock: &crate::folder::Exclusive) -> Result<()> {
         self.with_ledger(|ledger| self.folder.sweep(lock, |pack| ledger.lists(pack)))?
     }
 

@@ -11,7 +11,8 @@ use crate::error::Result;
 use crate::index::{IndexedPack, Location};
 use crate::ledger::Standing;
 use crate::marker::{Marker, Roots};
-use crate::pack_file::{PackFile, unless_lost};
+use crate::pack_file::PackFile;
+use crate::pack_parts::unless_lost;
 
 /// What [`Blobs::check`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -87,20 +88,6 @@ impl Blobs<'_> {
         let spoilt = marks.reached().filter(|copies| !copies.iter().any(is_good)).count();
         report.lost_chunks = (spoilt + marks.absent.len()) as u64;
         Ok(report)
-    }
-
-    /// The offsets of the chunks in `file` that are not what its index says.
-    pub(crate) fn undecodable(&self, pack: &IndexedPack, file: &PackFile) -> Result<HashSet<u32>> {
-        let key = pack.key.as_ref().ok_or_else(|| file.damaged())?;
-        let mut decoder = self.decoders.take().unwrap_or_default();
-        let mut offsets = HashSet::new();
-        for entry in file.index(key, pack.listing.pack.size)? {
-            if unless_lost(file.decode(key, &self.ids, &entry, &mut decoder))?.is_none() {
-                offsets.insert(entry.offset);
-            }
-        }
-        self.decoders.put(decoder);
-        Ok(offsets)
     }
 
     fn examine(&self, pack: &IndexedPack) -> Result<Examined> {

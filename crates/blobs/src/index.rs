@@ -9,7 +9,8 @@ use tacita_store::{Class, ControlId};
 
 use crate::error::Result;
 use crate::ledger::{Ledger, Listing, Standing};
-use crate::pack_file::{PackFile, unless_lost};
+use crate::pack_file::PackFile;
+use crate::pack_parts::unless_lost;
 use crate::{Blobs, blobs};
 
 /// One copy of a chunk.

@@ -80,7 +80,11 @@ impl Ledger {
         store.read_since(space, &mut cursor, |record: Record| {
             if record.kind.starts_with(KIND_PREFIX) {
                 has_changed = true;
-                self.fold(&record, store.device())?;
+                // A member who is no admin cannot make the space unreadable.
+                let folded = self.fold(&record, store.device());
+                if record.by_admin {
+                    folded?;
+                }
             }
             Ok::<_, BlobError>(())
         })?;
@@ -138,6 +142,9 @@ impl Ledger {
         let standing = ([Standing::Live, Standing::Condemned, Standing::Deleted].into_iter())
             .find(|standing| standing.kind() == record.kind)
             .ok_or_else(|| BlobError::Newer(format!("a record of kind {:?}", record.kind)))?;
+        if standing != Standing::Live && !record.may_delete {
+            return Ok(());
+        }
         let mut packs = body::<Pack>(record)?;
         packs.retain(|pack| pack.size <= MAX_PACK);
         for &pack in &packs {

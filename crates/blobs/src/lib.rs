@@ -8,30 +8,55 @@
 //! or found whole. And a pack's file goes only when every chunk in it that a record reaches has a
 //! good copy that stays. `docs/format.md` has the order of writes.
 
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "a browser leaves out what needs a disk")
+)]
+
 mod blobs;
+#[cfg(unix)]
 mod check;
 mod content;
 mod error;
+#[cfg_attr(target_family = "wasm", path = "browser/folder.rs")]
 mod folder;
 mod index;
+mod inventory;
 mod ledger;
 mod marker;
+#[cfg(target_family = "wasm")]
+#[path = "browser/paced.rs"]
+mod paced;
+#[cfg_attr(target_family = "wasm", path = "browser/pack_file.rs")]
 mod pack_file;
+mod pack_parts;
+mod pool;
+#[cfg(unix)]
 mod prune;
 mod reading;
+#[cfg(unix)]
 mod replica;
+#[cfg(unix)]
 mod retire;
+#[cfg_attr(target_family = "wasm", path = "browser/soundness.rs")]
 mod soundness;
+#[cfg_attr(target_family = "wasm", path = "browser/workers.rs")]
 mod workers;
 mod writer;
 
 pub use blobs::Blobs;
+#[cfg(unix)]
 pub use check::Report;
 pub use content::Content;
 pub use error::BlobError;
+#[cfg(target_family = "wasm")]
+pub use folder::{Shelf, keep_packs_on};
+pub use inventory::{Inventory, SPACE_KINDS, inventory};
 pub use ledger::Pack;
 pub use marker::{Marker, Roots};
+#[cfg(unix)]
 pub use prune::{Pruned, Settled};
-pub use replica::{Inventory, SPACE_KINDS, adopt_pack, has_pack, inventory, read_pack};
+#[cfg(unix)]
+pub use replica::{adopt_pack, has_pack, read_pack};
 pub use tacita_pack::{MAX_PACK, PackId};
 pub use writer::{Committed, Writer};

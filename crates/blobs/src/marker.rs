@@ -8,7 +8,7 @@ use tacita_store::{Progress, Unit};
 use crate::content::DEEPEST;
 use crate::error::Result;
 use crate::index::{Index, Location};
-use crate::pack_file::unless_lost;
+use crate::pack_parts::unless_lost;
 use crate::{BlobError, Blobs, Content};
 
 /// Gives the marker all content that the space's records reach. It must read those records when

@@ -7,13 +7,10 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use rustix::io::Errno;
-use tacita_pack::{Decoder, Entry, HEADER, IdKey, PackError, PackHasher, PackId, PackKey};
-use tacita_store::ControlId;
+use tacita_pack::PackId;
 
 use crate::BlobError;
 use crate::error::Result;
-
-const HASHED_AT_ONCE: u64 = 256 << 10;
 
 /// Whatever is wrong with the file itself is reported as [`BlobError::Lost`].
 pub(crate) struct PackFile {
@@ -35,48 +32,13 @@ impl PackFile {
         self.file.metadata().map_err(BlobError::io("read", &self.path))
     }
 
-    pub(crate) fn epoch(&self) -> Result<ControlId> {
-        let mut header = [0; HEADER];
-        self.read_at(&mut header, 0)?;
-        tacita_pack::epoch_of(&header).or_else(|error| {
-            // A flipped version byte must not pass for a later release's work.
-            if let PackError::Newer(_) = error {
-                self.check_hash()?;
-            }
-            Err(self.named(error.into()))
-        })
+    pub(crate) fn size(&self) -> Result<u64> {
+        Ok(self.metadata()?.len())
     }
 
-    pub(crate) fn index(&self, key: &PackKey, size: u64) -> Result<Vec<Entry>> {
-        tacita_pack::read_index(key, size, |buffer, offset| self.read_at(buffer, offset))
-            .map_err(|error| self.named(error))
-    }
-
-    pub(crate) fn decode(
-        &self,
-        key: &PackKey,
-        ids: &IdKey,
-        entry: &Entry,
-        decoder: &mut Decoder,
-    ) -> Result<()> {
-        (decoder.decode(key, ids, entry, |buffer, offset| self.read_at(buffer, offset)))
-            .map_err(|error| self.named(error))
-    }
-
-    /// Reads every byte, and compares their hash with the pack's name.
-    pub(crate) fn check_hash(&self) -> Result<()> {
-        let size = self.metadata()?.len();
-        if size > tacita_pack::MAX_PACK {
-            return Err(self.damaged());
-        }
-        let mut buffer = vec![0; size.min(HASHED_AT_ONCE) as usize];
-        let mut hasher = PackHasher::default();
-        for offset in (0..size).step_by(HASHED_AT_ONCE as usize) {
-            let piece = &mut buffer[..(size - offset).min(HASHED_AT_ONCE) as usize];
-            self.read_at(piece, offset)?;
-            hasher.update(piece);
-        }
-        if hasher.finish() == self.id { Ok(()) } else { Err(self.damaged()) }
+    /// For the header, the index and the footer.
+    pub(crate) fn read_outline_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
+        self.read_at(buffer, offset)
     }
 
     pub(crate) fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
@@ -90,13 +52,6 @@ impl PackFile {
         let _ = self.file.set_modified(SystemTime::now());
         BlobError::Lost { pack: Some(self.id) }
     }
-
-    fn named(&self, error: BlobError) -> BlobError {
-        match error {
-            BlobError::Lost { .. } => self.damaged(),
-            other => other,
-        }
-    }
 }
 
 /// Whether the fault is this file's, and not the process's or the machine's.
@@ -104,12 +59,4 @@ fn is_loss(error: &io::Error) -> bool {
     use ErrorKind::{IsADirectory, NotFound, PermissionDenied, UnexpectedEof};
     matches!(error.kind(), NotFound | UnexpectedEof | PermissionDenied | IsADirectory)
         || matches!(Errno::from_io_error(error), Some(Errno::IO | Errno::BADMSG))
-}
-
-/// Tells a loss, which the caller can work around, from a failure.
-pub(crate) fn unless_lost<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(BlobError::Lost { .. }) => Ok(None),
-        other => other.map(Some),
-    }
 }

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use tacita_pack::PackId;
-use tacita_store::{Fingerprint, Progress, Unit};
+use tacita_store::{Fingerprint, Progress, Rights, Unit};
 
 use crate::error::Result;
 use crate::folder::Exclusive;
@@ -66,6 +66,9 @@ impl Blobs<'_> {
         knows_all_writers: bool,
         progress: &Progress,
     ) -> Result<Pruned> {
+        if !self.store.may(Rights::DELETE, self.space) {
+            return Ok(Pruned::default());
+        }
         let lock = self.folder.lock_exclusive(progress)?;
         self.sweep(&lock)?;
         self.cite(&lock)?;
@@ -115,14 +118,7 @@ impl Blobs<'_> {
 
     /// With no writer at work, every later one here will see what is condemned now.
     fn cite(&self, _: &Exclusive) -> Result<bool> {
-        let device = self.store.device();
-        match self.with_ledger(|ledger| ledger.citation(device))? {
-            Some(citation) if self.store.writers(self.space).contains(&device) => {
-                self.store.append(self.space, vec![citation])?;
-                Ok(true)
-            }
-            _ => Ok(false),
-        }
+        self.append_citation()
     }
 
     /// The packs whose files may go. It must be known before the roots are read, so that they
@@ -132,7 +128,8 @@ impl Blobs<'_> {
         self.with_ledger(|ledger| {
             let deleted = ledger.listings().filter(|l| l.standing == Standing::Deleted);
             let left_over = deleted.map(|l| l.pack.id).filter(|id| present.contains(id));
-            left_over.chain(ledger.due(&writers)).collect()
+            let may_delete = self.store.may(Rights::DELETE, self.space);
+            left_over.chain(ledger.due(&writers).into_iter().filter(|_| may_delete)).collect()
         })
     }
 

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::folder::Folder;
 use crate::index::{Index, Location};
 use crate::pack_file::PackFile;
-use crate::workers::locked;
+use crate::pool::locked;
 use crate::{BlobError, Blobs, Content};
 
 const CHUNKS_READ_AHEAD: usize = 8;
@@ -26,10 +26,7 @@ impl Blobs<'_> {
     pub fn read(&self, content: &Content, sink: &mut dyn Write, progress: &Progress) -> Result<()> {
         let mut pending = Vec::from_iter((!content.is_empty()).then_some(*content));
         let chunks = iter::from_fn(|| self.next_chunk(&mut pending).transpose());
-        let fetch = |chunk: Content| match self.fetch(chunk.id())? {
-            decoder if decoder.chunk().len() as u64 == chunk.len() => Ok(decoder),
-            _ => Err(BlobError::Malformed("chunk's length")),
-        };
+        let fetch = |chunk| self.fetch_data(chunk);
         self.readers.run(chunks, CHUNKS_READ_AHEAD, fetch, |decoder| {
             sink.write_all(decoder.chunk()).map_err(BlobError::Sink)?;
             progress.advance(decoder.chunk().len() as u64)?;
@@ -67,11 +64,19 @@ impl Blobs<'_> {
     }
 
     /// Takes the next chunk of data from a stack of parts, opening lists on the way.
-    fn next_chunk(&self, pending: &mut Vec<Content>) -> Result<Option<Content>> {
+    pub(crate) fn next_chunk(&self, pending: &mut Vec<Content>) -> Result<Option<Content>> {
         while let Some(list) = pending.pop_if(|part| part.is_list()) {
             pending.extend(self.parts(&list)?.into_iter().rev());
         }
         Ok(pending.pop())
+    }
+
+    /// A decoder that holds `chunk`, which is as long as its list says.
+    pub(crate) fn fetch_data(&self, chunk: Content) -> Result<Decoder> {
+        match self.fetch(chunk.id())? {
+            decoder if decoder.chunk().len() as u64 == chunk.len() => Ok(decoder),
+            _ => Err(BlobError::Malformed("chunk's length")),
+        }
     }
 
     /// A decoder that holds the chunk.

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::index::IndexedPack;
 use crate::ledger::Standing;
 use crate::marker::Marks;
-use crate::pack_file::unless_lost;
+use crate::pack_parts::unless_lost;
 use crate::{Blobs, Pack, Writer};
 
 /// Packs go after about this much has been copied, which bounds the room that a prune takes.

@@ -20,7 +20,7 @@ use crate::folder::create_folder;
 use crate::index::{Index, IndexedPack};
 use crate::ledger::{Listing, Pack};
 use crate::pack_file::PackFile;
-use crate::workers::locked;
+use crate::pool::locked;
 
 /// The coarsest clock of a file system. A write within one tick of the last may leave no trace.
 pub(crate) const TICK: Duration = Duration::from_secs(2);

@@ -4,7 +4,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::{self, Permissions};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -15,7 +15,9 @@ use tacita_store::{Progress, SpaceId, Store, Unit};
 use crate::disk::{Draft, Identity};
 use crate::drive::unsettled;
 use crate::error::{DriveError, Result};
+use crate::mount::store_of;
 use crate::path::numbered;
+use crate::read::unreadable;
 use crate::{Drive, DrivePath, Fence, Folder, Revision};
 
 /// Files that are synced side by side share one wait for the disk.
@@ -42,12 +44,6 @@ pub struct Fetched {
 }
 
 impl Drive<'_> {
-    /// Gives one version's bytes to `sink`. Only `Ok` says that they were whole.
-    pub fn read(&self, file: &Revision, sink: &mut dyn Write, progress: &Progress) -> Result<()> {
-        let blobs = Blobs::open(self.store, file.space)?;
-        blobs.read(&file.state.content, sink, progress).map_err(unreadable(file))
-    }
-
     /// Writes one version to `to`, which must be absolute, with no link in its folder's path.
     pub fn fetch(
         &self,
@@ -147,7 +143,7 @@ impl<'a> Fetch<'a> {
 
     fn batch(
         &mut self,
-        files: &[(&Revision, &OsStr)],
+        files: &[(&'a Revision, &OsStr)],
         folder: &Folder,
         fence: &Fence,
         existing: Existing,
@@ -207,11 +203,13 @@ impl<'a> Fetch<'a> {
         }
     }
 
-    fn draft<'f>(&mut self, file: &Revision, folder: &'f Folder, mode: u32) -> Result<Draft<'f>> {
+    fn draft<'f>(&mut self, file: &'a Revision, folder: &'f Folder, mode: u32) -> Result<Draft<'f>> {
         let failed = DriveError::io("write into", folder.path());
         let blobs = match self.blobs.entry(file.space) {
             Entry::Occupied(open) => open.into_mut(),
-            Entry::Vacant(room) => room.insert(Blobs::open(self.store, file.space)?),
+            Entry::Vacant(room) => {
+                room.insert(Blobs::open(store_of(file.mount.as_deref(), self.store), file.space)?)
+            }
         };
         let mut draft = folder.draft().map_err(&failed)?;
         match blobs.read(&file.state.content, &mut draft.file, self.progress) {
@@ -220,8 +218,4 @@ impl<'a> Fetch<'a> {
         }
         draft.file.set_permissions(Permissions::from_mode(mode)).map_err(failed).and(Ok(draft))
     }
-}
-
-fn unreadable(file: &Revision) -> impl Fn(BlobError) -> DriveError {
-    |cause| DriveError::Unreadable { path: file.state.path.clone(), cause }
 }

@@ -4,27 +4,50 @@
 //! versions it replaces, and those that nothing replaces are the files. So devices need no lock and no clock: where
 //! they disagree, both versions stand and a [`Conflict`] says so. Folders are implied by paths.
 
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "a browser leaves out what needs a disk")
+)]
+
 mod change;
 mod conflict;
+#[cfg(unix)]
 mod copy;
+#[cfg(unix)]
 mod disk;
 mod drive;
 mod error;
+#[cfg(unix)]
 mod fetch;
+mod follow;
 mod listing;
 mod mirror;
+mod mount;
+#[cfg(target_family = "wasm")]
+#[path = "browser/paced.rs"]
+mod paced;
 mod path;
+mod publish;
+mod read;
 mod record;
+#[cfg(unix)]
 mod save;
 mod view;
 
 pub use conflict::Conflict;
+#[cfg(unix)]
 pub use disk::{Fence, Folder};
 pub use drive::{Drive, Drives, mark, names};
 pub use error::DriveError;
+#[cfg(unix)]
 pub use fetch::{Existing, Fetched};
 pub use listing::{Entry, Item, Scope};
-pub use mirror::{Captured, Mirror, Point, Policy, Restored, last_mirror};
+#[cfg(unix)]
+pub use mirror::Restored;
+pub use mirror::{Captured, Mirror, Point, Policy, last_mirror};
+pub use mount::{Mount, shared_title};
 pub use path::DrivePath;
+pub use publish::{Saved, Taken};
 pub use record::{Change, Revision, State};
-pub use save::{Saved, Sources, Taken};
+#[cfg(unix)]
+pub use save::Sources;

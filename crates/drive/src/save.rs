@@ -1,17 +1,15 @@
-//! Putting files into a drive.
+//! Putting files from a disk into a drive.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, btree_map};
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
 use tacita_blobs::{BlobError, Blobs, Writer};
-use tacita_store::{Progress, SpaceKind, Unit};
+use tacita_store::{Progress, Unit};
 
 use crate::error::{DriveError, Result};
-use crate::view::View;
-use crate::{Change, Drive, DrivePath, Entry, Fence, State};
+use crate::{Drive, DrivePath, Fence, Saved, State, Taken};
 
 const OWNER_MAY_RUN: u32 = 0o100;
 
@@ -21,27 +19,6 @@ pub struct Sources {
     files: Vec<(PathBuf, DrivePath)>,
     bytes: u64,
     skipped: Vec<DriveError>,
-}
-
-/// What to do where the drive has a file already.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Taken {
-    /// Save a new version of it.
-    NewVersion,
-    /// Leave it, and number the new file's name.
-    Beside,
-}
-
-/// What a save came to.
-pub struct Saved {
-    /// The files as the drive now has them.
-    pub entries: Vec<Entry>,
-    /// How many of them were there already, just so.
-    pub unchanged: usize,
-    /// By how much the home grew.
-    pub bytes_added: u64,
-    /// Why each of the others was left out.
-    pub skipped: Vec<DriveError>,
 }
 
 impl Sources {
@@ -89,52 +66,40 @@ impl Sources {
 }
 
 impl Drive<'_> {
-    /// Stores every source that can be read and has room. They become visible together.
+    /// Stores every source that can be read and has room. They become visible together, or those of each shared folder do.
     pub fn save(
         &self,
-        Sources { files, bytes, mut skipped }: Sources,
+        Sources { files, bytes, skipped }: Sources,
         fence: &Fence,
         taken: Taken,
         progress: &Progress,
     ) -> Result<Saved> {
-        let blobs = Blobs::open(self.store, self.store.space(SpaceKind::Drive, &self.name)?)?;
-        let writer = blobs.writer(progress)?;
-        progress.begin("Saving", Unit::Bytes, Some(bytes));
-        let mut states = Vec::new();
+        let (view, mut parts) = (self.view()?, BTreeMap::new());
         for (from, to) in files {
-            match self.put(&writer, fence, &from, to) {
-                Ok(state) => states.push(state),
-                Err(error @ DriveError::Blob(_)) => return Err(error),
-                Err(error) => skipped.push(error),
-            }
+            let within = view.mount_of(&to).map(|mount| mount.space);
+            let (_, files) = match parts.entry(within) {
+                btree_map::Entry::Occupied(part) => part.into_mut(),
+                btree_map::Entry::Vacant(room) => room.insert((self.part_for(&view, &to)?, Vec::new())),
+            };
+            files.push((from, to));
         }
-        writer.flush()?;
-
-        let mut view = self.view()?;
-        let (mut placed, mut records) = (HashSet::new(), Vec::new());
-        for mut state in states {
-            match view.place(&state, taken, &placed) {
-                Ok(path) => state.path = path,
-                Err(error) => {
-                    skipped.push(error);
-                    continue;
+        drop(view);
+        progress.begin("Saving", Unit::Bytes, Some(bytes));
+        let mut saved = Saved { skipped, ..Saved::default() };
+        for (part, files) in parts.into_values() {
+            let blobs = Blobs::open(part.store(self.store), part.space)?;
+            let (writer, mut states) = (blobs.writer(progress)?, Vec::new());
+            for (from, to) in files {
+                match self.put(&writer, fence, &from, to) {
+                    Ok(state) => states.push(state),
+                    Err(error @ DriveError::Blob(_)) => return Err(error),
+                    Err(error) => saved.skipped.push(error),
                 }
             }
-            let is_settled =
-                view.at(state.path.as_str()).iter().all(|it| view.rivals(it).count() == 0);
-            if !view.has_just(&state.path, &state) || (taken == Taken::NewVersion && !is_settled) {
-                records.push(view.successor(view.at(state.path.as_str()), &state));
-            }
-            placed.insert(state.path);
+            self.publish(&part, &writer, states, taken, &mut saved)?;
         }
-        let unchanged = placed.len() - records.len();
-        let bytes_added = writer.commit(records)?.bytes_added;
-
-        view.refresh(self.store, &self.name)?;
-        let files = placed.iter().flat_map(|path| view.files_at(path.as_str()));
-        let mut entries = Vec::from_iter(files.map(|file| view.entry(&file)));
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(Saved { entries, unchanged, bytes_added, skipped })
+        saved.entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(saved)
     }
 
     fn put(&self, writer: &Writer, fence: &Fence, from: &Path, path: DrivePath) -> Result<State> {
@@ -148,35 +113,7 @@ impl Drive<'_> {
         if stamp(&file.metadata().map_err(&failed)?) != stamp(&before) {
             return Err(DriveError::Changed(from.to_owned()));
         }
-        Ok(State {
-            path,
-            content,
-            executable: before.mode() & OWNER_MAY_RUN != 0,
-            change: Change::Saved,
-            time: Timestamp::now(),
-            device: self.store.device_name().to_owned(),
-            point: None,
-        })
-    }
-}
-
-impl View {
-    fn place(&self, state: &State, taken: Taken, placed: &HashSet<DrivePath>) -> Result<DrivePath> {
-        let fits = |path: &DrivePath| {
-            taken == Taken::NewVersion
-                || (!placed.contains(path)
-                    && (self.has_just(path, state) || self.at(path.as_str()).is_empty()))
-        };
-        let path = state.path.first_alternative(fits)?;
-        // Where devices made a file and a folder, the file can still be changed.
-        if self.files_at(path.as_str()).is_empty() {
-            self.check_room(&path)?;
-        }
-        Ok(path)
-    }
-
-    fn has_just(&self, path: &DrivePath, state: &State) -> bool {
-        matches!(self.files_at(path.as_str()).as_slice(), [file] if file.state.holds_the_same(state))
+        Ok(State { executable: before.mode() & OWNER_MAY_RUN != 0, ..self.saved(path, content) })
     }
 }
 

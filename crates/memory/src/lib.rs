@@ -7,7 +7,13 @@
 //! Text comes in through a [`Screen`], which alone makes the [`Admitted`] cards that can be stored, and goes out as
 //! [`Shown`], masked again and flagged. `docs/memory.md` describes the behaviour, and `docs/format.md` the records.
 
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "a browser leaves out what needs a disk")
+)]
+
 mod actor;
+pub mod browse;
 mod card;
 mod copy;
 mod cut;
@@ -19,8 +25,10 @@ mod history;
 mod id;
 pub mod import;
 mod memory;
+#[cfg_attr(target_family = "wasm", path = "browser/pipeline.rs")]
 mod pipeline;
 mod reading;
+mod received;
 mod record;
 mod screen;
 mod shown;
@@ -34,6 +42,7 @@ pub use forgetting::RESTORABLE_DAYS;
 pub use id::CardId;
 pub use memory::Memory;
 pub use reading::{Filter, Found, Page, Search};
+pub use received::Received;
 pub use screen::{Admitted, Screen};
 pub use shown::Shown;
 pub use vectors::Unembedded;

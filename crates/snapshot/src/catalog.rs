@@ -146,7 +146,11 @@ fn live(store: &Store, space: SpaceId) -> Result<Vec<Live>> {
         if record.kind == FORGOTTEN {
             replaced.extend(record.replaces);
         } else if record.kind == snapshot::KIND {
-            let snapshot = Snapshot::from_record(&record)?;
+            let snapshot = match Snapshot::from_record(&record) {
+                // What an agent's machine wrote must not hide its other snapshots.
+                Err(_) if !record.by_admin => return Ok(()),
+                snapshot => snapshot?,
+            };
             let clock = clocks.entry(snapshot.device).or_insert(snapshot.time);
             *clock = snapshot.time.max(*clock);
             let place = Place { space, version: record.version };

@@ -1,7 +1,5 @@
 //! What a listing says of one file, folder or link.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use minicbor::{Decode, Encode};
@@ -112,7 +110,7 @@ impl Entry {
 
     /// Whether it stays below its root, and its holes fit its content.
     pub(crate) fn is_well_formed(&self) -> bool {
-        let path = self.path.as_os_str().as_bytes();
+        let path = self.path.as_os_str().as_encoded_bytes();
         (path.is_empty() || path.split(|&byte| byte == b'/').all(is_name))
             && self.data().is_none_or(Data::is_well_formed)
     }
@@ -150,20 +148,31 @@ impl Time {
 pub(crate) mod raw_path {
     use minicbor::{Decoder, Encoder};
 
-    use super::{OsStr, OsStrExt, Path, PathBuf};
+    use super::{Path, PathBuf};
 
     pub(crate) fn encode<C, W: minicbor::encode::Write>(
         path: &Path,
         encoder: &mut Encoder<W>,
         _: &mut C,
     ) -> Result<(), minicbor::encode::Error<W::Error>> {
-        encoder.bytes(path.as_os_str().as_bytes())?.ok()
+        encoder.bytes(path.as_os_str().as_encoded_bytes())?.ok()
     }
 
     pub(crate) fn decode<C>(
         decoder: &mut Decoder<'_>,
         _: &mut C,
     ) -> Result<PathBuf, minicbor::decode::Error> {
-        Ok(OsStr::from_bytes(decoder.bytes()?).into())
+        decoder.bytes().map(path_of)
+    }
+
+    #[cfg(unix)]
+    fn path_of(bytes: &[u8]) -> PathBuf {
+        <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+    }
+
+    /// A browser only shows paths.
+    #[cfg(target_family = "wasm")]
+    fn path_of(bytes: &[u8]) -> PathBuf {
+        String::from_utf8_lossy(bytes).into_owned().into()
     }
 }

@@ -144,6 +144,7 @@ pub enum Cause {
     Listing(Box<SnapshotError>),
 }
 
+#[cfg(unix)]
 impl From<rustix::io::Errno> for Cause {
     fn from(errno: rustix::io::Errno) -> Self {
         Self::Io(errno.into())

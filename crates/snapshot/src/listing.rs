@@ -1,6 +1,5 @@
 //! A tree's entries, as pages and an index of those.
 
-use std::os::unix::ffi::OsStrExt;
 use std::{mem, vec};
 
 use minicbor::Encode;
@@ -29,7 +28,7 @@ impl<'a> ListingWriter<'a> {
     pub(crate) fn push(&mut self, entry: &Entry) -> Result<()> {
         encode(entry, &mut self.page);
         // Paths choose the cuts, so that an entry more or less moves none of them.
-        let is_cut = blake3::hash(entry.path.as_os_str().as_bytes()).as_bytes()[0] == 0;
+        let is_cut = blake3::hash(entry.path.as_os_str().as_encoded_bytes()).as_bytes()[0] == 0;
         if is_cut || self.page.len() >= FULL_PAGE { self.end_page() } else { Ok(()) }
     }
 

@@ -1,6 +1,5 @@
 //! A snapshot's record.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -82,7 +81,7 @@ impl Snapshot {
     pub(crate) fn from_record(record: &Record) -> Result<Self> {
         let is_sound = |snapshot: &Self| {
             snapshot.id == record.id
-                && snapshot.roots.iter().all(|root| is_name(root.name.as_os_str().as_bytes()))
+                && snapshot.roots.iter().all(|root| is_name(root.name.as_os_str().as_encoded_bytes()))
         };
         let snapshot = match record.body.split_first() {
             Some((&FORMAT, body)) => minicbor::decode(body).ok().filter(is_sound),

@@ -4,16 +4,34 @@
 //! So sealing, durability and verification are written once, here. `docs/format.md` has the
 //! layout and the order of writes.
 
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "a browser leaves out what needs a disk")
+)]
+
+mod agent;
+#[cfg(target_family = "wasm")]
+#[path = "browser/attach.rs"]
+mod attach;
+#[cfg(unix)]
+mod candidate;
 mod catalog;
 mod change;
 mod cursor;
+#[cfg_attr(target_family = "wasm", path = "browser/database.rs")]
 mod database;
 mod device;
 mod erasure;
 mod error;
+#[cfg(unix)]
 pub mod files;
+mod grants;
+#[cfg(unix)]
+mod guest;
 mod home;
+#[cfg_attr(target_family = "wasm", path = "browser/init.rs")]
 mod init;
+#[cfg_attr(target_family = "wasm", path = "browser/keychain.rs")]
 mod keychain;
 mod keys;
 mod keystore;
@@ -26,12 +44,17 @@ mod progress;
 mod reading;
 mod record;
 mod replica;
+mod schema;
 mod store;
 mod verify;
 
+pub use agent::{agent_project, agent_snapshots};
+#[cfg(unix)]
+pub use candidate::Candidate;
 pub use cursor::Cursor;
 pub use error::{Class, Site, StoreError};
 pub use home::Home;
+#[cfg(unix)]
 pub use keychain::keychain_available;
 pub use keystore::{KeystoreKind, NewKeystore};
 pub use members::Member;
@@ -45,4 +68,5 @@ pub use tacita_core::{
     MAX_WIRE_RECORD, OwnerSeed, Passphrase, Rights, Role, SealKey, SealedRecord, SpaceId,
     SpaceKind, Version,
 };
+pub use tacita_core::{Access, Denied, DeviceSeed, Identity, READ_GRACE};
 pub use verify::Verified;

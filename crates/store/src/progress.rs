@@ -2,16 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::StoreError;
 use crate::error::Result;
-
-/// The longest that a pause outlasts its cancellation.
-const NAP: Duration = Duration::from_millis(50);
 
 /// Shared by the threads of one piece of work, and by whoever watches it.
 #[derive(Default)]
@@ -79,12 +75,24 @@ impl Progress {
     }
 
     /// Sleeps, unless the work is cancelled meanwhile.
+    #[cfg(unix)]
     pub fn pause(&self, time: Duration) -> Result<()> {
-        let start = Instant::now();
+        /// The longest that a pause outlasts its cancellation.
+        const NAP: Duration = Duration::from_millis(50);
+
+        let start = std::time::Instant::now();
         while let Some(left) = time.checked_sub(start.elapsed()) {
             self.check()?;
-            thread::sleep(left.min(NAP));
+            std::thread::sleep(left.min(NAP));
         }
+        self.check()
+    }
+
+    /// Waits. A browser's worker cannot sleep, so keep it short.
+    #[cfg(target_family = "wasm")]
+    pub fn pause(&self, time: Duration) -> Result<()> {
+        let start = web_time::Instant::now();
+        while start.elapsed() < time {}
         self.check()
     }
 

@@ -5,28 +5,54 @@
 //! write at once without a lock, and a writer can be killed at any point. A device remembers what
 //! it has seen on each remote, and refuses one that has less. `docs/format.md` has the layout.
 
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "a browser leaves out what needs a disk")
+)]
+
+mod drops;
 mod error;
-mod http;
+pub mod joining;
 mod layout;
 mod link;
 mod memory;
+#[cfg(unix)]
 mod mend;
-mod objects;
+#[cfg_attr(target_family = "wasm", path = "browser/remote.rs")]
 mod remote;
 mod remotes;
 mod report;
+mod server;
 mod setback;
+#[cfg_attr(target_family = "wasm", path = "browser/spool.rs")]
+mod spool;
 mod standing;
 mod visit;
+#[cfg(target_family = "wasm")]
+#[path = "browser/xhr.rs"]
+mod xhr;
 
+pub use drops::{Drops, Filled, ObjectDrops, Opened};
 pub use error::{SyncError, Trouble};
-pub use http::http_agent;
+#[cfg(target_family = "wasm")]
+pub use layout::pack_name;
+#[cfg(unix)]
 pub use mend::{HomeMended, mend_home};
-pub use objects::{Entry, ObjectError, Objects, Obstacle};
-pub use remote::{Access, Remote};
+#[cfg(unix)]
+pub use remote::Access;
+pub use remote::Remote;
 pub use remotes::Remotes;
 pub use report::{Fault, FaultKind, Report};
+pub use server::{
+    Caller, Connection, KeyVerdict, LogStanding, Server, ServerStanding, Transport, login, refusal,
+    verify_key,
+};
 pub use setback::Setbacks;
-pub use standing::{Standing, State, standing};
-pub use tacita_proxy::net::Egress as Network;
-pub use visit::{Repair, anchor, check, claim, control_records, pull, sync, verify_anchor};
+pub use standing::{Standing, State, reach, standing};
+pub use tacita_api::Code;
+#[cfg(unix)]
+pub use tacita_net::Egress as Network;
+#[cfg(unix)]
+pub use tacita_objects::http_agent;
+pub use tacita_objects::{Entry, ObjectError, Objects, Obstacle};
+pub use visit::{Repair, anchor, check, claim, control_records, pull, pull_as, sync, verify_anchor};

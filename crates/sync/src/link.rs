@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+#[cfg(unix)]
+use std::time::Instant;
 
 use tacita_store::Progress;
+#[cfg(target_family = "wasm")]
+use web_time::Instant;
 
 use crate::error::Result;
 use crate::{Entry, ObjectError, Objects, Obstacle, SyncError};
@@ -15,6 +19,8 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 /// How often and how long to try a remote that has not answered yet, and one that has.
 const WHILE_UNHEARD: (u32, Duration) = (6, Duration::from_secs(5));
 const ONCE_HEARD: (u32, Duration) = (8, Duration::from_secs(120));
+/// A page answers nothing else meanwhile, and has a person to try again.
+const MOST_TRIES: u32 = if cfg!(target_family = "wasm") { 2 } else { u32::MAX };
 /// Packs on their way at once.
 const LANES: usize = 4;
 
@@ -70,7 +76,7 @@ impl<'a> Link<'a> {
         self.persist(|| self.objects.delete(name))
     }
 
-    fn persist<T>(&self, request: impl Fn() -> Result<T, ObjectError>) -> Result<T> {
+    pub(crate) fn persist<T>(&self, request: impl Fn() -> Result<T, ObjectError>) -> Result<T> {
         let (tries, patience) = if self.heard.load(Relaxed) { ONCE_HEARD } else { WHILE_UNHEARD };
         let (start, mut failures) = (Instant::now(), 0);
         loop {
@@ -84,10 +90,10 @@ impl<'a> Link<'a> {
             };
             failures += 1;
             if error.obstacle != Obstacle::Passing
-                || failures == tries
+                || failures == tries.min(MOST_TRIES)
                 || start.elapsed() > patience
             {
-                return Err(SyncError::Unusable { remote: self.remote.to_owned(), error });
+                return Err(SyncError::unusable(self.remote, error));
             }
             // The jitter keeps devices that failed together from returning together.
             let pause = FIRST_PAUSE * (1 << (failures - 1));

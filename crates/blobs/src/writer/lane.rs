@@ -1,19 +1,16 @@
 //! One thread's way from chunks to a pack's file. Lanes share nothing, so none waits for another.
 
-use std::io::Write;
-
 use tacita_pack::{Builder, ChunkId, Compressor, Encoder, PackKey};
-use tempfile::NamedTempFile;
 
-use super::outbox::Outbox;
+use super::outbox::{Draft, Outbox};
+use crate::Pack;
 use crate::error::Result;
-use crate::{BlobError, Pack};
 
 pub(super) struct Lane {
     encoder: Encoder,
     builder: Builder,
     /// Made at the first write, so that lanes with little in them can still be joined.
-    draft: Option<NamedTempFile>,
+    draft: Option<Draft>,
 }
 
 impl Lane {
@@ -57,10 +54,10 @@ impl Lane {
     }
 }
 
-fn write(draft: &mut Option<NamedTempFile>, bytes: &[u8], outbox: &Outbox<'_>) -> Result<()> {
+fn write(draft: &mut Option<Draft>, bytes: &[u8], outbox: &Outbox<'_>) -> Result<()> {
     let draft = match draft {
         Some(draft) => draft,
         None => draft.insert(outbox.draft()?),
     };
-    draft.as_file().write_all(bytes).map_err(BlobError::io("write", draft.path()))
+    draft.write(bytes)
 }

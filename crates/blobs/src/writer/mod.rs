@@ -1,6 +1,7 @@
 //! Storing streams, and committing the records that cite them.
 
 mod lane;
+#[cfg_attr(target_family = "wasm", path = "../browser/outbox.rs")]
 mod outbox;
 
 use std::collections::BTreeSet;
@@ -19,9 +20,9 @@ use crate::error::Result;
 use crate::folder::Lock;
 use crate::index::Index;
 use crate::ledger::Standing;
-use crate::pack_file::unless_lost;
+use crate::pack_parts::unless_lost;
+use crate::pool::{Pool, locked};
 use crate::soundness::Soundness;
-use crate::workers::{Pool, locked};
 use crate::{BlobError, Blobs, Content};
 
 const BATCHES_READ_AHEAD: usize = 2;
@@ -31,7 +32,7 @@ const BATCHES_READ_AHEAD: usize = 2;
 /// A record may cite a [`Content`] only if the writer that commits it has put, reused or carried
 /// that content. After a failure of the store, every later call fails in the same way.
 pub struct Writer<'a> {
-    blobs: &'a Blobs<'a>,
+    pub(crate) blobs: &'a Blobs<'a>,
     progress: &'a Progress,
     index: Arc<Index>,
     /// For each pack of the index, whether its chunks may be cited if it is sound.
@@ -197,7 +198,7 @@ impl<'a> Writer<'a> {
         lists.finish()
     }
 
-    fn put_chunk(&self, chunk: &[u8]) -> Result<ChunkId> {
+    pub(crate) fn put_chunk(&self, chunk: &[u8]) -> Result<ChunkId> {
         self.check()?;
         let id = self.blobs.ids.id(chunk);
         if !self.holds(id) {

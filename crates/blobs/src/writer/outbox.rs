@@ -1,19 +1,20 @@
 //! Finished packs on their way into the log: synced, named, and only then recorded.
 
 use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 use std::time::SystemTime;
-use std::{fs, io};
 
 use tacita_store::{NewRecord, Version};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::error::Result;
 use crate::ledger::Standing;
+use crate::pool::locked;
 use crate::soundness::{Finding, Soundness, TICK};
-use crate::workers::locked;
 use crate::{BlobError, Blobs, Pack};
 
 /// Packs are recorded after about each GiB, so that an interrupted backup need not start over.
@@ -25,6 +26,15 @@ pub(super) struct Outbox<'a> {
     /// The packs that this writer has listed.
     listed: Mutex<HashMap<Pack, Finding>>,
     bytes_added: AtomicU64,
+}
+
+/// A pack that is being written.
+pub(super) struct Draft(NamedTempFile);
+
+impl Draft {
+    pub(super) fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.0.as_file().write_all(bytes).map_err(BlobError::io("write", self.0.path()))
+    }
 }
 
 struct Finished {
@@ -39,8 +49,8 @@ impl<'a> Outbox<'a> {
         Self { blobs, finished: Mutex::default(), listed: Mutex::default(), bytes_added: 0.into() }
     }
 
-    pub(super) fn draft(&self) -> Result<NamedTempFile> {
-        self.blobs.folder.draft()
+    pub(super) fn draft(&self) -> Result<Draft> {
+        self.blobs.folder.draft().map(Draft)
     }
 
     pub(super) fn bytes_added(&self) -> u64 {
@@ -48,7 +58,7 @@ impl<'a> Outbox<'a> {
     }
 
     /// Takes a whole pack, and has the disk work on it while the next is made.
-    pub(super) fn add(&self, pack: Pack, draft: NamedTempFile) -> Result<()> {
+    pub(super) fn add(&self, pack: Pack, Draft(draft): Draft) -> Result<()> {
         let (file, draft) = draft.into_parts();
         // Dated back, so that even a write in this same tick changes the file's stamp.
         let started = file.set_modified(SystemTime::now() - TICK).and_then(|()| {

@@ -2,9 +2,11 @@
 //!
 //! Nothing here reads a clock: each call is told the time.
 
+#[cfg(unix)]
 mod files;
 mod memory;
 mod points;
+#[cfg(unix)]
 mod restore;
 
 use std::path::PathBuf;
@@ -13,9 +15,11 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 use tacita_store::{Progress, Store};
 
+#[cfg(unix)]
 use self::files::Files;
 use self::memory::Memory;
 pub use self::points::Point;
+#[cfg(unix)]
 pub use self::restore::Restored;
 use crate::error::{DriveError, Result};
 use crate::record::Series;
@@ -71,6 +75,7 @@ pub fn last_mirror(store: &Store) -> Result<Option<Timestamp>> {
     Ok(store.note(LAST)?)
 }
 
+#[cfg(unix)]
 impl Mirror<'_> {
     /// Looks at the files, and saves them if they have changed and rested. Call it often.
     pub fn tick(&self, now: &ZonedDateTime) -> Result<Option<Captured>> {
@@ -136,15 +141,17 @@ impl Mirror<'_> {
         Ok(Captured { point, saved, pruned })
     }
 
+    fn note(&self, subject: &str) -> String {
+        let place = [self.drive.name.as_bytes(), b"\0", self.folder.as_os_str().as_encoded_bytes()];
+        format!("mirror {subject} {}", blake3::hash(&place.concat()))
+    }
+}
+
+impl Mirror<'_> {
     fn series(&self) -> Series {
         Series {
             device: self.drive.store.device().to_string(),
             folder: self.folder.display().to_string(),
         }
-    }
-
-    fn note(&self, subject: &str) -> String {
-        let place = [self.drive.name.as_bytes(), b"\0", self.folder.as_os_str().as_encoded_bytes()];
-        format!("mirror {subject} {}", blake3::hash(&place.concat()))
     }
 }

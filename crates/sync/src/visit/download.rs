@@ -1,8 +1,7 @@
 //! Reading a log from its segments.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, Read, Write};
 
 use tacita_store::{Frontier, Incoming, LogHead, LogId, SealedRecord, SpaceId, StoreError};
 
@@ -10,6 +9,7 @@ use super::{Visit, spool_failed};
 use crate::SyncError;
 use crate::error::Result;
 use crate::layout::{Body, Contents, Segment, Tag};
+use crate::spool::Spool;
 
 pub(crate) type Place = (SpaceId, LogId);
 
@@ -19,14 +19,14 @@ pub(crate) struct Download<'a> {
     pub(crate) first: u64,
     /// Of the record before `first`.
     pub(crate) before: Tag,
-    spool: File,
+    spool: Spool,
     store: &'a tacita_store::Store,
 }
 
 impl Download<'_> {
     pub(crate) fn incoming(&self) -> Result<Incoming<'_, SyncError>> {
-        let (mut spool, failed) = (BufReader::new(&self.spool), spool_failed(self.store));
-        spool.rewind().map_err(&failed)?;
+        let failed = spool_failed(self.store);
+        let mut spool = self.spool.reader().map_err(&failed)?;
         let records = (self.first..self.head.size)
             .map(move |_| Ok(read_record(&mut spool).map_err(&failed)?));
         Ok(Incoming { head: self.head.clone(), first: self.first, records: Box::new(records) })
@@ -49,8 +49,8 @@ impl<'a> Visit<'a> {
         let (store, failed) = (self.store, spool_failed(self.store));
         // A failed reading marks one more segment as damaged, so this ends.
         while let Some(chain) = self.best_chain(segments, first) {
-            let spool = tempfile::tempfile_in(store.home().path()).map_err(&failed)?;
-            let mut writer = BufWriter::new(&spool);
+            let mut spool = Spool::new(store.home()).map_err(&failed)?;
+            let mut writer = spool.writer();
             let keep = |record: &[u8]| Ok(write_record(&mut writer, record).map_err(&failed)?);
             let read = self.read_chain(place, &chain, first, keep)?;
             writer.flush().map_err(&failed)?;
