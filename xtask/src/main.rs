@@ -3,30 +3,38 @@
 mod bench;
 mod model;
 mod node;
+mod pages;
 mod process;
 mod test;
 mod tools;
+mod wasm;
 
 use std::env;
 use std::process::ExitCode;
 
 /// A failure is a message for whoever ran the task.
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const USAGE: &str = "\
 Usage:
+  cargo xtask install         Build the pages, then `cargo install` a binary that has them
+  cargo xtask pages           Only build the pages
   cargo xtask test            Install what the tests need, then run every check
   cargo xtask test --quick    Only the checks that need nothing installed
   cargo xtask tools           Install what the tests need
+  cargo xtask wasm            Build the WebAssembly that a server's pages load
   cargo xtask bench [NAME...] Measure a release build beside its peers";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["install", ref further @ ..] => pages::install(further),
+        ["pages"] => pages::build(),
         ["test"] => test::everything(),
         ["test", "--quick"] => test::quick(),
         ["bench", ref names @ ..] => bench::measure(names),
         ["tools"] => tools::install(),
+        ["wasm"] => wasm::build(),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

@@ -10,12 +10,15 @@ use crate::process::{cargo, command, root, run};
 /// Each program, and the Debian package that has it.
 const PROGRAMS: &[(&str, &str)] = &[
     ("bash", "bash"),
+    ("chromium", "chromium"),
+    ("clang", "clang"),
     ("curl", "curl"),
     ("dbus-run-session", "dbus"),
     ("git", "git"),
     ("gnome-keyring-daemon", "gnome-keyring"),
     ("hexdump", "bsdextrautils"),
     ("ip", "iproute2"),
+    ("llvm-ar", "llvm"),
     ("ps", "procps"),
     ("python3", "python3"),
     ("rg", "ripgrep"),
@@ -47,13 +50,18 @@ pub(crate) fn install() -> Result {
     install_programs(&[])?;
     HERMES.install()?;
     CLIENTS.install()?;
-    conda_program("minio", "minio-server=2025.01.20")?;
+    minio()?;
+    conda_program("nginx", "nginx=1.31.1")?;
     crate::model::fetch(&folder().join("minilm"))?;
     fetch_sarif_schema()
 }
 
-fn folder() -> PathBuf {
+pub(crate) fn folder() -> PathBuf {
     root().join("target/tools")
+}
+
+pub(crate) fn minio() -> Result<PathBuf> {
+    conda_program("minio", "minio-server=2025.01.20")
 }
 
 /// Installs `package` from conda-forge unless that was done before, and says where `program` is.
@@ -75,13 +83,27 @@ pub(crate) fn install_programs(further: &[(&str, &str)]) -> Result {
     if !succeeds(command("python3", &["-c", "import ensurepip, venv"])) {
         packages.push("python3-venv");
     }
+    if !has_postgres() {
+        packages.push("postgresql");
+    }
+    install_packages(&packages, "`cargo xtask test --quick`")
+}
+
+/// Installs what building the pages takes.
+pub(crate) fn install_only(programs: &[(&str, &str)]) -> Result {
+    let missing = programs.iter().filter(|(program, _)| !is_on_path(program));
+    let packages: Vec<_> = missing.map(|(_, package)| *package).collect();
+    install_packages(&packages, "`cargo install --locked --path crates/tacita`, without the pages,")
+}
+
+fn install_packages(packages: &[&str], alternative: &str) -> Result {
     if packages.is_empty() {
         return Ok(());
     }
     let by_hand = |cause| {
         format!(
-            "the tests need these Debian packages, or your system's equivalents: {}\n\
-             They were not installed because {cause}. `cargo xtask test --quick` needs none.",
+            "this needs these Debian packages, or your system's equivalents: {}\n\
+             They were not installed because {cause}. {alternative} needs none.",
             packages.join(" ")
         )
     };
@@ -90,7 +112,7 @@ pub(crate) fn install_programs(further: &[(&str, &str)]) -> Result {
         if let Err(error) = run(&mut update) {
             eprintln!("warning: {error}");
         }
-        run(apt_get(&["install", "--yes", "--no-install-recommends"])?.args(&packages))
+        run(apt_get(&["install", "--yes", "--no-install-recommends"])?.args(packages))
     });
     Ok(installed.map_err(by_hand)?)
 }
@@ -149,7 +171,13 @@ fn fetch_sarif_schema() -> Result {
     Ok(())
 }
 
-fn is_on_path(program: &str) -> bool {
+/// Debian keeps its programs off the `PATH`, in a folder for each version.
+fn has_postgres() -> bool {
+    let mut versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+    is_on_path("initdb") || versions.any(|version| version.path().join("bin/initdb").exists())
+}
+
+pub(crate) fn is_on_path(program: &str) -> bool {
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .any(|folder| folder.join(program).is_file())
 }

@@ -1,0 +1,82 @@
+//! The receipts of every device.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+use tacita_audit::browse::{Bookmark, Browsed, Wanted};
+use tacita_audit::{Audit, Decision, Event, OutputHasher, Receipt};
+use tacita_store::SpaceKind;
+use wasm_bindgen::prelude::*;
+
+use crate::Member;
+use crate::calls::to_json;
+use crate::failure::{Failure, Result};
+use crate::js::{Blob, Source};
+
+/// Anything longer did not come through a clipboard, and is hashed as it is.
+const LONGEST_PASTE: u64 = 16 << 20;
+
+#[wasm_bindgen]
+impl Member {
+    /// The receipt for `output`, as JSON.
+    pub fn check(&self, output: &Blob) -> Result<String> {
+        let unreadable = |error| Failure::usage(error, "Choose it again.");
+        let (mut source, mut start) = (Source::new(output), Vec::new());
+        (&mut source).take(LONGEST_PASTE).read_to_end(&mut start).map_err(unreadable)?;
+        if start.len() < LONGEST_PASTE as usize {
+            return Ok(to_json(&self.audit()?.find_pasted(&start)?));
+        }
+        let mut hasher = OutputHasher::default();
+        hasher.update(&start);
+        while let count @ 1.. = source.read(&mut start).map_err(unreadable)? {
+            hasher.update(&start[..count]);
+        }
+        Ok(to_json(&self.audit()?.find(&hasher.finish())?))
+    }
+}
+
+impl Member {
+    pub(crate) fn list_receipts(&self, wanted: Wanted, from: Option<Bookmark>) -> Result<Browsed> {
+        Ok(self.audit()?.browse(&wanted, from.as_ref())?)
+    }
+
+    pub(crate) fn tally_receipts(&self, days: u16) -> Result<Vec<Value>> {
+        let before = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
+        let before = before.to_zoned_datetime(TimeZone::UTC).date();
+        let recent = self.audit()?.digest()?.days.into_iter().filter(|(day, _)| *day > before);
+        Ok(recent
+            .map(|(day, counts)| json!({"day": day, "masked": counts.masked, "refused": counts.refused}))
+            .collect())
+    }
+
+    pub(crate) fn verify_receipts(&self) -> Result<Value> {
+        Ok(json!({"entries": self.audit()?.verify()?.entries}))
+    }
+
+    /// A sync is what holds the server to every head that this browser has seen there.
+    pub(crate) fn list_anchors(&self) -> Result<[Value; 1]> {
+        let problem = self.sync().err().map(|failure| failure.message);
+        let (reach, spaces) =
+            (tacita_sync::reach(&self.store)?, self.store.spaces(SpaceKind::Audit));
+        let logs = spaces.iter().flat_map(|space| self.store.logs(space.id));
+        let anchored: u64 = logs.filter_map(|log| reach.get(&log.id)).sum();
+        Ok([json!({"remote": self.remote.name(), "anchored": anchored, "problem": problem})])
+    }
+
+    /// The receipt of a change to the members.
+    pub(crate) fn record_change(&self, rule: String) -> Result<()> {
+        let (rule, decision) = (Some(rule), Some(Decision::Allowed));
+        Ok(self.audit()?.record(Receipt {
+            rule,
+            decision,
+            ..Receipt::new(Event::SettingChanged)
+        })?)
+    }
+
+    pub(crate) fn audit(&self) -> Result<Audit> {
+        Ok(Audit::open(Arc::clone(&self.store))?)
+    }
+}

@@ -1,0 +1,65 @@
+//! Builds `crates/browser` for the pages of a server.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::Result;
+use crate::process::{build_folder, cargo, command, root, run};
+use crate::tools;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+/// conda-forge has the target for only some releases.
+const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+const UNUSED_SQLITE: &str = "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_SESSION \
+    -USQLITE_ENABLE_DBSTAT_VTAB -USQLITE_ENABLE_MATH_FUNCTIONS -DSQLITE_OMIT_JSON";
+
+/// Writes the module and its JavaScript to where the pages import them from.
+pub(crate) fn build() -> Result {
+    let (toolchain, folder) = (Toolchain::find()?, build_folder()?.join("wasm"));
+    let mut module = toolchain.cargo(&["build", "--target", TARGET, "--profile", "wasm"]);
+    module
+        .env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "-C target-feature=+simd128")
+        .env("SQLITE_WASM_RS_FLAGS", UNUSED_SQLITE);
+    run(module.arg("--target-dir").arg(&folder))?;
+
+    let mut bindgen = toolchain.cargo(&["run", "--features", "bindgen", "--example", "bindgen"]);
+    bindgen.arg("--target-dir").arg(&folder).arg("--");
+    bindgen.arg(folder.join(TARGET).join("wasm/tacita_browser.wasm"));
+    run(bindgen.arg(root().join("web/src/backend/server/wasm")))
+}
+
+/// A compiler that has the target.
+enum Toolchain {
+    Own,
+    /// The folder of conda-forge's programs.
+    Conda(PathBuf),
+}
+
+impl Toolchain {
+    fn find() -> Result<Self> {
+        if !["clang", "llvm-ar"].into_iter().all(tools::is_on_path) {
+            return Err("SQLite and zstd are C, which takes `apt install clang llvm`".into());
+        }
+        let conda = tools::folder().join("wasm");
+        let libraries =
+            command("rustc", &["--print", "target-libdir", "--target", TARGET]).output()?;
+        if PathBuf::from(String::from_utf8(libraries.stdout)?.trim_end()).is_dir() {
+            return Ok(Self::Own);
+        }
+        if !conda.join("lib/rustlib").join(TARGET).is_dir() {
+            let mut create = command("micromamba", &["create", "-yq", "-c", "conda-forge"]);
+            run(create.args(CONDA_PACKAGES).arg("-p").arg(&conda))
+                .map_err(|error| format!("{error}\nRun `rustup target add {TARGET}`."))?;
+        }
+        Ok(Self::Conda(conda.join("bin")))
+    }
+
+    fn cargo(&self, arguments: &[&str]) -> Command {
+        let mut cargo = cargo(arguments);
+        cargo.args(["--locked", "--package", "tacita-browser"]);
+        if let Self::Conda(programs) = self {
+            cargo.env("RUSTC", programs.join("rustc"));
+        }
+        cargo
+    }
+}
