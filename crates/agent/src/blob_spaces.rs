@@ -1,7 +1,7 @@
 //! The spaces that hold file content, each with what keeps that content alive.
 
 use tacita_blobs::{Blobs, Pack, Roots, inventory};
-use tacita_store::{Fingerprint, Progress, SpaceId, SpaceKind, Store};
+use tacita_store::{Fingerprint, Progress, Rights, SpaceId, SpaceKind, Store, StoreError};
 use tacita_sync::Remotes;
 
 use crate::Failure;
@@ -46,13 +46,16 @@ impl Session<'_> {
         _: PruneContent,
         progress: &Progress,
     ) -> Result<ContentPruned, Failure> {
+        if !self.store().may_keep(Rights::DELETE) {
+            return Err(StoreError::Forbidden("delete what it has stored").into());
+        }
         let (before, _) = self.pack_bytes()?;
         let begun = self.begin_prune(progress)?;
         if begun.bytes_waiting == 0 || !begun.awaited.is_empty() || !self.has_remotes()? {
             return Ok(begun);
         }
         // A remote's failure leaves the packs waiting, and `status` tells of it.
-        self.sync(SyncRemotes::default(), progress)?;
+        self.sync_own(SyncRemotes::default(), progress)?;
         let (after, bytes_waiting) = self.pack_bytes()?;
         let bytes_freed = before.saturating_sub(after);
         Ok(ContentPruned { bytes_freed, bytes_waiting, awaited: self.prune_awaits()? })

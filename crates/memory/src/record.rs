@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 
 use crate::error::Result;
 use crate::id::IdKey;
-use crate::{Card, CardId, MemoryError};
+use crate::{Card, CardId, MemoryError, Trust};
 
 const CARD: &str = "card";
 const MARK: &str = "mark";
@@ -77,8 +77,31 @@ impl IdKey {
     }
 }
 
+/// What a record says, as far as its author's rights go. An agent's machine can claim no more than an agent's trust,
+/// choose no id key and forget nothing for others. What it wrote amiss is passed over.
+pub(crate) fn parse_within_rights(record: &Record) -> Result<Option<Parsed>> {
+    if record.by_admin {
+        return parse(record);
+    }
+    let Ok(Some(Parsed::Entry(id, body))) = parse(record) else { return Ok(None) };
+    let body = match body {
+        Body::Card(card) => {
+            let trust = card.trust.min(Trust::Agent);
+            let mut card = Card { trust, ..Arc::unwrap_or_clone(card) };
+            card.clean_text();
+            let is_sound = card.check_limits().is_ok();
+            card.clean_labels();
+            is_sound.then(|| Body::Card(Arc::new(card)))
+        }
+        Body::Mark(Mark::Forgotten) => None,
+        Body::Mark(Mark::Lapsed) if !record.may_delete => None,
+        mark @ Body::Mark(_) => Some(mark),
+    };
+    Ok(body.map(|body| Parsed::Entry(id, body)))
+}
+
 /// `None` for a kind that belongs to another feature.
-pub(crate) fn parse(record: &Record) -> Result<Option<Parsed>> {
+fn parse(record: &Record) -> Result<Option<Parsed>> {
     let body = match record.kind.as_str() {
         CARD => serde_json::from_slice(&record.body).map(|card| Body::Card(Arc::new(card))),
         MARK => serde_json::from_slice(&record.body).map(Body::Mark),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use rusqlite::Connection;
-use tacita_core::{Authority, Keyring, LogId, OpenSpace, Prefix, SpaceId, SpaceKind};
+use tacita_core::{Authority, Fingerprint, Keyring, LogId, OpenSpace, Prefix, Rights, SpaceId, SpaceKind};
 
 use crate::device::Device;
 use crate::error::Result;
@@ -59,7 +59,7 @@ impl Catalog {
     /// The spaces that features see, by id. One that a revoked admin made too late is among them
     /// only if records that count lie in it.
     pub(crate) fn spaces(&self) -> impl Iterator<Item = &OpenSpace> {
-        self.keyring.spaces().filter(|space| {
+        self.granted().filter(|space| {
             self.authority.vouches_for(space.id())
                 || self.logs_in(space.id()).any(|log| {
                     log.limit().is_none_or(|limit| limit.kept.size > 0 || !limit.adopted.is_empty())
@@ -70,9 +70,20 @@ impl Catalog {
     /// The space to write to among those of this kind and name. Every device picks the same,
     /// but a revoked one, which can make no other, takes any.
     pub(crate) fn named(&self, kind: SpaceKind, name: &str) -> Option<SpaceId> {
-        (self.keyring.spaces().filter(|space| space.kind() == kind && space.name() == name))
+        (self.granted().filter(|space| space.kind() == kind && space.name() == name))
             .map(OpenSpace::id)
             .find(|space| self.authority.vouches_for(*space) || self.check_standing().is_err())
+    }
+
+    /// The old keys of a space stay with a member who may no longer read it, but go unused.
+    fn granted(&self) -> impl Iterator<Item = &OpenSpace> {
+        let device = self.device.fingerprint();
+        self.keyring.spaces().filter(move |it| self.authority.allows(device, Rights::READ, it.id()))
+    }
+
+    /// Whether `member` is one of the owner's devices, or was until it was revoked.
+    pub(crate) fn is_admin(&self, member: Fingerprint) -> bool {
+        self.authority.access(member).is_some_and(|access| access.was_admin())
     }
 
     pub(crate) fn space(&self, id: SpaceId) -> Result<&OpenSpace> {

@@ -72,6 +72,25 @@ impl Change<'_> {
         Ok(())
     }
 
+    /// Does for the other members what only an admin can: hands them their keys, and starts a
+    /// new epoch wherever one of them would otherwise have none to seal under.
+    pub(crate) fn serve_members(&mut self) -> Result<()> {
+        let catalog = self.catalog();
+        if !catalog.authority.is_admin(catalog.device.fingerprint()) {
+            return Ok(());
+        }
+        let members = catalog.authority.members().into_iter().filter(|member| !member.revoked);
+        let dependents: Vec<_> =
+            members.map(|it| it.fingerprint).filter(|it| !catalog.is_admin(*it)).collect();
+        for space in catalog.spaces().filter(|space| space.sealing_epoch().is_err()) {
+            let has_part = |it: &_| catalog.authority.once_allowed(*it, Rights::READ, space.id());
+            if dependents.iter().any(has_part) {
+                self.rotate(space.id())?;
+            }
+        }
+        self.hand_over_keys()
+    }
+
     /// Stores a first epoch, and an empty log under it.
     pub(crate) fn add_space(&mut self, kind: SpaceKind, name: &str) -> Result<SpaceId> {
         let epoch = self.issue(|catalog, keys| catalog.authority.new_space(keys, kind, name))?;
@@ -110,9 +129,11 @@ impl Change<'_> {
         if !erases.is_empty() && (!may(Rights::DELETE) || open.kind() == SpaceKind::Audit) {
             return Err(StoreError::Forbidden("erase records of this space"));
         }
-        if !may(Rights::DELETE) {
+        let author = catalog.device.fingerprint();
+        if !catalog.is_admin(author) {
+            let deletes_in = may(Rights::DELETE).then_some(space);
             for version in records.iter().flat_map(|record| &record.replaces) {
-                if !erasure::is_by(self.db, &catalog, catalog.device.fingerprint(), *version)? {
+                if !erasure::may_replace(self.db, &catalog, author, deletes_in, *version)? {
                     return Err(StoreError::Forbidden("replace another member's record"));
                 }
             }

@@ -1,10 +1,12 @@
+use std::sync::Arc;
+
 use tacita_core::{DeviceSeed, Fingerprint, Identity, MacKey, MacSubject, PrivateKeys, SealKey};
 
 use crate::error::Result;
 
 /// This device, unlocked.
 pub(crate) struct Device {
-    pub(crate) keys: PrivateKeys,
+    pub(crate) keys: Arc<PrivateKeys>,
     pub(crate) tip_key: MacKey,
     pub(crate) manifest_key: MacKey,
     pub(crate) note_mac_key: MacKey,
@@ -20,7 +22,7 @@ impl Device {
 
     pub(crate) fn new(identity: Identity) -> Self {
         Self {
-            keys: identity.seed.keys(),
+            keys: Arc::new(identity.seed.keys()),
             tip_key: MacKey::new(&identity.seed, MacSubject::Tip),
             manifest_key: MacKey::new(&identity.seed, MacSubject::Manifest),
             note_mac_key: MacKey::new(&identity.seed, MacSubject::Note),

@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use rusqlite::Connection;
-use tacita_core::{Fingerprint, LogId, Version};
+use tacita_core::{Fingerprint, LogId, SpaceId, Version};
 
 use crate::catalog::Catalog;
 use crate::error::{Result, unless_damaged};
@@ -27,8 +27,8 @@ impl<'a> Tombstones<'a> {
 
     /// Checks that `row` has its body, or a tombstone.
     ///
-    /// One that a revocation has since set aside will do. A device may have obeyed it before it
-    /// heard of the revocation, and cannot bring the body back.
+    /// One that a revocation or an amendment has since set aside will do. A device may have obeyed
+    /// it before it heard of that, and cannot bring the body back.
     pub(crate) fn check(&mut self, log: &Log<'_>, row: &Row) -> Result<()> {
         if row.content.is_some() || !self.over(log, row)?.is_empty() {
             return Ok(());
@@ -39,9 +39,9 @@ impl<'a> Tombstones<'a> {
     /// Whether a tombstone that counts erases `row`.
     pub(crate) fn condemn(&mut self, log: &Log<'_>, row: &Row) -> Result<bool> {
         for (holder, position) in self.over(log, row)? {
-            if holder.limit().is_none()
-                || position < holder.counted(self.db, &holder.stored_tip(self.db)?)?
-            {
+            let counts = holder.limit().is_none()
+                || position < holder.counted(self.db, &holder.stored_tip(self.db)?)?;
+            if counts && position < holder.deletes_before(self.db)? {
                 return Ok(true);
             }
         }
@@ -53,7 +53,7 @@ impl<'a> Tombstones<'a> {
         let version = log.version(row);
         let mut found = Vec::new();
         for (holder, position) in listed(self.db, self.catalog, "tombstones", version)? {
-            if holder.space.id() != log.space.id() || !holder.may_delete() {
+            if holder.space.id() != log.space.id() || !holder.was_let_delete() {
                 continue;
             }
             let erases = match self.opened.entry((holder.id, position)) {
@@ -109,8 +109,25 @@ pub(crate) fn erase_all(db: &Connection, catalog: &Catalog) -> Result<bool> {
     Ok(true)
 }
 
+/// Whether `author`, who is no admin, may replace `version`: its own anywhere, and others' in the
+/// space that it `deletes_in`.
+pub(crate) fn may_replace(
+    db: &Connection,
+    catalog: &Catalog,
+    author: Fingerprint,
+    deletes_in: Option<SpaceId>,
+    version: Version,
+) -> Result<bool> {
+    if let Some(space) = deletes_in
+        && listed(db, catalog, "versions", version)?.iter().all(|(log, _)| log.space.id() == space)
+    {
+        return Ok(true);
+    }
+    is_by(db, catalog, author, version)
+}
+
 /// Whether `author` wrote `version`.
-pub(crate) fn is_by(
+fn is_by(
     db: &Connection,
     catalog: &Catalog,
     author: Fingerprint,

@@ -99,6 +99,9 @@ pub enum StoreError {
     /// This device's grant does not go that far.
     #[error("this device may not {0}")]
     Forbidden(&'static str),
+    /// The member's terms cannot be changed.
+    #[error("that member {0}")]
+    Unamendable(&'static str),
     /// A seed does not belong to the records that it was given with.
     #[error("the kit and the stored records are not the same owner's")]
     OtherOwner,
@@ -181,6 +184,7 @@ impl StoreError {
             | Self::UnknownSpace(_)
             | Self::UnknownLog(_)
             | Self::UnknownMember(_)
+            | Self::Unamendable(_)
             | Self::OtherOwner
             | Self::SeedErased
             | Self::Newer(_)
@@ -210,12 +214,17 @@ impl StoreError {
             }
             Self::NotInKeychain => "Open the home as the user, and on the machine, that made it.",
             Self::UnknownSpace(_) | Self::UnknownLog(_) => "Run `tacita sync` and try again.",
-            Self::UnknownMember(_) => "`tacita member list` shows the members.",
-            Self::Revoked => {
-                "To use this machine again, move the home aside and run `tacita recovery restore`. \
-                 If a stolen device revoked it, run `tacita member revoke THAT --kit FILE`."
+            Self::UnknownMember(_) | Self::Unamendable(_) => {
+                "`tacita member list` shows the members."
             }
-            Self::Forbidden(_) => "Do it on another of the owner's devices.",
+            Self::Revoked => {
+                "To use this machine again, move the home aside and run `tacita recovery restore`, \
+                 or on an agent's machine `tacita enrol`. If a stolen device revoked it, run `tacita member revoke THAT --kit FILE`."
+            }
+            Self::Forbidden(_) => {
+                "Do it on one of the owner's devices. There, `tacita member change` gives an agent \
+                 other rights."
+            }
             Self::OtherOwner => "Check that the kit and the remote or home belong together.",
             Self::SeedErased => "The seed is in the recovery kit alone. Use or copy that.",
             Self::Forked { own: true, .. } => {

@@ -24,12 +24,29 @@ pub(crate) fn create_home(
     control: Vec<ControlRecord>,
 ) -> Result<(KeyFile, Database)> {
     let folder = claim_folder(home)?;
+    abandon_joining(home)?;
     let (guard, key) = keystore.prepare(device.fingerprint())?;
     let key_file = KeyFile::seal(guard, &key, &device.identity, owner)?;
     // What a failure cannot remove, the next `init` will.
-    let database = write_home(home, &folder, &key_file, &key, device, control)
+    let database = write_home(home, &folder, &key_file, Some(&key), device, control)
         .inspect_err(|_| drop(remove_debris(home)))?;
     Ok((key_file, database))
+}
+
+/// The same for keys that have waited to be admitted, and whose keystore is set up.
+pub(crate) fn complete_home(
+    home: &Home,
+    key_file: &KeyFile,
+    device: &Device,
+    control: Vec<ControlRecord>,
+) -> Result<Database> {
+    write_home(home, &claim_folder(home)?, key_file, None, device, control)
+}
+
+/// Removes keys that were waiting to be admitted.
+pub(crate) fn abandon_joining(home: &Home) -> Result<()> {
+    forget_key(&home.joining_key_path());
+    remove_all(&[home.joining_path(), home.joining_key_path()])
 }
 
 /// A database alone, in an empty folder.
@@ -43,7 +60,7 @@ pub(crate) fn create_scratch(
 }
 
 /// Returns the folder, empty and locked against another `init` for as long as it is held.
-fn claim_folder(home: &Home) -> Result<File> {
+pub(crate) fn claim_folder(home: &Home) -> Result<File> {
     let path = home.path();
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_dir()) {
         return Err(StoreError::NotEmpty(path.to_owned()));
@@ -55,11 +72,12 @@ fn claim_folder(home: &Home) -> Result<File> {
     if home.is_initialised() {
         return Err(StoreError::AlreadyInitialised(path.to_owned()));
     }
-    let debris = debris(home);
+    let debris = [&debris(home)[..], &[home.joining_key_path(), home.joining_path()]].concat();
     for entry in fs::read_dir(path).map_err(StoreError::io("list", path))? {
         let entry = entry.map_err(StoreError::io("list", path))?;
-        let is_the_daemons = entry.file_name().as_encoded_bytes().starts_with(b"daemon.");
-        if !is_the_daemons && !debris.contains(&entry.path()) {
+        // The daemon's files, and drafts that a kill left.
+        let begins = |start: &str| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes());
+        if !begins("daemon.") && !begins(".tacita-") && !debris.contains(&entry.path()) {
             return Err(StoreError::NotEmpty(path.to_owned()));
         }
     }
@@ -74,7 +92,7 @@ fn write_home(
     home: &Home,
     folder: &File,
     key_file: &KeyFile,
-    key: &WrappingKey,
+    key: Option<&WrappingKey>,
     device: &Device,
     control: Vec<ControlRecord>,
 ) -> Result<Database> {
@@ -82,7 +100,7 @@ fn write_home(
     let sync_folder = || folder.sync_all().map_err(StoreError::io("sync", home.path()));
     write_private(&pending, &key_file.to_bytes())?;
     sync_folder()?;
-    if let Guard::Keychain(account) = key_file.guard() {
+    if let (Guard::Keychain(account), Some(key)) = (key_file.guard(), key) {
         keychain::store(account, key)?;
     }
     let database = write_database(home, device, control)?;
@@ -118,13 +136,24 @@ fn remove_debris(home: &Home) -> Result<()> {
     if home.is_initialised() {
         return Ok(());
     }
-    if let Ok(key_file) = home::read_key_file(&home.pending_key_path())
+    // Keys that wait to be admitted share their entry with the unfinished home.
+    if !home.joining_key_path().exists() {
+        forget_key(&home.pending_key_path());
+    }
+    remove_all(&debris(home))
+}
+
+fn forget_key(key_file: &Path) {
+    if let Ok(key_file) = home::read_key_file(key_file)
         && let Guard::Keychain(account) = key_file.guard()
     {
         // An entry that stays behind opens nothing.
         let _ = keychain::remove(account);
     }
-    debris(home).iter().try_for_each(|path| match fs::remove_file(path) {
+}
+
+fn remove_all(paths: &[PathBuf]) -> Result<()> {
+    paths.iter().try_for_each(|path| match fs::remove_file(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => {
             Err(StoreError::io("remove", path)(error))
         }

@@ -1,12 +1,24 @@
 //! Keys that features seal their own objects with, and new epochs on demand.
 
-use tacita_core::{ControlId, SealKey, SpaceId};
+use std::sync::Arc;
+
+use tacita_core::{Authority, ControlId, PrivateKeys, SealKey, SpaceId};
 use zeroize::Zeroizing;
 
 use crate::Store;
 use crate::error::Result;
 
 impl Store {
+    /// This device's keys, which sign its requests to a server.
+    pub fn keys(&self) -> Arc<PrivateKeys> {
+        Arc::clone(&self.device.keys)
+    }
+
+    /// All that the owner has authorised, as far as this home knows now.
+    pub fn authority(&self) -> Authority {
+        self.catalog().authority.clone()
+    }
+
     /// A key for `purpose` that every reader of `space` derives alike, for the space's life. A
     /// revoked reader still has it, so it is for ids and not for sealing.
     pub fn space_key(&self, space: SpaceId, purpose: &str) -> Result<Zeroizing<[u8; 32]>> {

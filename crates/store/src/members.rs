@@ -1,11 +1,14 @@
 //! Members: listing them, letting one in, shutting one out, and taking in what it left.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
+#[cfg(unix)]
 use std::time::SystemTime;
 
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
-use tacita_core::{Fingerprint, Grant, LogId, OwnerSeed, Prefix, Rights, Role, SpaceId, SpaceKind};
+use tacita_core::{Fingerprint, Grant, LogId, OwnerSeed, Prefix, Rights, Role, SpaceId, SpaceKind, Version};
+#[cfg(target_family = "wasm")]
+use web_time::SystemTime;
 
 use crate::error::Result;
 use crate::store::{Known, check_name};
@@ -13,18 +16,21 @@ use crate::{NewRecord, Store, StoreError, erasure};
 
 const SPACE: &str = "members";
 const INTRODUCTION: &str = "introduction";
+const NAMING: &str = "naming";
 
 /// A device, or any other party with keys of its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
     /// Its fingerprint.
     pub fingerprint: Fingerprint,
-    /// What it calls itself, once that has arrived.
+    /// What the owner calls it, or a device itself, once that has arrived.
     pub name: Option<String>,
     /// What kind of party it is.
     pub role: Role,
     /// When it gave its name, in Unix seconds by its own clock.
     pub added: Option<i64>,
+    /// How long a renewal lasts, in seconds, if the owner gave it a lease.
+    pub lease: Option<i64>,
     /// Whether it is shut out.
     pub revoked: bool,
     /// Whether that is only because members have revoked each other, which the kit decides.
@@ -39,6 +45,8 @@ pub struct Member {
 struct Introduction {
     name: String,
     time: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lease: Option<i64>,
 }
 
 impl Store {
@@ -48,14 +56,16 @@ impl Store {
         let mut members: Vec<_> = (self.catalog().authority.members().into_iter())
             .map(|member| {
                 let is_this_device = member.fingerprint == self.device();
-                let (name, added) = (introductions.remove(&member.fingerprint))
-                    .map(|Introduction { name, time }| (name, time))
-                    .unzip();
+                let introduction = introductions.remove(&member.fingerprint);
+                let lease = introduction.as_ref().and_then(|it| it.lease);
+                let (name, added) = introduction.map(|it| (it.name, it.time)).unzip();
+                let own_name = || self.agent_name().unwrap_or_else(|| self.device_name().to_owned());
                 Member {
                     fingerprint: member.fingerprint,
-                    name: name.or_else(|| is_this_device.then(|| self.device_name().to_owned())),
+                    name: name.or_else(|| is_this_device.then(own_name)),
                     role: member.role,
                     added,
+                    lease,
                     revoked: member.revoked,
                     disputed: member.disputed,
                     held_seed: member.founder,
@@ -76,11 +86,14 @@ impl Store {
             .collect()
     }
 
-    /// The [writers](Self::writers), and each revoked member whose records in `space` may yet be
+    /// The [writers](Self::writers), and each former one whose records in `space` may yet be
     /// adopted. What any of them may rely on must not be deleted.
     pub fn claimants(&self, space: SpaceId) -> Vec<Fingerprint> {
-        let revoked = self.catalog().authority.members().into_iter().filter(|it| it.revoked);
-        let undecided = (revoked.map(|member| member.fingerprint))
+        let authority = &self.catalog().authority;
+        let undecided = (authority.members().into_iter())
+            .filter(|it| it.revoked || !authority.allows(it.fingerprint, Rights::ADD, space))
+            .map(|member| member.fingerprint)
+            .filter(|member| authority.once_allowed(*member, Rights::ADD, space))
             // In doubt, nothing is deleted.
             .filter(|member| self.may_be_adopted(*member, space).unwrap_or(true));
         self.writers(space).into_iter().chain(undecided).collect()
@@ -98,13 +111,29 @@ impl Store {
 
     /// Records this device's name for the other members, unless it has before.
     pub fn introduce(&self) -> Result<()> {
-        if self.introductions()?.contains_key(&self.device()) {
+        if !self.is_admin() || self.introductions()?.contains_key(&self.device()) {
             return Ok(());
         }
-        let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
-        let body = serde_json::to_vec(&Introduction { name: self.device_name().to_owned(), time })
-            .expect("text and a number are valid JSON");
-        let record = NewRecord::new(INTRODUCTION, "", Vec::new(), body.into());
+        let name = self.device_name().to_owned();
+        self.say(INTRODUCTION, "", Vec::new(), &Introduction { name, time: now(), lease: None })
+    }
+
+    /// Records what the owner calls `member`, and how many seconds its lease lasts.
+    pub fn name_member(&self, member: Fingerprint, name: &str, lease: Option<i64>) -> Result<()> {
+        check_name("member", name)?;
+        let earlier = self.namings()?.remove(&member).unwrap_or_default();
+        if matches!(&earlier[..], [(_, only)] if only.name == name && only.lease == lease) {
+            return Ok(());
+        }
+        let time = earlier.iter().map(|(_, naming)| naming.time).min().unwrap_or_else(now);
+        let replaces = earlier.into_iter().map(|(version, _)| version).collect();
+        let naming = Introduction { name: name.to_owned(), time, lease };
+        self.say(NAMING, &member.to_string(), replaces, &naming)
+    }
+
+    fn say(&self, kind: &str, id: &str, replaces: Vec<Version>, it: &Introduction) -> Result<()> {
+        let body = serde_json::to_vec(it).expect("text and numbers are valid JSON");
+        let record = NewRecord::new(kind, id, replaces, body.into());
         self.append(self.space(SpaceKind::Members, SPACE)?, vec![record]).map(drop)
     }
 
@@ -205,9 +234,35 @@ impl Store {
         }
     }
 
-    /// A member names only itself: the name goes to the author of the log that it is in.
+    /// For each member that an admin has named, the namings that no other replaces.
+    fn namings(&self) -> Result<HashMap<Fingerprint, Vec<(Version, Introduction)>>> {
+        let (mut namings, mut replaced) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+        for space in self.spaces(SpaceKind::Members) {
+            self.read(space.id, |record| {
+                if record.kind == NAMING
+                    && record.by_admin
+                    && let Ok(member) = record.id.parse()
+                    && let Ok(naming) = serde_json::from_slice::<Introduction>(&record.body)
+                    && check_name("member", &naming.name).is_ok()
+                {
+                    namings.entry(member).or_default().push((record.version, naming));
+                    replaced.extend(record.replaces);
+                }
+                Ok::<_, StoreError>(())
+            })?;
+        }
+        for heads in namings.values_mut() {
+            heads.retain(|(version, _)| !replaced.contains(version));
+            heads.sort_by_key(|(version, _)| *version);
+        }
+        Ok(namings)
+    }
+
+    /// A member introduces only itself, and an admin's name for it comes first.
     fn introductions(&self) -> Result<HashMap<Fingerprint, Introduction>> {
-        let mut introductions = HashMap::new();
+        let named = self.namings()?.into_iter();
+        let mut introductions: HashMap<_, _> =
+            named.filter_map(|(member, mut heads)| Some((member, heads.pop()?.1))).collect();
         for space in self.spaces(SpaceKind::Members) {
             self.read(space.id, |record| {
                 if record.kind == INTRODUCTION
@@ -223,14 +278,18 @@ impl Store {
     }
 }
 
+fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed()
+}
+
 fn dismissal(member: Fingerprint) -> String {
     format!("dismissed {member}")
 }
 
 /// What a home has of one log.
-struct Holding {
+pub(crate) struct Holding {
     held: Prefix,
-    counted: Prefix,
+    pub(crate) counted: Prefix,
 }
 
 impl Holding {
@@ -239,7 +298,7 @@ impl Holding {
     }
 }
 
-fn holdings(
+pub(crate) fn holdings(
     db: &Connection,
     known: &Known,
     member: Fingerprint,

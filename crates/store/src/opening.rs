@@ -16,7 +16,7 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::store::{Known, Writer, check_name};
 use crate::{
-    Home, KeystoreKind, NewKeystore, Store, StoreError, files, init, keystore, notes, verify,
+    Home, KeystoreKind, NewKeystore, Store, StoreError, init, keystore, notes, verify,
 };
 
 pub(crate) struct KeyFileState {
@@ -118,16 +118,18 @@ impl Store {
     }
 
     /// Rewrites the key file without the owner's seed.
+    #[cfg(unix)]
     pub fn erase_owner_seed(&self) -> Result<()> {
         let (path, key_file) = (self.home.key_path(), self.home.key_file()?.without_owner_seed());
-        files::replace_file(&path, key_file.to_bytes()).map_err(StoreError::io("write", &path))?;
+        crate::files::replace_file(&path, key_file.to_bytes())
+            .map_err(StoreError::io("write", &path))?;
         if let Some(file) = &self.key_file {
             file.holds_seed.store(false, Ordering::Relaxed);
         }
         Ok(())
     }
 
-    fn load(
+    pub(crate) fn load(
         home: &Home,
         key_file: Option<&KeyFile>,
         device: Arc<Device>,
@@ -153,7 +155,7 @@ impl Store {
 }
 
 /// Those of `records` that lead to `owner`, in an order in which they can be accepted.
-fn sift(owner: Fingerprint, records: &[ControlRecord]) -> Result<(Authority, Vec<ControlRecord>)> {
+pub(crate) fn sift(owner: Fingerprint, records: &[ControlRecord]) -> Result<(Authority, Vec<ControlRecord>)> {
     let (mut authority, root) = (records.iter())
         .find_map(|record| Some((Authority::new(record, owner).ok()?, record)))
         .ok_or(StoreError::OtherOwner)?;

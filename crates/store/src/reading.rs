@@ -1,6 +1,8 @@
 //! Reading. A call that may take long has a connection and a snapshot of its own, so it reads from
 //! disk and holds up no append.
 
+use std::ops::Range;
+
 use rusqlite::Connection;
 use tacita_core::{ControlRecord, Fingerprint, Frontier, Inventory, LogId, Prefix, SpaceId};
 
@@ -98,6 +100,14 @@ impl Store {
         self.with_log(log, |db, log, tip| {
             let end = log.counted(db, tip)?;
             log.read_range(db, end.saturating_sub(limit as u64)..end)
+        })
+    }
+
+    /// The records at `positions` of `log`, as far as they count. It reads no others.
+    pub fn records(&self, log: LogId, positions: Range<u64>) -> Result<Vec<Record>> {
+        self.with_log(log, |db, log, tip| {
+            let end = log.counted(db, tip)?.min(positions.end);
+            log.read_range(db, positions.start.min(end)..end)
         })
     }
 

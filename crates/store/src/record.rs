@@ -65,6 +65,11 @@ pub struct Record {
     pub version: Version,
     /// Whose log it is in.
     pub author: Fingerprint,
+    /// Whether that is one of the owner's devices. What any other author wrote is not to be
+    /// believed about the owner, and must not make a view fail.
+    pub by_admin: bool,
+    /// Whether the author wrote it with the delete right.
+    pub may_delete: bool,
     /// That log.
     pub log: LogId,
     /// Its index in that log, from 0.

@@ -1,6 +1,11 @@
 use serde::{Deserialize, Serialize};
+use tacita_api::Code;
+use tacita_api::address::BadUrl;
+use tacita_api::client::Rebuff;
+use tacita_api::keylog::LogFault;
 use tacita_blobs::BlobError;
-use tacita_proxy::net::NetError;
+#[cfg(unix)]
+use tacita_net::NetError;
 use tacita_store::{Class, StoreError};
 
 use crate::{Fault, ObjectError, Obstacle};
@@ -34,12 +39,25 @@ pub enum SyncError {
     Unreadable(ObjectError),
     #[error("the remote {remote} {fault}{}", and_more(*others))]
     Faulty { remote: String, fault: Fault, others: usize },
+    #[error(transparent)]
+    KeyLog(#[from] LogFault),
+    #[error("the published checkpoint was not compared: {0}")]
+    Unpublished(String),
     #[error("the remote {0} holds none of this device's receipts")]
     NoAnchor(String),
     #[error("this device's receipts do not match their anchor on the remote {remote}: {cause}")]
     OffAnchor { remote: String, cause: String },
+    #[error(
+        "this machine's lease ended on {}, so it {}",
+        ended.strftime("%Y-%m-%d at %H:%M UTC"),
+        if *reads { "receives, but sends nothing" } else { "neither receives nor sends" }
+    )]
+    LeaseOver { ended: jiff::Timestamp, reads: bool },
+    #[error(transparent)]
+    Join(#[from] crate::joining::JoinError),
     #[error("{0} is newer than this release reads")]
     Newer(String),
+    #[cfg(unix)]
     #[error(transparent)]
     Net(#[from] NetError),
     #[error(transparent)]
@@ -49,14 +67,31 @@ pub enum SyncError {
 }
 
 impl SyncError {
+    /// The failure of a request to `remote`.
+    pub fn unusable(remote: &str, error: ObjectError) -> Self {
+        Self::Unusable { remote: remote.to_owned(), error }
+    }
+
+    /// The code with which a server refused, if one did.
+    pub fn code(&self) -> Option<Code> {
+        match self.rebuff()? {
+            Rebuff::Refused(code) => Some(code),
+            _ => None,
+        }
+    }
+
     /// What a caller can do about it.
     pub fn class(&self) -> Class {
         match self {
+            _ if matches!(self.rebuff(), Some(Rebuff::OtherKey { .. })) => Class::Damaged,
             Self::OtherOwner(_)
+            | Self::KeyLog(_)
             | Self::Faulty { .. }
             | Self::NoAnchor(_)
             | Self::OffAnchor { .. } => Class::Damaged,
-            Self::Unusable { .. } | Self::Unreadable(_) => Class::Unavailable,
+            Self::Unusable { .. } | Self::Unreadable(_) | Self::Unpublished(_) => Class::Unavailable,
+            Self::LeaseOver { .. } => Class::Locked,
+            Self::Join(error) => error.class(),
             Self::Blob(error) => error.class(),
             Self::Store(error) => error.class(),
             _ => Class::Invalid,
@@ -65,9 +100,14 @@ impl SyncError {
 
     /// The line printed under the message.
     pub fn next_step(&self) -> String {
+        if let Some(rebuff) = self.rebuff() {
+            return rebuff.next_step().into();
+        }
         match self {
             Self::BadName(_) => "Choose a name such as `usb` or `offsite`.".into(),
-            Self::BadAddress(_) => "Give a folder's path, or s3://BUCKET/PREFIX.".into(),
+            Self::BadAddress(_) => {
+                "Give a folder's path, s3://BUCKET/PREFIX, or a server's https:// address.".into()
+            }
             Self::NoCredentials => "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and \
                 AWS_ENDPOINT_URL unless the server is Amazon's."
                 .into(),
@@ -91,7 +131,7 @@ impl SyncError {
                      credentials with those in the environment."
                 ),
                 Obstacle::Full => "Free some space there. The next sync goes on from here.".into(),
-                Obstacle::Lasting => "Check the disk, or the endpoint, region and \
+                Obstacle::Lasting => "Check the disk, or the address, region and \
                     SSL_CERT_FILE, then try again."
                     .into(),
             },
@@ -99,16 +139,50 @@ impl SyncError {
                 the AWS variables."
                 .into(),
             Self::Faulty { remote, fault, .. } => fault.next_step(remote),
+            Self::KeyLog(_) => "Share nothing to that key. Compare its fingerprint with its holder, \
+                who may have to run `tacita sync` first."
+                .into(),
+            Self::Unpublished(_) => "Check that place, or name another with `tacita login URL \
+                --published-log PLACE`."
+                .into(),
             Self::NoAnchor(remote) => format!("Run `tacita sync {remote}`."),
             Self::OffAnchor { remote, .. } => format!(
                 "The home was put back to an earlier state, or a copy of it is in use. Once you \
                  know which, `tacita check --remote {remote} --repair` takes the anchored \
                  receipts back and clears this."
             ),
+            Self::LeaseOver { .. } => "The owner can run `tacita member renew NAME`. What is \
+                written here meanwhile is kept, and sent afterwards."
+                .into(),
+            Self::Join(error) => error.next_step(),
             Self::Newer(_) => "Install a newer Tacita.".into(),
+            #[cfg(unix)]
             Self::Net(error) => error.next_step(),
             Self::Blob(error) => error.next_step(),
             Self::Store(error) => error.next_step(),
+        }
+    }
+
+    /// Whether a server answered, and only someone's act will change its answer.
+    pub(crate) fn is_denial(&self) -> bool {
+        matches!(self.rebuff(), Some(it @ (Rebuff::Refused(_) | Rebuff::Clock { .. })) if !it.is_passing())
+    }
+
+    /// Names the remote whose key log is at fault. A verdict on one key stays as it is.
+    pub(crate) fn of_remote(self, remote: &str) -> Self {
+        match self {
+            Self::KeyLog(LogFault::NotLogged(_) | LogFault::Revoked(_)) => self,
+            Self::KeyLog(fault) => {
+                Self::Faulty { remote: remote.to_owned(), fault: fault.into(), others: 0 }
+            }
+            other => other,
+        }
+    }
+
+    fn rebuff(&self) -> Option<Rebuff> {
+        match self {
+            Self::Unusable { error, .. } | Self::Unreadable(error) => error.detail().copied(),
+            _ => None,
         }
     }
 
@@ -118,6 +192,12 @@ impl SyncError {
             Self::Store(StoreError::Cancelled)
                 | Self::Blob(BlobError::Store(StoreError::Cancelled))
         )
+    }
+}
+
+impl From<BadUrl> for SyncError {
+    fn from(BadUrl(why): BadUrl) -> Self {
+        Self::BadAddress(why)
     }
 }
 

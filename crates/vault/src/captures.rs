@@ -49,7 +49,12 @@ impl Captures {
         for space in store.spaces(SpaceKind::Captured) {
             let histories = agents.entry(space.name).or_default();
             store.read(space.id, |stored| {
-                let capture = record::decode(&stored, KIND)?;
+                let capture = match record::decode::<Option<Capture>>(&stored, KIND) {
+                    // What an agent's machine wrote must not keep the owner's from scrubbing.
+                    Err(_) if !stored.by_admin => return Ok(()),
+                    Ok(Some(it)) if it.value.expose().len() > Self::MAX_VALUE => return Ok(()),
+                    capture => capture?,
+                };
                 histories.entry(stored.id).or_default().add(
                     stored.version,
                     stored.replaces,

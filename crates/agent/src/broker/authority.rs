@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use tacita_proxy::broker::{Authority, AuthorityError};
-use tacita_store::{Fingerprint, NewRecord, SpaceKind, Store, StoreError};
+use tacita_store::{Fingerprint, NewRecord, Role, SpaceKind, Store, StoreError};
 use zeroize::Zeroizing;
 
 use crate::Failure;
@@ -14,7 +14,8 @@ const KIND: &str = "authority";
 /// Two first uses at once must not make two keys.
 static OPENING: Mutex<()> = Mutex::new(());
 
-/// Makes the key on first use, unless a device that is still a member has one, as after a restore.
+/// Makes the key on first use, unless a device that is still a member has one, as after a restore. An agent's
+/// machine knows its own key, so that one is never taken.
 pub(super) fn open(session: &Session<'_>) -> Result<Authority, Failure> {
     let _alone = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
     let store = session.store();
@@ -22,7 +23,7 @@ pub(super) fn open(session: &Session<'_>) -> Result<Authority, Failure> {
     if let Some(key) = key_in(store, &own)? {
         return Ok(Authority::from_key(&key)?);
     }
-    let others = store.members().into_iter().filter(|member| !member.revoked);
+    let others = store.members().into_iter().filter(|it| !it.revoked && it.role == Role::Device);
     let mut keys =
         others.filter_map(|member| key_in(store, &space_name(member.fingerprint)).transpose());
     let key = match keys.next().transpose()? {

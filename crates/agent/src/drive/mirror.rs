@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::{Timestamp, ZonedDateTime};
 use tacita_audit::Decision;
 use tacita_drive::{Captured, Mirror, Point, Restored};
-use tacita_store::Progress;
+use tacita_store::{Progress, Rights};
 
 use crate::daemon::chores::Chore;
 use crate::hermes::install::HermesHome;
@@ -20,6 +20,9 @@ use crate::{AgentName, Failure, Key};
 pub(crate) const CHORE: Chore = Chore { name: "mirror", every: Duration::from_secs(5), run: watch };
 
 fn watch(session: &Session<'_>, progress: &Progress) -> Result<(), Failure> {
+    if !session.store().may_keep(Rights::ADD) {
+        return Ok(());
+    }
     let tick =
         |which| Ok(session.mirror(&which, progress)?.tick(&ZonedDateTime::now()).map(drop)?);
     // One that fails must not hold up the others.
@@ -113,7 +116,7 @@ impl Session<'_> {
         self.mirror_of(&agent, folder, progress)
     }
 
-    fn mirror_of<'a>(
+    pub(super) fn mirror_of<'a>(
         &'a self,
         agent: &AgentName,
         folder: PathBuf,

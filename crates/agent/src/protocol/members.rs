@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tacita_sync::joining::Phase;
 use tacita_vault::Label;
 
 use super::Seed;
@@ -15,7 +16,7 @@ pub struct ListMembers;
 pub struct MemberInfo {
     /// Its fingerprint.
     pub id: String,
-    /// What it calls itself, once that has arrived.
+    /// What the owner calls it, or a device itself, once that has arrived.
     pub name: Option<String>,
     /// `device`, `agent`, `reader` or `person`.
     pub role: String,
@@ -31,6 +32,31 @@ pub struct MemberInfo {
     pub this_device: bool,
     /// How many of its records came too late to count.
     pub kept_aside: u64,
+    /// Of `read`, `add`, `delete`, `share` and `admin`. An agent's are those on what it stores.
+    pub rights: Vec<String>,
+    /// The owner's projects whose secrets an agent may use.
+    pub projects: Vec<String>,
+    /// Whether an agent may recall the owner's own cards.
+    pub memory: bool,
+    /// Its rights space by space. A device has all on every space, and none is listed.
+    pub spaces: Vec<GrantedSpace>,
+    /// When its lease ends, if it has one.
+    pub expires: Option<Timestamp>,
+    /// How long a renewal lasts.
+    pub lease_days: Option<i64>,
+    /// Where it stands in its lease.
+    pub state: Phase,
+}
+
+/// A member's rights on one space.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GrantedSpace {
+    /// What the space holds.
+    pub kind: String,
+    /// Its name.
+    pub name: String,
+    /// Of `read`, `add`, `delete` and `share`.
+    pub rights: Vec<String>,
 }
 
 /// Shuts a member out.

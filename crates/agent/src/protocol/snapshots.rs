@@ -13,6 +13,13 @@ pub enum SnapshotsOf {
     Owner,
     /// Those of Hermes's homes.
     Hermes,
+    /// Either kind, as an agent's machine has stored them.
+    Agent {
+        /// The agent's fingerprint.
+        member: [u8; 32],
+        /// Whether those of its Hermes are meant.
+        hermes: bool,
+    },
 }
 
 /// A path that `snapshot create` takes by default.

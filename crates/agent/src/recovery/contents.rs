@@ -9,7 +9,7 @@ use tacita_drive::Drives;
 use tacita_memory::Memory;
 use tacita_snapshot::Snapshots;
 use tacita_store::{Progress, SpaceKind, Store, StoreError, Unit};
-use tacita_vault::{Captures, GLOBAL, Scope, Vault};
+use tacita_vault::{Captures, Scope, Vault};
 
 use crate::protocol::{Holdings, Listed, RawPath};
 use crate::{AgentName, Failure, blob_spaces};
@@ -84,7 +84,7 @@ impl Manifest<'_> {
         let vault = Vault::load(self.store)?;
         let key = self
             .store
-            .space_key(self.store.space(SpaceKind::Secrets, GLOBAL)?, "drill manifest")?;
+            .space_key(self.store.first_space()?, "drill manifest")?;
         for (label, state) in vault.present().filter(|(label, _)| scope.reaches(label)) {
             // With the name in it, equal values do not show either.
             let mut keyed = blake3::Hasher::new_keyed(&key);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tacita_store::{Home, NewKeystore, OwnerSeed, Passphrase, Progress, Store};
-use tacita_sync::{Remote, Remotes, State};
+use tacita_sync::{Caller, Remote, Remotes, State};
 use tempfile::TempDir;
 use zeroize::Zeroizing;
 
@@ -23,7 +23,7 @@ pub fn drill(
     let (backup, folder) = (Backup::at(remote, seed, progress)?, folder_in(scratch)?);
     let store =
         backup.join(&Home::at(folder.path().to_owned()), forgotten_passphrase()?, "drill")?;
-    fill_and_read(&store, remote, &Reach::Everything, progress)
+    fill_and_read(&store, remote, &Caller::owner(seed), &Reach::Everything, progress)
 }
 
 impl Session<'_> {
@@ -40,10 +40,10 @@ impl Session<'_> {
             Some(agent) => Reach::Agent(agent.clone(), self.with_scope(|_, scope| scope.clone())?),
         };
         let folder = folder_in(&std::env::temp_dir())?;
-        let store = self
-            .store()
-            .scratch(&Home::at(folder.path().to_owned()), control_records(&remote, progress)?)?;
-        fill_and_read(&store, &remote, &reach, progress)
+        let caller = Caller::device(self.store());
+        let control = control_records(&remote, &caller, progress)?;
+        let store = self.store().scratch(&Home::at(folder.path().to_owned()), control)?;
+        fill_and_read(&store, &remote, &caller, &reach, progress)
     }
 
     fn remote_to_drill(&self, name: Option<&str>) -> Result<Remote, Failure> {
@@ -62,10 +62,11 @@ impl Session<'_> {
 fn fill_and_read(
     store: &Store,
     remote: &Remote,
+    caller: &Caller<'_>,
     reach: &Reach,
     progress: &Progress,
 ) -> Result<Drilled, Failure> {
-    let pulled = tacita_sync::pull(store, remote, progress)?;
+    let pulled = tacita_sync::pull_as(store, remote, caller, progress)?;
     check_whole(&pulled)?;
     contents::verify(store, progress)?;
     Ok(Drilled {

@@ -101,11 +101,11 @@ fn check_kit_path(kit: &Path, home: &Path) -> Result<(), Failure> {
 
 fn copy_everything(old: &Arc<Store>, new: &Arc<Store>, progress: &Progress) -> Result<(), Failure> {
     progress.begin("Copying secrets and cards", Unit::Items, None);
-    for kind in [SpaceKind::Secrets, SpaceKind::Captured] {
-        for space in old.spaces(kind) {
-            copy_records(old, space.id, new, new.space(kind, &space.name)?)?;
-        }
+    tacita_vault::Vault::load(old)?.copy_to(new)?;
+    for space in old.spaces(SpaceKind::Captured) {
+        copy_records(old, space.id, new, new.space(SpaceKind::Captured, &space.name)?)?;
     }
+    crate::sharing::copy_shares(old, new)?;
     // Every home has this one, and its daemon would only make it later.
     new.space(SpaceKind::Secrets, tacita_vault::GLOBAL)?;
     Settings::load(old)?.copy_to(new)?;

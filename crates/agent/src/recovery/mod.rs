@@ -10,7 +10,7 @@ mod restore;
 
 use tacita_recovery::RecoveryError;
 use tacita_store::{ControlRecord, Home, NewKeystore, OwnerSeed, Progress, Store, StoreError};
-use tacita_sync::{Remote, Report};
+use tacita_sync::{Caller, Code, Remote, Report};
 
 pub use self::drill::drill;
 pub use self::migrate::{Migrated, migrate};
@@ -30,6 +30,8 @@ pub(crate) enum Cover {
     /// A kit began this home, and the restore has not ended.
     Restoring,
     Kit,
+    /// It is an agent's home, and the kit is the owner's business.
+    Member,
 }
 
 impl Cover {
@@ -37,11 +39,12 @@ impl Cover {
         Ok(match (store.note(KIT_EXISTS)?, store.holds_seed()) {
             (Some(true), _) => Self::Kit,
             (_, true) => Self::NoKit,
+            (_, false) if !store.is_admin() => Self::Member,
             (_, false) => Self::Restoring,
         })
     }
 
-    fn note_kit(store: &Store) -> Result<(), Failure> {
+    pub(crate) fn note_kit(store: &Store) -> Result<(), Failure> {
         Ok(store.set_note(KIT_EXISTS, &true)?)
     }
 }
@@ -55,7 +58,8 @@ pub struct Backup<'a> {
 impl<'a> Backup<'a> {
     /// Looks at `remote`, and writes nothing anywhere.
     pub fn at(remote: &Remote, seed: &'a OwnerSeed, progress: &Progress) -> Result<Self, Failure> {
-        let (control, owner) = (control_records(remote, progress)?, seed.fingerprint());
+        let control = control_records(remote, &Caller::owner(seed), progress)?;
+        let owner = seed.fingerprint();
         if !control.iter().any(|record| record.claimed_owner() == Some(owner)) {
             return Err(Failure::no(
                 format!("{} holds no backup of this kit's owner, {owner:.8}", remote.url()),
@@ -76,10 +80,22 @@ impl<'a> Backup<'a> {
     }
 }
 
-fn control_records(remote: &Remote, progress: &Progress) -> Result<Vec<ControlRecord>, Failure> {
-    let records = tacita_sync::control_records(&*remote.open()?, progress)?;
-    // `remote add` leaves the root there, and nothing else.
-    if records.len() <= 1 {
+fn control_records(
+    remote: &Remote,
+    caller: &Caller<'_>,
+    progress: &Progress,
+) -> Result<Vec<ControlRecord>, Failure> {
+    let records = match tacita_sync::control_records(&*remote.open(caller)?, progress) {
+        Err(error) if error.code() == Some(Code::NotRecognised) => {
+            return Err(Failure::no(
+                format!("{} holds no backup of this owner: it has no such account", remote.url()),
+                "Try another kit or another address. A new owner needs `tacita login URL --invite CODE`.",
+            ));
+        }
+        records => records?,
+    };
+    // `remote add` leaves the root there and nothing else, and `login` one grant more.
+    if records.len() <= 1 + usize::from(remote.is_server()) {
         let next_step = "Check the address, and that its disk is mounted. A remote is empty until the first `tacita sync`.";
         return Err(Failure::no(format!("{} holds no backup", remote.url()), next_step));
     }

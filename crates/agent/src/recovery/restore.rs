@@ -5,8 +5,8 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tacita_store::{Fingerprint, Home, Member, OwnerSeed, Passphrase, Progress, Store};
-use tacita_sync::{Remote, Remotes};
+use tacita_store::{Fingerprint, Home, Member, OwnerSeed, Passphrase, Progress, Role, Store};
+use tacita_sync::{Caller, Remote, Remotes};
 
 use super::{Cover, check_whole, contents, lock_out_daemon};
 use crate::Failure;
@@ -65,7 +65,8 @@ impl<'a> Restoration<'a> {
     pub fn pull(&self, remote: Remote, progress: &Progress) -> Result<Restored, Failure> {
         let store = &self.store;
         Remotes::add(store, remote.clone())?;
-        let pulled = tacita_sync::pull(store, &remote, progress)?;
+        // A server learns of this device from its first sync, which an account that has ended refuses.
+        let pulled = tacita_sync::pull_as(store, &remote, &Caller::owner(self.seed), progress)?;
         Ok(Restored {
             owner: store.owner().to_string(),
             device: store.device_name().to_owned(),
@@ -96,7 +97,9 @@ impl<'a> Restoration<'a> {
     /// From the device that changed its own last. A revoked one's count only if there is no other.
     fn inherit_settings(&self) -> Result<Option<String>, Failure> {
         let mut candidates = Vec::new();
-        for member in self.store.members().into_iter().filter(|member| !member.is_this_device) {
+        // An agent's machine chooses its own settings, so those never become the owner's.
+        let devices = self.store.members().into_iter().filter(|it| it.role == Role::Device);
+        for member in devices.filter(|member| !member.is_this_device) {
             candidates.extend(
                 Settings::of_device(&self.store, member.fingerprint)?.map(|found| (member, found)),
             );

@@ -4,36 +4,68 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use tacita_audit::{Decision, Event, Receipt};
-use tacita_store::{Fingerprint, SpaceKind};
+use tacita_store::{Fingerprint, Member, Rights, SpaceKind, StoreError};
+use tacita_sync::joining::{Phase, Remit};
 use tacita_vault::{GLOBAL, Label, ProjectName};
 
 use super::Session;
+use super::terms::DAY;
 use crate::Failure;
 use crate::protocol::{
-    AdoptRecords, DismissRecords, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys, Seed,
+    AdoptRecords, DismissRecords, GrantedSpace, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys, Seed,
 };
 
 impl Session<'_> {
     pub(crate) fn list_members(&self, _: ListMembers) -> Result<Vec<MemberInfo>, Failure> {
-        let members = self.store().members().into_iter();
-        members
-            .map(|member| {
-                Ok(MemberInfo {
-                    id: member.fingerprint.to_string(),
-                    name: member.name,
-                    role: member.role.name().to_owned(),
-                    added: member.added.and_then(|added| Timestamp::from_second(added).ok()),
-                    revoked: member.revoked,
-                    disputed: member.disputed,
-                    held_seed: member.held_seed,
-                    this_device: member.is_this_device,
-                    kept_aside: match member.revoked {
-                        true => self.store().kept_aside(member.fingerprint)?,
-                        false => 0,
-                    },
-                })
-            })
-            .collect()
+        self.store().members().into_iter().map(|member| self.describe(member)).collect()
+    }
+
+    pub(crate) fn member_info(&self, id: Fingerprint) -> Result<MemberInfo, Failure> {
+        self.describe(self.member(id)?)
+    }
+
+    pub(super) fn member(&self, id: Fingerprint) -> Result<Member, Failure> {
+        let found = self.store().members().into_iter().find(|member| member.fingerprint == id);
+        Ok(found.ok_or(StoreError::UnknownMember(id))?)
+    }
+
+    fn describe(&self, member: Member) -> Result<MemberInfo, Failure> {
+        let (store, id) = (self.store(), member.fingerprint);
+        let access = store.access(id).ok_or(StoreError::UnknownMember(id))?;
+        let (granted, remit) = (access.rights().unwrap_or_default(), Remit::of(store, &member));
+        let words = |names: &[&str]| names.iter().map(ToString::to_string).collect();
+        let rights = match &remit {
+            _ if access.was_admin() => vec!["read", "add", "delete", "share", "admin"],
+            Some(remit) => remit.own().names(),
+            None => granted.values().fold(Rights::NONE, |all, it| all | *it).names(),
+        };
+        let spaces = store.all_spaces().into_iter().filter_map(|(kind, space)| {
+            let rights = words(&granted.get(&space.id)?.names());
+            Some(GrantedSpace { kind: kind.name().to_owned(), name: space.name, rights })
+        });
+        let time = |seconds: Option<i64>| Timestamp::from_second(seconds?).ok();
+        let Remit { projects, memory, .. } = remit.unwrap_or_default();
+        Ok(MemberInfo {
+            id: id.to_string(),
+            name: member.name,
+            role: member.role.name().to_owned(),
+            added: time(member.added),
+            revoked: member.revoked,
+            disputed: member.disputed,
+            held_seed: member.held_seed,
+            this_device: member.is_this_device,
+            kept_aside: match member.revoked || !access.was_admin() {
+                true => store.kept_aside(id)?,
+                false => 0,
+            },
+            rights: words(&rights),
+            projects: projects.into_iter().collect(),
+            memory,
+            spaces: spaces.collect(),
+            expires: time(access.expires()),
+            lease_days: member.lease.map(|seconds| seconds / DAY),
+            state: Phase::of(&access, Timestamp::now()),
+        })
     }
 
     /// It does not sync first: what a thief has written since is then kept aside, not taken in.
@@ -75,27 +107,28 @@ impl Session<'_> {
         Ok(spaces)
     }
 
-    fn readable_by(&self, member: Fingerprint) -> Result<Vec<Label>, Failure> {
+    pub(crate) fn readable_by(&self, member: Fingerprint) -> Result<Vec<Label>, Failure> {
         let projects: BTreeSet<_> = (self.store().spaces(SpaceKind::Secrets).into_iter())
             .filter(|space| self.store().is_reader(member, space.id))
             .map(|space| space.name)
             .collect();
         self.with_vault(|vault| {
-            (vault.present().filter(|(_, state)| state.masked))
-                .map(|(label, _)| label.clone())
-                .filter(|label| {
-                    projects.contains(label.project.as_ref().map_or(GLOBAL, ProjectName::as_str))
-                })
-                .collect()
+            let masked = vault.present().filter(|(_, state)| state.masked).map(|(label, _)| label);
+            let own = masked.filter(|label| {
+                projects.contains(label.project.as_ref().map_or(GLOBAL, ProjectName::as_str))
+            });
+            let shared = projects.iter().filter_map(|name| tacita_vault::shared_project(name));
+            let shared = shared.flat_map(|project| vault.seen_by_guests(&project));
+            BTreeSet::from_iter(own.chain(shared)).into_iter().cloned().collect()
         })
     }
 
-    fn record_change(&self, rule: String) -> Result<(), Failure> {
+    pub(crate) fn record_change(&self, rule: String) -> Result<(), Failure> {
         let receipt = Receipt::new(Event::SettingChanged);
         self.record(Receipt { rule: Some(rule), decision: Some(Decision::Allowed), ..receipt })
     }
 }
 
-fn fingerprint(id: &str) -> Result<Fingerprint, Failure> {
+pub(super) fn fingerprint(id: &str) -> Result<Fingerprint, Failure> {
     id.parse().map_err(|error| Failure::usage(error, "`tacita member list` shows the members."))
 }

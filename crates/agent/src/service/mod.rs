@@ -1,17 +1,22 @@
 //! The open home, and what callers can do with it. Nothing here knows of sockets.
 
+mod browse;
 mod captured;
 mod config;
 mod environment;
 mod head_start;
+mod invitations;
 mod members;
+mod passkey;
 mod project_rules;
 mod receipts;
 mod routes;
 mod scrubbing;
 mod secrets;
 mod session;
+mod shared_secrets;
 mod stand_ins;
+mod terms;
 mod views;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -20,24 +25,26 @@ use std::sync::{Arc, Mutex, RwLock};
 use tacita_audit::Audit;
 use tacita_drive::Drives;
 use tacita_proxy::model::Memo;
-use tacita_store::{Home, SpaceKind, Store};
-use tacita_vault::GLOBAL;
+use tacita_store::{Home, Store};
 use zeroize::Zeroizing;
 
 pub(crate) use self::scrubbing::Tally;
 pub(crate) use self::session::Session;
 use self::views::Views;
-use crate::Failure;
 use crate::daemon::Handle;
 use crate::hermes::install::{self, HermesHome};
 use crate::routes::Listeners;
+use crate::sharing::Received;
 use crate::snapshots::Watching;
 use crate::sync::Syncing;
+use crate::{AgentName, Failure};
 
 /// An unlocked home with its views in memory.
 pub(crate) struct Service {
     home: Home,
     store: Arc<Store>,
+    /// The agent whose own machine this is, if it is one's.
+    enrolled: Option<AgentName>,
     audit: Audit,
     hash_key: Zeroizing<[u8; 32]>,
     views: RwLock<Views>,
@@ -49,6 +56,7 @@ pub(crate) struct Service {
     drives: Drives,
     watching: Watching,
     syncing: Syncing,
+    received: Received,
 }
 
 impl Service {
@@ -56,13 +64,14 @@ impl Service {
         let store = Arc::new(store);
         // A name can wait: a full disk, damage or a revocation must not keep the daemon down.
         let _ = store.introduce();
-        let views = Views::load(&store)?;
+        let received = Received::default();
+        let views = Views::load(&store, &received)?;
         Ok(Self {
             home: home.clone(),
             audit: Audit::open(Arc::clone(&store))?,
-            // The global secrets' space lasts as long as the owner does, and so placeholders do.
-            hash_key: store
-                .space_key(store.space(SpaceKind::Secrets, GLOBAL)?, "placeholder hash")?,
+            enrolled: store.agent_name().map(|name| name.parse()).transpose()?,
+            // That space lasts as long as the owner does, and so placeholders do.
+            hash_key: store.space_key(store.first_space()?, "placeholder hash")?,
             store,
             views: RwLock::new(views),
             generation: AtomicU64::new(0),
@@ -73,6 +82,7 @@ impl Service {
             drives: Drives::default(),
             watching: Watching::default(),
             syncing: Syncing::default(),
+            received,
         })
     }
 

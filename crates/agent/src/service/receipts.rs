@@ -42,6 +42,7 @@ impl Session<'_> {
 
     /// An agent's own receipts alone are listed for it: the others name secrets that may be outside its projects.
     fn may_see(&self, entry: &Entry) -> bool {
-        self.agent().is_none_or(|agent| entry.receipt.agent.as_deref() == Some(agent.as_str()))
+        let agent = self.agent().and(self.holder());
+        agent.is_none_or(|agent| entry.receipt.agent.as_deref() == Some(agent.as_str()))
     }
 }

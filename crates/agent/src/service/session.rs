@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tacita_audit::{Audit, Receipt};
 use tacita_drive::Drives;
-use tacita_store::{Home, Store};
+use tacita_store::{Home, Store, agent_project};
 use tacita_vault::{Captures, Label, ProjectName, Scope, Vault};
 
 use super::{Service, Views};
@@ -44,11 +44,26 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn drives(&self) -> &Drives {
+        self.service.drives.receive(crate::drive::OWNER, self.received().folders());
         &self.service.drives
+    }
+
+    pub(crate) fn received(&self) -> &crate::sharing::Received {
+        &self.service.received
     }
 
     pub(crate) fn agent(&self) -> Option<&AgentName> {
         self.caller.agent.as_ref()
+    }
+
+    /// The agent whose own machine this is. There every caller keeps its things under that name.
+    pub(crate) fn enrolled(&self) -> Option<&AgentName> {
+        self.service.enrolled.as_ref()
+    }
+
+    /// Whose cards, files and captured values the caller's are. `None` is the owner's.
+    pub(crate) fn holder(&self) -> Option<&AgentName> {
+        self.enrolled().or(self.agent())
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -108,7 +123,7 @@ impl<'a> Session<'a> {
 
     /// Writes a receipt in the caller's name. It is durable on return.
     pub(crate) fn record(&self, mut receipt: Receipt) -> Result<(), Failure> {
-        receipt.agent = self.agent().map(AgentName::to_string);
+        receipt.agent = self.agent().and(self.holder()).map(AgentName::to_string);
         let asks_approval = receipt.decision == Some(tacita_audit::Decision::Requested);
         self.audit().record(receipt)?;
         if asks_approval {
@@ -140,12 +155,14 @@ impl<'a> Session<'a> {
 
     /// The name under which this caller's captured values are kept. No agent can have the owner's.
     pub(super) fn keeper(&self) -> &str {
-        self.agent().map_or("(owner)", AgentName::as_str)
+        self.holder().map_or("(owner)", AgentName::as_str)
     }
 
     pub(super) fn scope(&self, views: &Views, place: &Place) -> Scope {
+        // An agent's machine has no global secrets to write to, and its own project stands in.
+        let own = self.enrolled().and_then(|agent| agent_project(agent.as_str()).parse().ok());
         let project: Option<&ProjectName> = match place {
-            Place::Here => views.settings.project_of(self.folder()),
+            Place::Here => views.settings.project_of(self.folder()).or(own.as_ref()),
             Place::Global => None,
             Place::Project(project) => Some(project),
         };

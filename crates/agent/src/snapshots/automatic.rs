@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use tacita_snapshot::{Cause, Plan, Retention, Source, Watch};
-use tacita_store::Progress;
+use tacita_store::{Progress, Rights};
 use tacita_sync::{Remote, Remotes};
 
 use crate::Failure;
@@ -91,7 +91,7 @@ impl Session<'_> {
         progress: &Progress,
     ) -> Result<(), Failure> {
         let created = self.store_snapshot(of, Plan { automatic: true, ..plan }, progress)?;
-        if created.is_new {
+        if created.is_new && self.store().may_keep(Rights::DELETE) {
             self.thin(of, progress)?;
         }
         // A log that is always growing is no reason to call the owner.

@@ -52,7 +52,7 @@ impl Session<'_> {
 
 /// Each side is masked whole before it is cut into lines: a secret may span several, or be known
 /// only by the line before it.
-fn hunks(scrubber: &Scrubber, Texts { old, new }: &Texts) -> Option<String> {
+pub(crate) fn hunks(scrubber: &Scrubber, Texts { old, new }: &Texts) -> Option<String> {
     if old.contains(&0) || new.contains(&0) || old == new {
         return None;
     }

@@ -10,10 +10,11 @@ use jiff::tz::TimeZone;
 use tacita_snapshot::{
     Cause, Created, HERMES, OWNER, Plan, Problem, Restore, Snapshot, Snapshots, Source,
 };
-use tacita_store::Progress;
+use tacita_store::{Fingerprint, Progress, agent_snapshots};
 use tacita_sync::{Remote, Remotes};
 
 pub(crate) use self::automatic::{Watching, watch};
+pub(crate) use self::diff::hunks;
 pub(crate) use self::tracked::TRACKED;
 use crate::Failure;
 use crate::protocol::{
@@ -118,11 +119,18 @@ impl Session<'_> {
     }
 
     pub(crate) fn snapshots(&self, of: SnapshotsOf) -> Result<Snapshots<'_>, Failure> {
-        let name = match of {
-            SnapshotsOf::Owner => OWNER,
-            SnapshotsOf::Hermes => HERMES,
+        let own = self.enrolled().map(ToString::to_string);
+        let (agent, hermes) = match of {
+            SnapshotsOf::Owner => (own, false),
+            SnapshotsOf::Hermes => (own, true),
+            SnapshotsOf::Agent { member, hermes } => {
+                let name = self.member_info(Fingerprint::from_bytes(member))?.name;
+                (Some(name.unwrap_or_default()), hermes)
+            }
         };
-        Ok(Snapshots::open(self.store(), name)?)
+        let shelf = if hermes { HERMES } else { OWNER };
+        let name = agent.map_or_else(|| shelf.to_owned(), |agent| agent_snapshots(&agent, shelf));
+        Ok(Snapshots::open(self.store(), &name)?)
     }
 
     pub(crate) fn store_snapshot(

@@ -32,8 +32,9 @@ impl Session<'_> {
             // A full disk is a likely cause, and to be told twice is better than not at all.
             let _ = self.store().set_note(TOLD, &outages);
         }
-        Ok((!news.is_empty()).then(|| {
+        let failed = (!news.is_empty()).then(|| {
             format!("Tacita: a backup has failed.\n{}\n`tacita status` on its machine has the cause and the fix.", news.join("\n"))
-        }))
+        });
+        Ok([failed, self.take_lease_alarm()].into_iter().flatten().reduce(|a, b| format!("{a}\n{b}")))
     }
 }

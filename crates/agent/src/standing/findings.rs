@@ -1,7 +1,7 @@
 //! Each thing that the status line rests on.
 
 use jiff::{SignedDuration, Timestamp};
-use tacita_sync::State as Remote;
+use tacita_sync::{ServerStanding, State as Remote};
 
 use super::{Standing, State, ago, heartbeat};
 use crate::Failure;
@@ -9,6 +9,7 @@ use crate::doctor::Check;
 use crate::protocol::Replicas;
 use crate::recovery::Cover;
 use crate::service::Session;
+use crate::sync::account::{Notice, notices};
 
 /// A remote that has been out of reach for longer is no longer expected back unaided.
 const PATIENCE: SignedDuration = SignedDuration::from_hours(24);
@@ -43,10 +44,12 @@ impl Session<'_> {
         let mut survey =
             Survey { session: self, standing: Standing::default(), findings: Vec::new() };
         survey.look("kit", Survey::kit);
+        survey.findings.extend(self.lease_findings());
         survey.look("copies", Survey::copies);
         survey.look("mirror", Survey::mirror);
         survey.look("prune", Survey::prune);
         survey.look("conflicts", Survey::conflicts);
+        survey.look("shares", Survey::shares);
         survey.chores();
         (survey.standing, survey.findings)
     }
@@ -82,6 +85,7 @@ impl Survey<'_> {
             Cover::Restoring => {
                 ("the restore has not ended", lacks("Run `tacita recovery restore` again."))
             }
+            Cover::Member => ("the owner has it; this machine has no seed", Verdict::Fine),
             Cover::Kit if store.holds_seed() => {
                 ("made; `tacita recovery seal` checks it and erases the seed here", Verdict::Fine)
             }
@@ -129,6 +133,7 @@ impl Survey<'_> {
         let since = remote.last_sync;
         let is_recent = since.is_some_and(|time| Timestamp::now().duration_since(time) < PATIENCE);
         let failed = |state, trouble| Verdict::Failed { state, cause: cause(trouble), since };
+        let account = remote.server.as_ref().map(|server| self.account(server, &remote.state));
         let (word, verdict) = match remote.state {
             Remote::InStep => ("in step", Verdict::Fine),
             Remote::Behind | Remote::Never => (
@@ -142,6 +147,7 @@ impl Survey<'_> {
                 ("out of reach", failed(State::Behind, trouble))
             }
             Remote::Unreachable(trouble) => ("out of reach", failed(State::NeedsYou, trouble)),
+            Remote::Denied(trouble) => ("turned away", failed(State::NeedsYou, trouble)),
             Remote::Refused(trouble) => ("not to be relied on", failed(State::NeedsYou, trouble)),
         };
         let headline = format!(
@@ -150,6 +156,34 @@ impl Survey<'_> {
             ago(remote.last_check)
         );
         self.find(&format!("remote {}", remote.name), headline, verdict);
+        for (headline, verdict) in account.into_iter().flatten() {
+            self.find(&format!("server {}", remote.name), headline, verdict);
+        }
+    }
+
+    /// Who this member is to a server, and how it last stood there. A failure is the remote's line.
+    fn account(&self, server: &ServerStanding, state: &Remote) -> Vec<(String, Verdict)> {
+        let store = self.session.store();
+        let me = store.members().into_iter().find(|member| member.is_this_device);
+        let role = me.as_ref().map_or("member", |me| me.role.name());
+        let name = me.as_ref().and_then(|me| me.name.as_deref()).unwrap_or(store.device_name());
+        let access = match state {
+            Remote::InStep | Remote::Behind | Remote::Never => "reachable and authorised",
+            Remote::Unreachable(_) => "not reachable",
+            Remote::Denied(_) => "reachable, but refusing",
+            Remote::Refused(_) => "at fault",
+        };
+        let key = match (&server.key_log, state) {
+            (None, _) | (_, Remote::Refused(_)) => "key not confirmed by the log".to_owned(),
+            (Some(log), _) if log.unread > 0 => {
+                format!("key matches the log, of which {} entries are still to read", log.unread)
+            }
+            (Some(_), _) => "key matches the log".to_owned(),
+        };
+        let line = format!("enrolled as the {role} {name} of {:.8}; {access}; {key}", store.owner());
+        let notices = notices(server, Timestamp::now()).into_iter();
+        let notices = notices.map(|Notice { state, text, fix }| (text, Verdict::Lacks(state, fix)));
+        [(line, Verdict::Fine)].into_iter().chain(notices).collect()
     }
 
     fn mirror(&mut self) -> Result<(), Failure> {
@@ -202,6 +236,14 @@ impl Survey<'_> {
                 format!("{} in the drive", drive.len()),
                 Verdict::Open(State::NeedsYou, cause),
             );
+        }
+        Ok(())
+    }
+
+    /// Another owner's trouble puts nothing of this one's at risk.
+    fn shares(&mut self) -> Result<(), Failure> {
+        for cause in self.session.received().troubles() {
+            self.find("shares", "one is not in step", Verdict::Open(State::Behind, cause));
         }
         Ok(())
     }

@@ -32,8 +32,8 @@ fn run(session: &Session<'_>, _: &Progress) -> Result<(), Failure> {
     {
         return Ok(());
     }
-    let request =
-        http_agent(&Network::default(), &url)?.get(&url).config().timeout_global(Some(PATIENCE));
+    let agent = http_agent(&Network::default(), &url).map_err(tacita_sync::SyncError::from)?;
+    let request = agent.get(&url).config().timeout_global(Some(PATIENCE));
     // The URL is a credential of sorts, and a client's error may repeat it.
     match request.build().call().map(|response| response.status()) {
         Ok(status) if status.is_success() => {

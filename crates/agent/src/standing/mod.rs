@@ -4,6 +4,7 @@ mod age;
 mod alarm;
 mod findings;
 pub(crate) mod heartbeat;
+mod leases;
 
 use std::fmt;
 

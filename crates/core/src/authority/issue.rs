@@ -7,9 +7,10 @@ use minicbor::Encode;
 use super::{Authority, Content};
 use crate::control::{self, Body};
 use crate::epoch::{Epoch, EpochBody, EpochKey, Handover};
+use crate::grant::Amendment;
 use crate::revocation::{Adoption, Revocation};
 use crate::{
-    ControlId, ControlRecord, Error, Fingerprint, Grant, Keyring, LogId, OwnerSeed, Prefix,
+    ControlId, ControlRecord, Error, Fingerprint, Grant, Keyring, LogId, OwnerSeed, Past, Prefix,
     PrivateKeys, PublicKeys, Rights, SpaceId, SpaceKind, wire,
 };
 
@@ -33,6 +34,23 @@ impl Authority {
     /// Signs `grant`. Its subject gets the keys of existing spaces by [`Self::hand_over`].
     pub fn grant(&self, admin: &PrivateKeys, grant: &Grant) -> Result<ControlRecord, Error> {
         self.sign(admin, control::GRANT, grant)
+    }
+
+    /// Signs new terms for `member`, in place of all its grants. What it has done with rights that
+    /// it loses stays valid as far as `past` says. It has no effect on an admin.
+    pub fn amend(
+        &self,
+        admin: &PrivateKeys,
+        member: Fingerprint,
+        rights: BTreeMap<SpaceId, Rights>,
+        expires: Option<i64>,
+        past: Past,
+    ) -> Result<ControlRecord, Error> {
+        let (terms, keys) = (self.terms(member).zip(self.keys_of(member)))
+            .ok_or(Error::Unauthorised(control::GRANT))?;
+        let mut grant = Grant::on_each(keys, terms.access.role, rights).until(expires);
+        grant.amends = Some(Amendment { replaces: terms.grants.clone(), past });
+        self.grant(admin, &grant)
     }
 
     /// Signs the first epoch of a new space.
@@ -74,7 +92,7 @@ impl Authority {
         };
         // Whoever has the owner's keys at hand can read everything as it is.
         let by_owner = admin.public().fingerprint() == self.owner();
-        let held = self.reach(|member| member == reader, |id| self.counts(id));
+        let held = self.reach(|member, _| member == reader, |id| self.counts(id));
         let lacking = self.newest(keyring, |epoch| {
             !held.contains(&epoch.id)
                 && self.allows(reader, Rights::READ, epoch.space)
@@ -151,10 +169,14 @@ impl Authority {
     }
 
     fn readers(&self, space: Option<SpaceId>) -> impl Iterator<Item = &PublicKeys> {
-        (self.grants())
-            .filter(move |(id, _, grant)| self.counts(*id) && grant.allows(Rights::READ, space))
-            .map(|(_, keys, _)| keys)
-            .filter(|keys| !self.is_revoked(keys.fingerprint()))
+        (self.standing().terms.iter())
+            .filter(move |(_, it)| !it.access.revoked && it.access.gives(Rights::READ, space))
+            .filter_map(|(member, _)| self.keys_of(*member))
+    }
+
+    /// The root, then each grant on the way down to the one that makes `member` an admin.
+    pub fn admin_chain(&self, member: Fingerprint) -> Option<Vec<ControlRecord>> {
+        self.mandate(member).map(|grant| self.chain_to(grant))
     }
 
     /// The record under which `signer` is an admin.

@@ -4,12 +4,15 @@
 //! The verdict depends on the set of records alone, never on their order, so devices that hold the
 //! same records agree.
 
+mod events;
 mod issue;
 mod standing;
+mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
+pub use events::KeyEventKind;
 pub use standing::Membership;
 use standing::Standing;
 
@@ -156,6 +159,11 @@ impl Authority {
         self.owner.fingerprint()
     }
 
+    /// Every space, whoever can open it.
+    pub fn spaces(&self) -> impl Iterator<Item = SpaceId> {
+        self.epochs().filter(|it| it.id == it.space.first_epoch()).map(|epoch| epoch.space)
+    }
+
     /// Checks that `member` was granted the right to add to `space`.
     pub fn author(&self, member: Fingerprint, space: SpaceId) -> Result<Author<'_>, Error> {
         (self.authors(space).find(|author| author.fingerprint() == member))
@@ -232,13 +240,13 @@ impl Authority {
         self.record(id).is_some()
     }
 
-    /// The records that no other cites, and every revocation.
+    /// The records that no other cites, and every one that shuts a reader out.
     fn heads(&self) -> Vec<ControlId> {
         let mut heads: BTreeSet<_> = self.entries.keys().copied().chain([self.root]).collect();
         for cited in self.entries.values().flat_map(|entry| &entry.seen) {
             heads.remove(cited);
         }
-        heads.extend(self.revocations().map(|(id, _)| id));
+        heads.extend(self.revocations().map(|(id, _)| id).chain(self.closures()));
         heads.into_iter().collect()
     }
 
@@ -256,7 +264,7 @@ impl Content {
         Ok(match kind.as_str() {
             control::GRANT => {
                 let grant: Grant = wire::from_cbor(control::GRANT, payload)?;
-                if !Rights::ALL.include(grant.rights) {
+                if !grant.has_known_rights() {
                     return Err(Error::Unknown("a right in a grant".to_owned()));
                 }
                 Self::Grant(Box::new(PublicKeys::from_bundle(&grant.subject)?), grant)

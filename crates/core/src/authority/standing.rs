@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::terms::Terms;
 use super::{Authority, Content};
 use crate::revocation::Revocation;
-use crate::{ControlId, Fingerprint, Frontier, Limit, LogId, Prefix, Rights, Role, SpaceId};
+use crate::{ControlId, Fingerprint, Frontier, Limit, LogId, Past, Prefix, Rights, Role, SpaceId};
 
 #[derive(Clone)]
 pub(super) struct Standing {
@@ -14,6 +15,7 @@ pub(super) struct Standing {
     pub(super) disputed: BTreeSet<ControlId>,
     /// Members who were revoked, or whose every grant is void.
     revoked: BTreeSet<Fingerprint>,
+    pub(super) terms: BTreeMap<Fingerprint, Terms>,
 }
 
 /// What the control records say of one member.
@@ -59,7 +61,8 @@ impl Standing {
         }
         revoked.extend(standing.iter().map(|id| revocations[id].member));
         revoked.remove(&authority.owner());
-        Self { void, disputed, revoked }
+        let terms = Terms::of_all(authority, &void, &revoked);
+        Self { void, disputed, revoked, terms }
     }
 }
 
@@ -90,11 +93,18 @@ impl Authority {
 
     /// Whether `member` has `right` on `space`. For one who is shut out, whether it had.
     pub fn allows(&self, member: Fingerprint, right: Rights, space: SpaceId) -> bool {
-        self.grants().any(|(id, keys, grant)| {
-            keys.fingerprint() == member
-                && grant.allows(right, Some(space))
-                && (self.counts(id) || self.is_revoked(member))
-        })
+        self.terms(member).is_some_and(|terms| terms.access.gives(right, Some(space)))
+    }
+
+    /// Whether any grant ever gave `member` `right` on `space`.
+    pub fn once_allowed(&self, member: Fingerprint, right: Rights, space: SpaceId) -> bool {
+        (self.grants())
+            .any(|(_, keys, it)| keys.fingerprint() == member && it.allows(right, Some(space)))
+    }
+
+    /// The starts of `log` that `author` wrote with the delete right, before it lost that.
+    pub fn past_deletions(&self, author: Fingerprint, log: LogId) -> Vec<Prefix> {
+        self.pasts(author).filter_map(|past| past.deleted.get(&log).copied()).collect()
     }
 
     /// How much counts of `log`, which `author` keeps in `space`. `None` is all of it.
@@ -105,7 +115,11 @@ impl Authority {
         let nothing = Prefix::from(&Frontier::default());
         let kept = (self.revocations_of(author))
             .map(|(_, revocation)| revocation.logs.get(&log).copied().unwrap_or(nothing))
-            .min_by_key(|prefix| prefix.size);
+            .min_by_key(|prefix| prefix.size)
+            .or_else(|| {
+                let added = self.pasts(author).filter_map(|past| past.added.get(&log).copied());
+                added.max_by_key(|prefix| prefix.size)
+            });
         let adopted = self.entries().filter_map(|(id, entry)| match &entry.content {
             Content::Adoption(adoption) if adoption.member == author && self.counts(id) => {
                 adoption.logs.get(&log).copied()
@@ -121,9 +135,10 @@ impl Authority {
     }
 
     /// The epochs to seal under: those that count, that no such epoch follows, and whose keys no
-    /// revoked member can reach.
+    /// former reader can reach.
     pub(crate) fn current_epochs(&self) -> BTreeSet<ControlId> {
-        let exposed = self.reach(|member| self.is_revoked(member), |_| true);
+        let is_out = |member, space| self.is_revoked(member) || self.is_closed_to(member, space);
+        let exposed = self.reach(is_out, |_| true);
         let counting = || self.epochs().filter(|epoch| self.counts(epoch.id));
         let followed: BTreeSet<_> = counting().flat_map(|epoch| epoch.parents()).collect();
         (counting().map(|epoch| epoch.id))
@@ -134,18 +149,22 @@ impl Authority {
     /// The epochs whose keys the `chosen` members have, by the word of the `believed` records.
     pub(super) fn reach(
         &self,
-        chosen: impl Fn(Fingerprint) -> bool,
+        chosen: impl Fn(Fingerprint, SpaceId) -> bool,
         believed: impl Fn(ControlId) -> bool,
     ) -> BTreeSet<ControlId> {
         let mut next = Vec::new();
         for (id, entry) in self.entries().filter(|(id, _)| believed(*id)) {
             match &entry.content {
-                Content::Epoch(epoch) if epoch.readers().chain([entry.signer]).any(&chosen) => {
+                Content::Epoch(epoch)
+                    if epoch.readers().chain([entry.signer]).any(|it| chosen(it, epoch.space)) =>
+                {
                     next.push(id);
                 }
-                Content::Handover(handover) if chosen(handover.reader) => {
-                    next.extend(handover.wraps.keys());
-                }
+                Content::Handover(handover) => next.extend(
+                    (handover.wraps.keys().filter_map(|id| self.epoch(*id)))
+                        .filter(|epoch| chosen(handover.reader, epoch.space))
+                        .map(|epoch| epoch.id),
+                ),
                 _ => {}
             }
         }
@@ -164,6 +183,11 @@ impl Authority {
 
     pub(super) fn standing(&self) -> &Standing {
         self.standing.get_or_init(|| Standing::of(self))
+    }
+
+    fn pasts(&self, member: Fingerprint) -> impl Iterator<Item = &Past> {
+        (self.grants().filter(move |(id, keys, _)| keys.fingerprint() == member && self.counts(*id)))
+            .filter_map(|(_, _, grant)| Some(&grant.amends.as_ref()?.past))
     }
 
     fn is_disputed(&self, member: Fingerprint) -> bool {

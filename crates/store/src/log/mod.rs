@@ -134,8 +134,26 @@ impl<'a> Log<'a> {
             .map_err(|error| self.damaged(error))
     }
 
-    pub(crate) fn may_delete(&self) -> bool {
-        self.catalog.authority.allows(self.author, Rights::DELETE, self.space.id())
+    pub(crate) fn was_let_delete(&self) -> bool {
+        let (authority, space) = (&self.catalog.authority, self.space.id());
+        authority.allows(self.author, Rights::DELETE, space)
+            || authority.once_allowed(self.author, Rights::DELETE, space)
+    }
+
+    /// The position below which the author wrote with the delete right.
+    pub(crate) fn deletes_before(&self, db: &Connection) -> Result<u64> {
+        let authority = &self.catalog.authority;
+        if authority.allows(self.author, Rights::DELETE, self.space.id()) {
+            return Ok(u64::MAX);
+        }
+        let mut end = 0;
+        for prefix in authority.past_deletions(self.author, self.id) {
+            let tip = self.stored_tip(db)?;
+            if (end + 1..=tip.size()).contains(&prefix.size) && self.has(db, &tip, prefix)? {
+                end = prefix.size;
+            }
+        }
+        Ok(end)
     }
 
     pub(crate) fn limit(&self) -> Option<Limit> {

@@ -10,6 +10,13 @@ use crate::erasure::{self, Tombstones};
 use crate::error::Result;
 use crate::{Record, StoreError};
 
+/// What a log's author could do, looked up once for all of its records.
+#[derive(Clone, Copy)]
+struct Powers {
+    is_admin: bool,
+    deletes_before: u64,
+}
+
 impl Log<'_> {
     /// Gives each row that follows `tree` to `each`, and checks that together they are what the
     /// tip and the signed head say, and that every missing body has its tombstone.
@@ -43,25 +50,25 @@ impl Log<'_> {
         tree: Frontier,
         mut each: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<Frontier, E> {
-        let (counted, may_delete) = (self.counted(db, tip)?, self.may_delete());
+        let (counted, powers) = (self.counted(db, tip)?, self.powers(db)?);
         let mut given = tree.clone();
         self.verify_from(db, tip, tree, |row| {
             if row.position >= counted {
                 return Ok(());
             }
             given.push(row.leaf);
-            self.record(db, row, may_delete)?.map_or(Ok(()), &mut each)
+            self.record(db, row, powers)?.map_or(Ok(()), &mut each)
         })?;
         Ok(given)
     }
 
     /// The records at `positions`, each authenticated by its seal alone.
     pub(crate) fn read_range(&self, db: &Connection, positions: Range<u64>) -> Result<Vec<Record>> {
-        let (mut records, may_delete) = (Vec::new(), self.may_delete());
+        let (mut records, powers) = (Vec::new(), self.powers(db)?);
         let mut tombstones = Tombstones::new(db, self.catalog);
         self.rows(db, positions, |row| {
             tombstones.check(self, &row)?;
-            records.extend(self.record(db, row, may_delete)?);
+            records.extend(self.record(db, row, powers)?);
             Ok::<_, StoreError>(())
         })?;
         Ok(records)
@@ -82,30 +89,45 @@ impl Log<'_> {
         if row.header.tag != Some(tag) {
             return Err(self.damaged_at(position, "the record's lookup tag was altered"));
         }
-        self.record(db, row, self.may_delete())
+        self.record(db, row, self.powers(db)?)
+    }
+
+    fn powers(&self, db: &Connection) -> Result<Powers> {
+        let is_admin = self.catalog.is_admin(self.author);
+        Ok(Powers { is_admin, deletes_before: self.deletes_before(db)? })
     }
 
     /// `None` if the body was erased. An author who may not delete replaces only its own records.
-    pub(crate) fn record(
-        &self,
-        db: &Connection,
-        row: Row,
-        may_delete: bool,
-    ) -> Result<Option<Record>> {
+    fn record(&self, db: &Connection, row: Row, powers: Powers) -> Result<Option<Record>> {
         let version = self.version(&row);
         let Row { position, header, content, .. } = row;
         let Some(Content { body, evidence }) = content else { return Ok(None) };
         let Header { kind, id, mut replaces, erases, .. } = header;
+        let (by_admin, may_delete) = (powers.is_admin, position < powers.deletes_before);
         if may_delete {
             replaces.extend(erases.into_iter().flatten());
-        } else {
+        }
+        if !by_admin {
+            let deletes_in = may_delete.then_some(self.space.id());
             for claimed in std::mem::take(&mut replaces) {
-                if erasure::is_by(db, self.catalog, self.author, claimed)? {
+                if erasure::may_replace(db, self.catalog, self.author, deletes_in, claimed)? {
                     replaces.push(claimed);
                 }
             }
         }
         let (log, author) = (self.id, self.author);
-        Ok(Some(Record { version, author, log, position, kind, id, replaces, body, evidence }))
+        Ok(Some(Record {
+            version,
+            author,
+            by_admin,
+            may_delete,
+            log,
+            position,
+            kind,
+            id,
+            replaces,
+            body,
+            evidence,
+        }))
     }
 }

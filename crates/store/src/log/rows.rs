@@ -39,7 +39,7 @@ impl Log<'_> {
 
     /// The version by which features know `row`. Taking over another's is like replacing it.
     pub(crate) fn version(&self, row: &Row) -> Version {
-        row.header.formerly.filter(|_| self.may_delete()).unwrap_or(row.leaf)
+        row.header.formerly.filter(|_| self.was_let_delete()).unwrap_or(row.leaf)
     }
 
     pub(crate) fn insert(&self, db: &Connection, row: &Row) -> Result<()> {

@@ -67,7 +67,7 @@ impl Store {
             let added = accepted.len();
             if added > 0 {
                 change.store_control(accepted)?;
-                change.hand_over_keys()?;
+                change.serve_members()?;
                 change.erased |= erasure::erase_all(change.db, &change.known.catalog)?;
             }
             refused.sort_unstable();

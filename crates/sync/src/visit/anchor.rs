@@ -6,23 +6,23 @@ use std::collections::BTreeMap;
 
 use tacita_store::{LogId, Progress, SpaceId, SpaceKind, Store};
 
-use super::Visit;
 use super::logs::Surveyed;
+use super::{Visit, limits};
 use crate::error::Result;
 use crate::layout::{CONTROL, Contents};
-use crate::link::Link;
 use crate::memory::{Anchored, Remembered, Seen};
-use crate::{Remote, Setbacks, SyncError};
+use crate::{Caller, Remote, Setbacks, SyncError};
 
 /// A sync beside it can make a survey see a fault that is none.
 const TRIES: usize = 3;
 
 /// Sends this device's receipts and their head, without waiting for anything else to be sent.
 pub fn anchor(store: &Store, remote: &Remote, progress: &Progress) -> Result<()> {
-    let objects = remote.open()?;
-    let mut visit = Visit::new(store, Link::new(remote.name(), &*objects, progress))?;
+    let connection = remote.open(&Caller::device(store))?;
+    let mut visit = Visit::new(store, remote.name(), &connection, progress)?;
     visit.seen = Seen::load(store, remote.name())?;
     let (_, mut surveyed) = visit.survey_receipts()?;
+    limits::check_writing(store)?;
     surveyed.retain(|log, _| store.writes_to(*log));
     visit.check_all_received(&surveyed);
     visit.verdict()?;
@@ -38,9 +38,10 @@ pub fn anchor(store: &Store, remote: &Remote, progress: &Progress) -> Result<()>
 /// Checks that the home has every receipt of this device's that is anchored on `remote`, and that
 /// no sync has had to bring any back. Returns how many are anchored.
 pub fn verify_anchor(store: &Store, remote: &Remote, progress: &Progress) -> Result<u64> {
-    let objects = remote.open()?;
-    let mut visit = Visit::new(store, Link::new(remote.name(), &*objects, progress))?;
+    let connection = remote.open(&Caller::device(store))?;
+    let mut visit = Visit::new(store, remote.name(), &connection, progress)?;
     visit.thorough = true;
+    visit.greet_in_passing()?;
     let (contents, _) = visit.survey_receipts()?;
     let off = |cause| SyncError::OffAnchor { remote: remote.name().to_owned(), cause };
     let mut anchored = 0;
@@ -73,6 +74,7 @@ impl Visit<'_> {
             (self.damaged, self.faults) = Default::default();
             self.listing = self.link.list(CONTROL)?;
             self.survey_control()?;
+            limits::check_reading(self.store)?;
             let spaces = own_spaces(self.store);
             for space in &spaces {
                 self.listing.extend(self.link.list(&format!("{space}/"))?);
@@ -84,6 +86,7 @@ impl Visit<'_> {
                 .logs
                 .retain(|log, _| log.parse().is_ok_and(|log: LogId| logs.contains(&log)));
             let surveyed = self.survey_logs(&contents, BTreeMap::new())?;
+            self.survey_key_log()?;
             tries += 1;
             if self.faults.is_empty() || tries == TRIES {
                 return Ok((contents, surveyed));

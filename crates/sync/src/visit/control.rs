@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::layout::{CONTROL, LARGEST_CONTROL, control_name, is_control_name};
 use crate::link::{Link, Listing, side_by_side};
 use crate::memory::{self, Remembered, Seen};
-use crate::{FaultKind, Objects, Remote, Remotes, SyncError};
+use crate::{Caller, FaultKind, Objects, Remote, Remotes, SyncError};
 
 /// Every intact control record there, for a machine that has no home yet. None is verified.
 pub fn control_records(objects: &dyn Objects, progress: &Progress) -> Result<Vec<ControlRecord>> {
@@ -28,7 +28,7 @@ pub fn control_records(objects: &dyn Objects, progress: &Progress) -> Result<Vec
 /// Makes a new remote's folder or bucket, and marks it as this owner's with the root record. From
 /// then on, finding it empty is a fault. Another owner's is refused.
 pub fn claim(store: &Store, remote: &Remote, progress: &Progress) -> Result<()> {
-    let objects = remote.open()?;
+    let objects = remote.open(&Caller::device(store))?;
     let mut visit = Visit::without_memory(store, Link::new(remote.name(), &*objects, progress));
     if Remotes::find(store, remote.name()).is_err() {
         memory::forget(store, remote.name())?;

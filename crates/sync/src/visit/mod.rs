@@ -6,11 +6,14 @@
 mod anchor;
 mod control;
 mod download;
+mod limits;
 mod logs;
+#[cfg_attr(target_family = "wasm", path = "../browser/packs.rs")]
 mod packs;
 mod receive;
 mod rounds;
 mod send;
+mod server;
 mod witnesses;
 
 use std::collections::{BTreeSet, HashSet};
@@ -25,7 +28,7 @@ use crate::error::Result;
 use crate::layout::digest;
 use crate::link::{Link, Listing};
 use crate::memory::{Anchored, LeftBranches, Memory, Remembered, Seen};
-use crate::{Fault, FaultKind, Remote, Report, State};
+use crate::{Caller, Connection, Fault, FaultKind, LogStanding, Remote, Report, Server, State};
 
 /// What a [`check`] does about the faults that it finds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -49,12 +52,22 @@ enum Purpose {
 
 /// Takes in what `remote` has, and sends what it lacks.
 pub fn sync(store: &Store, remote: &Remote, progress: &Progress) -> Result<Report> {
-    visit(store, remote, Purpose::Sync, progress)
+    visit(store, remote, &Caller::device(store), Purpose::Sync, progress)
 }
 
 /// Takes in what `remote` has, and writes nothing to it.
 pub fn pull(store: &Store, remote: &Remote, progress: &Progress) -> Result<Report> {
-    visit(store, remote, Purpose::Pull, progress)
+    pull_as(store, remote, &Caller::device(store), progress)
+}
+
+/// Like [`pull`], for a home that a server does not know, with the keys of one whom it does.
+pub fn pull_as(
+    store: &Store,
+    remote: &Remote,
+    caller: &Caller<'_>,
+    progress: &Progress,
+) -> Result<Report> {
+    visit(store, remote, caller, Purpose::Pull, progress)
 }
 
 /// Reads every byte on `remote`. Like a pull, it takes in what the home lacks.
@@ -64,13 +77,20 @@ pub fn check(
     repair: Repair,
     progress: &Progress,
 ) -> Result<Report> {
-    visit(store, remote, Purpose::Check(repair), progress)
+    visit(store, remote, &Caller::device(store), Purpose::Check(repair), progress)
 }
 
-fn visit(store: &Store, remote: &Remote, purpose: Purpose, progress: &Progress) -> Result<Report> {
+fn visit(
+    store: &Store,
+    remote: &Remote,
+    caller: &Caller<'_>,
+    purpose: Purpose,
+    progress: &Progress,
+) -> Result<Report> {
     let name = remote.name();
-    let outcome = remote.open().and_then(|objects| {
-        let mut visit = Visit::new(store, Link::new(name, &*objects, progress))?;
+    let outcome = remote.open(caller).and_then(|connection| {
+        let mut visit = Visit::new(store, name, &connection, progress)?;
+        visit.greet(purpose)?;
         visit.run(purpose)?;
         visit.conclude(purpose)
     });
@@ -93,6 +113,7 @@ fn visit(store: &Store, remote: &Remote, purpose: Purpose, progress: &Progress) 
 pub(crate) struct Visit<'a> {
     store: &'a Store,
     link: Link<'a>,
+    server: Option<&'a Server>,
     memory: Memory,
     /// Loaded by the first survey, which a sync with nothing new does without.
     seen: Seen,
@@ -106,16 +127,26 @@ pub(crate) struct Visit<'a> {
     damaged: HashSet<String>,
     faults: BTreeSet<Fault>,
     foreign: BTreeSet<String>,
+    /// The key log's checkpoints that witnesses quote.
+    witnessed: BTreeSet<String>,
+    /// The key log, if it passed.
+    log_standing: Option<LogStanding>,
 }
 
 impl<'a> Visit<'a> {
-    fn new(store: &'a Store, link: Link<'a>) -> Result<Self> {
+    fn new(
+        store: &'a Store,
+        remote: &'a str,
+        connection: &'a Connection,
+        progress: &'a Progress,
+    ) -> Result<Self> {
+        let (link, server) = (Link::new(remote, &**connection, progress), connection.server());
         let mut memory = Memory::load(store, link.remote)?;
         for (log, size) in Anchored::load(store, link.remote)?.0 {
             let known = memory.logs.entry(log).or_default();
             *known = size.max(*known);
         }
-        Ok(Self { memory, left: LeftBranches::load(store)?, ..Self::without_memory(store, link) })
+        Ok(Self { server, memory, left: LeftBranches::load(store)?, ..Self::without_memory(store, link) })
     }
 
     pub(crate) fn without_memory(store: &'a Store, link: Link<'a>) -> Self {
@@ -124,6 +155,7 @@ impl<'a> Visit<'a> {
         Self {
             store,
             link,
+            server: None,
             memory,
             seen,
             left,
@@ -133,10 +165,13 @@ impl<'a> Visit<'a> {
             damaged,
             faults,
             foreign,
+            witnessed: BTreeSet::new(),
+            log_standing: None,
         }
     }
 
     fn conclude(mut self, purpose: Purpose) -> Result<Report> {
+        self.part()?;
         self.report.bytes_sent = self.link.sent.load(Relaxed);
         self.report.bytes_received = self.link.received.load(Relaxed);
         let (now, memory) = (Some(Timestamp::now()), &mut self.memory);
@@ -208,6 +243,10 @@ impl<'a> Visit<'a> {
 }
 
 impl Purpose {
+    fn repairs(self) -> bool {
+        matches!(self, Self::Check(Repair::Mend | Repair::AcceptLoss))
+    }
+
     fn writes(self) -> bool {
         !matches!(self, Self::Pull | Self::Check(Repair::No))
     }

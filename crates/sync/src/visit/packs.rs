@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use tacita_blobs::{
     BlobError, MAX_PACK, Pack, PackId, SPACE_KINDS, adopt_pack, has_pack, inventory, read_pack,
 };
-use tacita_store::{SpaceId, Unit};
+use tacita_store::{Rights, SpaceId, Unit};
 
 use super::Visit;
 use crate::FaultKind;
@@ -22,12 +22,14 @@ const PACKS_A_BATCH: usize = 64;
 pub(super) struct Stock {
     needed: Vec<Needed>,
     deleted: HashSet<String>,
+    /// Those of them that this home may not remove from a remote.
+    protected: HashSet<String>,
 }
 
 impl Stock {
     /// The packs in `listing` that a prune has deleted.
     pub(super) fn droppable(&self, listing: &Listing) -> Vec<&String> {
-        self.deleted.iter().filter(|name| listing.contains_key(*name)).collect()
+        self.deleted.difference(&self.protected).filter(|name| listing.contains_key(*name)).collect()
     }
 }
 
@@ -114,7 +116,7 @@ impl Visit<'_> {
     pub(super) fn send_packs(&mut self) -> Result<()> {
         let (mut due, home) = (self.stock()?.needed, self.store.home());
         due.retain(|it| !self.listing.contains_key(&it.name) || self.damaged.contains(&it.name));
-        due.retain(|it| has_pack(home, it.space, it.pack));
+        due.retain(|it| has_pack(home, it.space, it.pack) && self.store.may(Rights::ADD, it.space));
         let total = due.iter().map(|it| it.pack.size).sum();
         self.link.progress.begin("Sending packs", Unit::Bytes, Some(total));
         let sent = side_by_side(&due, |it| {
@@ -153,7 +155,11 @@ impl Visit<'_> {
             };
             let needed = |pack: Pack| Needed { name: pack_name(space, pack.id), space, pack };
             stock.needed.extend(listed.live.into_iter().chain(listed.condemned).map(needed));
-            stock.deleted.extend(listed.deleted.into_iter().map(|id| pack_name(space, id)));
+            let deleted = listed.deleted.into_iter().map(|id| pack_name(space, id));
+            if !store.may(Rights::DELETE, space) {
+                stock.protected.extend(deleted.clone());
+            }
+            stock.deleted.extend(deleted);
         }
         Ok(stock)
     }

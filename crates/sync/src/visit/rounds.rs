@@ -7,7 +7,7 @@ use tacita_store::{LogHead, LogId, Unit};
 
 use super::logs::Surveyed;
 use super::packs::Stock;
-use super::{Purpose, Repair, Visit};
+use super::{Purpose, Repair, Visit, limits};
 use crate::error::Result;
 use crate::layout::Contents;
 use crate::memory::{Anchored, Remembered, Seen};
@@ -32,20 +32,22 @@ struct Survey {
 impl Visit<'_> {
     pub(super) fn run(&mut self, purpose: Purpose) -> Result<()> {
         self.link.progress.begin("Listing", Unit::Items, None);
-        if let Purpose::Check(Repair::Mend | Repair::AcceptLoss) = purpose {
+        if purpose.repairs() && self.server.is_none() {
             self.link.prepare()?;
         }
-        self.listing = self.link.list("")?;
+        self.listing = self.list_all(purpose.writes())?;
         if purpose.writes() {
             self.link.objects.tidy();
         }
         let heads = self.signed_heads()?;
         if purpose == Purpose::Sync
             && self.faults.is_empty()
-            && let Some((digest, found)) = &self.memory.settled
-            && *digest == self.digest_with(&heads)?
+            && limits::check_writing(self.store).is_ok()
+            && let Some((digest, found)) = self.memory.settled.clone()
+            && digest == self.digest_with(&heads)?
+            && self.survey_key_log()?
         {
-            self.report = found.clone();
+            self.report = found;
             return Ok(());
         }
         self.seen = Seen::load(self.store, self.link.remote)?;
@@ -55,9 +57,14 @@ impl Visit<'_> {
         }
 
         let mut survey = self.steady_survey()?;
+        if purpose.writes()
+            && let Err(paused) = limits::check_writing(self.store)
+        {
+            return self.sum_up(None).and(Err(paused));
+        }
         let may_write = match purpose {
             Purpose::Sync => !self.must_not_write(),
-            _ => purpose.writes(),
+            _ => purpose.writes() && self.settle_key_log(purpose)?,
         };
         let found = self.faults.clone();
         let mut sent = None;
@@ -70,7 +77,7 @@ impl Visit<'_> {
             }
             // The next survey cannot find again what failed in the home.
             let unsent = std::mem::take(&mut self.faults);
-            self.listing = self.link.list("")?;
+            self.listing = self.list_all(false)?;
             survey = self.steady_survey()?;
             self.faults.extend(unsent.into_iter().filter(|it| it.kind == FaultKind::HomeDamaged));
             // Taking in another device's news can give this one something new to say.
@@ -97,7 +104,7 @@ impl Visit<'_> {
                 return Ok(survey);
             }
             self.link.progress.pause(BETWEEN_SURVEYS * surveys)?;
-            let listing = self.link.list("")?;
+            let listing = self.list_all(false)?;
             if listing == self.listing {
                 return Ok(survey);
             }
@@ -106,9 +113,10 @@ impl Visit<'_> {
     }
 
     fn survey(&mut self) -> Result<Survey> {
-        (self.damaged, self.faults, self.foreign) = Default::default();
+        (self.damaged, self.faults, self.foreign, self.witnessed) = Default::default();
         self.survey_control()?;
-        let contents = Contents::of(self.store, self.listing.values())?;
+        limits::check_reading(self.store)?;
+        let contents = self.open_contents()?;
         self.foreign.extend(contents.foreign.iter().cloned());
         let quoted = self.survey_witnesses(&contents)?;
         self.receive_logs(&contents)?;
@@ -118,6 +126,7 @@ impl Visit<'_> {
         if self.faults.iter().any(|fault| fault.kind == FaultKind::Emptied) {
             self.faults.retain(|fault| fault.kind == FaultKind::Emptied);
         }
+        self.survey_key_log()?;
         Ok(Survey { contents, quoted, logs, stock })
     }
 

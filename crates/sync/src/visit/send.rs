@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use tacita_store::{LogHead, Unit};
+use tacita_store::{LogHead, Rights, Unit};
 
 use super::Visit;
 use super::logs::{Holding, Surveyed};
@@ -21,7 +21,8 @@ const RECORD: u64 = 900;
 impl Visit<'_> {
     pub(super) fn send_logs(&mut self, mut surveyed: Surveyed, heads: &[LogHead]) -> Result<()> {
         self.link.progress.begin("Sending records", Unit::Items, None);
-        let mut heads: Vec<_> = heads.iter().collect();
+        let mut heads: Vec<_> =
+            heads.iter().filter(|head| self.store.may(Rights::ADD, head.space)).collect();
         // A tombstone must be there before a segment that lacks its body.
         heads.sort_by_key(|head| !self.store.writes_to(head.log));
         let mut extended = Vec::new();
@@ -34,6 +35,8 @@ impl Visit<'_> {
                 extended.push((head, holding));
             }
         }
+        // Another member's segments are for an admin to rewrite.
+        extended.retain(|(head, _)| head.author == self.store.device() || self.store.is_admin());
         for (head, holding) in extended {
             self.despite_damage(|visit| visit.renew(head, holding))?;
         }

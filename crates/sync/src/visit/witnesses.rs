@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use tacita_store::{LogId, SpaceId, SpaceKind};
+use tacita_store::{LogId, SpaceId, SpaceKind, StoreError};
 
 use super::{Visit, control};
 use crate::FaultKind;
@@ -20,11 +20,18 @@ impl Visit<'_> {
                 let time = Timestamp::from_second(statement.time).ok();
                 self.report.newest = self.report.newest.max(time);
                 control.extend(statement.control);
+                self.witnessed.extend(statement.key_log);
                 for (log, size) in statement.logs {
                     let largest = quoted.entry(log).or_default();
                     *largest = size.max(*largest);
                 }
             }
+        }
+        if !self.store.is_admin() {
+            // Its witness may be from before it lost a space.
+            let logs = self.store.all_spaces().into_iter().flat_map(|it| self.store.logs(it.1.id));
+            let logs: BTreeSet<_> = logs.map(|log| log.id).collect();
+            quoted.retain(|log, _| logs.contains(log));
         }
         self.check_sequences(contents);
         self.check_control(&control)?;
@@ -82,9 +89,12 @@ impl Visit<'_> {
         Ok(())
     }
 
-    /// A device's witness lies in the space of its receipts.
-    pub(super) fn witness_space(&self) -> Result<SpaceId> {
-        Ok(self.store.space(SpaceKind::Audit, &self.store.device().to_string())?)
+    /// A member's witness lies in the space of its receipts. A guest has neither.
+    pub(super) fn witness_space(&self) -> Result<Option<SpaceId>> {
+        match self.store.space(SpaceKind::Audit, &self.store.device().to_string()) {
+            Err(StoreError::Forbidden(_)) => Ok(None),
+            space => Ok(Some(space?)),
+        }
     }
 
     /// Whether a sync that sent nothing has a witness to write: after an anchoring, or after a
@@ -97,13 +107,14 @@ impl Visit<'_> {
         let is_quoted = |(log, size): (&String, &u64)| {
             log.parse().is_ok_and(|log: LogId| quoted.get(&log) >= Some(size))
         };
-        let own = contents.witnesses.get(&self.witness_space()?);
+        let Some(space) = self.witness_space()? else { return Ok(false) };
+        let own = contents.witnesses.get(&space);
         Ok(own.is_none_or(|own| own.len() > 1) || !self.memory.logs.iter().all(is_quoted))
     }
 
     /// Writes this device's witness, and stands in for each that is damaged or lost, or for `all`.
     pub(super) fn send_witnesses(&mut self, contents: &Contents, all: bool) -> Result<()> {
-        let own = self.witness_space()?;
+        let Some(own) = self.witness_space()? else { return Ok(()) };
         for space in self.store.spaces(SpaceKind::Audit).into_iter().map(|space| space.id) {
             let Some(&known) = self.memory.witnesses.get(&space.to_string()) else { continue };
             let mut listed = contents.witnesses.get(&space).into_iter().flatten();
@@ -125,6 +136,7 @@ impl Visit<'_> {
             time: Timestamp::now().as_second(),
             control: held.filter(|name| self.seen.has(name)).collect(),
             logs: logs.collect(),
+            key_log: self.checkpoint_to_quote()?,
         };
         let known = self.memory.witnesses.get(&space.to_string()).copied().unwrap_or(0);
         let sequence = known.saturating_add(1);

@@ -92,15 +92,25 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
 }
 
 impl NewDevice {
+    /// For a machine that must go on alone: where `auto` would ask for a passphrase and cannot,
+    /// it takes a plain file.
+    pub(super) fn unattended(mut self) -> Self {
+        let has_no_choice = !has_terminal() && unlock::file().is_none();
+        if matches!(self.keystore, Keystore::Auto) && has_no_choice && !keychain_available() {
+            self.keystore = Keystore::File;
+        }
+        self
+    }
+
     /// Has `make` make the home under the chosen keystore. Also gives the passphrase, if one was typed.
-    pub(super) fn make(
+    pub(super) fn make<T>(
         self,
-        make: impl Fn(NewKeystore, &str) -> Result<Store, StoreError>,
-    ) -> Result<(Store, Option<Zeroizing<String>>), Failure> {
+        make: impl Fn(NewKeystore, &str) -> Result<T, StoreError>,
+    ) -> Result<(T, Option<Zeroizing<String>>), Failure> {
         let device = self.name.unwrap_or_else(host_name);
         let make = |keystore| make(keystore, &device);
         let mut typed = None;
-        let mut with_passphrase = || -> Result<Store, Failure> {
+        let mut with_passphrase = || -> Result<T, Failure> {
             let passphrase = match unlock::file() {
                 Some(_) => unlock::unattended()?,
                 None => typed.insert(choose_passphrase(self.keystore)?).clone(),

@@ -22,7 +22,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(context: &Context, Args { from, to, names, whose }: Args) -> Outcome {
-    let diff = context.task(&DiffSnapshots { of: whose.of(), from, to, lines: !names })?;
+    let diff = context.task(&DiffSnapshots { of: whose.of(context)?, from, to, lines: !names })?;
     context.report(&diff, || {
         let mut lines = Vec::from_iter(diff.changes.iter().map(describe));
         if diff.omitted > 0 {

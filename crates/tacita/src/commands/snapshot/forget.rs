@@ -59,7 +59,7 @@ pub(super) fn forget(context: &Context, args: Args) -> Outcome {
             yearly: args.keep_yearly.unwrap_or(0),
         }),
     };
-    let (client, of) = (context.client()?, args.whose.of());
+    let (client, of) = (context.client()?, args.whose.of(context)?);
     let chosen = client.call(&ForgetSnapshots { of, which, dry_run: true })?;
     let number = count(chosen.len(), "snapshot");
     if !args.dry_run && !chosen.is_empty() {

@@ -16,6 +16,7 @@ use tacita_agent::protocol::{
     SnapshotInfo, SnapshotMade, SnapshotRestored, SnapshotsOf,
 };
 use tacita_agent::{Failure, Kind};
+use tacita_store::{Fingerprint, StoreError};
 
 use super::Outcome;
 use crate::context::Context;
@@ -99,11 +100,20 @@ struct Whose {
     /// Mean the snapshots of Hermes's home
     #[arg(long)]
     hermes: bool,
+    /// Mean those that this enrolled agent has stored
+    #[arg(long = "for", value_name = "AGENT")]
+    holder: Option<String>,
 }
 
 impl Whose {
-    fn of(&self) -> SnapshotsOf {
-        if self.hermes { SnapshotsOf::Hermes } else { SnapshotsOf::Owner }
+    fn of(&self, context: &Context) -> Result<SnapshotsOf, Failure> {
+        let Some(agent) = &self.holder else {
+            return Ok(if self.hermes { SnapshotsOf::Hermes } else { SnapshotsOf::Owner });
+        };
+        let members = context.client()?.call(&tacita_agent::protocol::ListMembers)?;
+        let member: Fingerprint =
+            super::member::find(&members, agent)?.id.parse().map_err(StoreError::from)?;
+        Ok(SnapshotsOf::Agent { member: *member.as_bytes(), hermes: self.hermes })
     }
 }
 
@@ -118,14 +128,14 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
             report_made(context, &made)
         }
         Action::List(whose) => {
-            let snapshots = context.client()?.call(&ListSnapshots(whose.of()))?;
+            let snapshots = context.client()?.call(&ListSnapshots(whose.of(context)?))?;
             context.report(&json!({ "snapshots": snapshots }), || match snapshots.is_empty() {
                 true => "No snapshots yet. `tacita snapshot create PATH` makes one.".to_owned(),
                 false => table(&snapshots),
             })
         }
         Action::Files { id, whose } => {
-            let files = context.task(&ListSnapshotFiles(whose.of(), id))?;
+            let files = context.task(&ListSnapshotFiles(whose.of(context)?, id))?;
             context.report(&json!({ "files": files }), || {
                 output::table(
                     files.iter().map(|it| [HumanBytes(it.bytes).to_string(), shown(&it.path)]),
@@ -135,7 +145,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
         Action::Diff(args) => diff::run(context, args),
         Action::Restore { id, to, only, overwrite, whose } => {
             let (to, only) = (RawPath::absolute(to)?, only.into_iter().map(RawPath).collect());
-            let request = RestoreSnapshot { of: whose.of(), id, to, only, overwrite };
+            let request = RestoreSnapshot { of: whose.of(context)?, id, to, only, overwrite };
             let restored = context.task(&request)?;
             context.report(&restored, || restored_line(&restored, &request.to))?;
             note_names(&restored.snapshot);
