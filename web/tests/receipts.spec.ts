@@ -6,7 +6,7 @@ test("the overview and the receipts say how things stand", async ({ app, page, o
   await owner.run(["secret", "set", "KEY"], value);
   const output = await owner.run(["scrub"], `one ${value}\ntwo ${value}\n`);
   const call = { hook_event_name: "PreToolUse", tool_name: "Bash", cwd: owner.root, tool_input: { command: "tacita ui" } };
-  expect(await owner.run(["hook", "claude-code"], JSON.stringify(call))).toContain("deny");
+  expect(await owner.run(["hook", "claude-code", "--settings", ".claude"], JSON.stringify(call))).toContain("deny");
   await owner.kit();
   await owner.run(["sync"]);
 

@@ -25,7 +25,7 @@ pub struct Summary {
 /// The audit logs of all devices.
 #[derive(Clone, Debug)]
 pub struct Audit {
-    store: Arc<Store>,
+    pub(crate) store: Arc<Store>,
     space: SpaceId,
 }
 
@@ -98,12 +98,12 @@ impl Audit {
         Ok(Summary { entries, owner: self.store.owner() })
     }
 
-    fn spaces(&self) -> impl Iterator<Item = SpaceId> {
+    pub(crate) fn spaces(&self) -> impl Iterator<Item = SpaceId> {
         self.store.spaces(SpaceKind::Audit).into_iter().map(|space| space.id)
     }
 
     /// This home's own comes last.
-    fn logs(&self) -> Vec<LogSummary> {
+    pub(crate) fn logs(&self) -> Vec<LogSummary> {
         let mut logs: Vec<_> = self.spaces().flat_map(|space| self.store.logs(space)).collect();
         logs.sort_by_key(|log| log.is_own);
         logs
@@ -114,11 +114,17 @@ impl Audit {
         Ok(found.transpose()?.filter(|entry| entry.receipt.output == Some(*output)))
     }
 
-    fn entry(&self, record: &Record) -> Result<Entry> {
+    pub(crate) fn entry(&self, record: &Record) -> Result<Entry> {
         let device = (record.author != self.store.device()).then(|| record.author.to_string());
         match serde_json::from_slice(&record.body) {
             Ok(Timed { time, receipt }) if record.kind == KIND => {
                 Ok(Entry { index: record.position, device, time, receipt })
+            }
+            // What an agent's machine wrote must not hide the other receipts.
+            _ if !record.by_admin => {
+                let rule = Some("unreadable receipt".to_owned());
+                let receipt = Receipt { rule, ..Receipt::new(crate::Event::Refusal) };
+                Ok(Entry { index: record.position, device, time: Timestamp::UNIX_EPOCH, receipt })
             }
             _ => Err(AuditError::UnknownEntry(record.position)),
         }

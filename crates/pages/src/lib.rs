@@ -18,6 +18,8 @@ pub const HOW_TO_BUILD: &str =
     "Run `cargo xtask install` in Tacita's source folder: it builds the pages and embeds them.";
 
 const INDEX: &str = "index.html";
+/// Draws PDFs in a sandboxed frame, which has an origin of its own.
+const VIEWER: &str = "/viewer.js";
 
 /// Nothing inline, and nothing from elsewhere. Blobs are previews.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
@@ -67,6 +69,9 @@ pub fn respond(
         name => file(name, headers)?,
     };
     protect(response.headers_mut());
+    if path == VIEWER {
+        response.headers_mut().remove("cross-origin-resource-policy");
+    }
     Some(response)
 }
 

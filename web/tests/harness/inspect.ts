@@ -11,22 +11,26 @@ const MOST_TABS = 120;
 /** Names a folder that gets a picture of each page in every look. */
 const SCREENSHOTS = process.env.TACITA_SCREENSHOTS;
 
-/** Colours do not depend on the width, nor layout on the colours, so two looks cover all four. */
 const LOOKS = [
-  { name: "phone dark", size: PHONE, colorScheme: "dark", isJudged: true },
-  { name: "phone light", size: PHONE, colorScheme: "light", isJudged: false },
-  { name: "desktop dark", size: DESKTOP, colorScheme: "dark", isJudged: false },
-  { name: "desktop light", size: DESKTOP, colorScheme: "light", isJudged: true },
+  { name: "desktop light", size: DESKTOP, colorScheme: "light" },
+  { name: "phone dark", size: PHONE, colorScheme: "dark" },
+  { name: "desktop dark", size: DESKTOP, colorScheme: "dark" },
+  { name: "phone light", size: PHONE, colorScheme: "light" },
 ] as const;
 
-/** Fails if axe finds a violation of any weight, or the page is wider than the screen. */
-export async function inspect(page: Page, name: string): Promise<void> {
+/**
+ * Fails if axe finds a violation of any weight, or the page is wider than the screen.
+ *
+ * Colours do not depend on the width, nor layout on the colours, so two looks cover all four. `once` judges only the
+ * second, for a page whose parts are judged elsewhere.
+ */
+export async function inspect(page: Page, name: string, { once } = { once: false }): Promise<void> {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  for (const look of LOOKS.filter(({ isJudged }) => isJudged || SCREENSHOTS)) {
+  for (const look of SCREENSHOTS ? LOOKS : LOOKS.slice(once ? 1 : 0, 2)) {
     await page.setViewportSize(look.size);
     await page.emulateMedia({ colorScheme: look.colorScheme });
     if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, look.name, `${name}.png`), caret: "initial" });
-    if (look.isJudged) expect.soft(await page.evaluate(faults), `${name}, ${look.name}`).toEqual([]);
+    expect.soft(await page.evaluate(faults), `${name}, ${look.name}`).toEqual([]);
   }
 }
 

@@ -52,6 +52,11 @@ export class Machine {
     return output;
   }
 
+  /** Its error. It rejects if the command exits 0. */
+  fails(args: string[], input = ""): Promise<string> {
+    return this.run(args, input).then(() => Promise.reject(new Error(`tacita ${args[0]} succeeded`)), String);
+  }
+
   async json<T>(args: string[], input = ""): Promise<T> {
     return JSON.parse(await this.run(["--json", ...args], input)) as T;
   }

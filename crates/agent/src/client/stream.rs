@@ -11,7 +11,9 @@ use zeroize::Zeroizing;
 
 use super::{Client, garbled, lost, receive, send};
 use crate::Failure;
-use crate::protocol::{Covered, ExportAudit, Origin, Scrub, Streamed, Task, frame};
+use crate::protocol::{
+    Covered, ExportAudit, Origin, ReadFile, Scrub, Streamed, Task, UploadFile, frame,
+};
 
 const CHUNK: usize = 256 << 10;
 
@@ -64,6 +66,28 @@ impl Client {
     /// Writes the signed log of receipts to `to`.
     pub fn export_audit(&self, to: &mut dyn Write) -> Result<Covered, StreamError> {
         drain::<ExportAudit>(&self.begin(&ExportAudit)?, to)
+    }
+
+    /// Stores the pieces that `next` gives, up to its `None`. After an error nothing is stored.
+    pub fn upload_file<B: AsRef<[u8]>>(
+        &self,
+        request: &UploadFile,
+        mut next: impl FnMut() -> io::Result<Option<B>>,
+    ) -> Result<tacita_drive::Entry, StreamError> {
+        let mut socket = &self.begin(request)?;
+        // A daemon that stops reading has refused, and says why below.
+        let mut is_heard = true;
+        while is_heard && let Some(piece) = next().map_err(StreamError::Input)? {
+            let mut frames = piece.as_ref().chunks(CHUNK);
+            is_heard = frames.all(|bytes| frame::write(&mut socket, bytes).is_ok());
+        }
+        let _ = if is_heard { frame::write(&mut socket, &[]) } else { socket.shutdown(Shutdown::Write) };
+        drain::<UploadFile>(socket, &mut io::sink())
+    }
+
+    /// Writes a file of a drive to `to`. Only `Ok` says that it was whole.
+    pub fn read_file(&self, request: &ReadFile, to: &mut dyn Write) -> Result<(), StreamError> {
+        drain::<ReadFile>(&self.begin(request)?, to)
     }
 
     /// Has the daemon do long work, and gives `show` its stage several times a second.

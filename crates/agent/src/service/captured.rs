@@ -1,5 +1,7 @@
 //! What the owner does with captured values.
 
+use std::collections::HashSet;
+
 use tacita_audit::Event;
 use tacita_scrub::{Form, Placeholder};
 use tacita_vault::{Difference, Edit, Value};
@@ -15,6 +17,8 @@ impl Session<'_> {
             .captures
             .iter()
             .filter(|(keeper, _)| self.agent().is_none() || *keeper == self.keeper());
+        let values = views.vault.masked_values().filter(|_| self.agent().is_none());
+        let stored: HashSet<_> = values.map(|(_, value)| value.expose()).collect();
         let infos = visible.flat_map(|(keeper, captures)| {
             captures.iter().map(|(label, capture)| CapturedInfo {
                 name: label.to_owned(),
@@ -22,6 +26,7 @@ impl Session<'_> {
                 kind: capture.kind.clone(),
                 agent: keeper.parse().ok(),
                 time: capture.time,
+                stored: stored.contains(capture.value.expose()),
             })
         });
         Ok(infos.collect())

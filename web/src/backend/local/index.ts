@@ -8,11 +8,16 @@ import { members } from "./members";
 import { memory, receipts, secrets } from "./records";
 import { call, enter } from "./wire";
 
+const LINK = "#link=";
+
 const backend: Backend = { kind: "local", home, files, history: earlier, memory, secrets, receipts, members };
+
+// A link that is pasted into an open tab changes only the fragment.
+addEventListener("hashchange", () => location.hash.startsWith(LINK) && location.reload());
 
 export const connect: Connect = async () => {
   const link = new URLSearchParams(location.hash.slice(1));
-  const key = location.hash.startsWith("#link=") && link.get("link");
+  const key = location.hash.startsWith(LINK) && link.get("link");
   if (!key) return door();
   history.replaceState(null, "", `#/${link.get("to") ?? ""}`);
   // The browser that spent the link is still let in.

@@ -18,8 +18,7 @@ interface Challenge {
 export const members: Members = {
   list: () => call("list_members"),
   decline: ({ id }) => call("withdraw_invitation", { name: id }),
-  setRights: async (id, rights, reach) => change("amend_member", { id, rights: flags(rights), renew: false, ...reach }),
-  renew: (id) => change("amend_member", { id, renew: true }),
+  renew: (id) => change("renew_member", id),
   revoke: async (id) => (await call<{ rotate: string[] }>("revoke_member", id)).rotate,
 
   async pending() {
@@ -33,11 +32,21 @@ export const members: Members = {
   },
 
   async approve({ id, fingerprint }) {
-    const { challenge, passkey } = await call<Challenge>("begin_approval", { name: id, confirmation: fingerprint });
-    const assertion = await signWithPasskey(passkey?.id ?? (await firstPasskey()), challenge);
-    await change("finish_approval", { challenge, assertion });
+    const join = { name: id, confirmation: fingerprint };
+    const { challenge, passkey } = await call<Challenge>("begin_approval", { join });
+    await finish(challenge, passkey?.id ?? (await firstPasskey()));
+  },
+
+  async setRights(id, rights, reach) {
+    const amend = { id, rights: flags(rights), ...reach };
+    const { challenge, passkey } = await call<Challenge>("begin_approval", { amend });
+    await (passkey ? finish(challenge, passkey.id) : change("amend_member", amend));
   },
 };
+
+async function finish(challenge: string, passkey: string): Promise<void> {
+  await change("finish_approval", { challenge, assertion: await signWithPasskey(passkey, challenge) });
+}
 
 async function firstPasskey(): Promise<string> {
   const passkey = await createPasskey();
@@ -46,7 +55,7 @@ async function firstPasskey(): Promise<string> {
 }
 
 /** A change takes effect for the member only once a remote has it. */
-async function change(name: string, request: object): Promise<void> {
+async function change(name: string, request: unknown): Promise<void> {
   const { unsent } = await call<{ unsent?: { message: string } | null }>(name, request);
   if (unsent) throw new Failure("unreachable", `it is done here, but not sent: ${unsent.message}`, "Sync to send it.");
 }

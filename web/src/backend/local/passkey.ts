@@ -47,8 +47,8 @@ async function asked(ceremony: Promise<Credential | null>): Promise<PublicKeyCre
   const credential = await ceremony.catch(() => null);
   if (credential instanceof PublicKeyCredential) return credential;
   const nextStep =
-    "Try again, or run `tacita member approve NAME`. If the passkey is lost, run `tacita ui --forget-passkey`.";
-  throw new Failure("denied", "no passkey was used, so nobody was approved", nextStep);
+    "Try again, or use `tacita member`. If the passkey is lost, run `tacita ui --forget-passkey`.";
+  throw new Failure("denied", "no passkey was used, so nothing was changed", nextStep);
 }
 
 function base64url(bytes: ArrayBuffer): string {

@@ -1,7 +1,7 @@
 // Cards, secrets and receipts.
 
 import { Failure } from "../failure";
-import type { Anchor, Card, Memory, Page, Receipt, Receipts, Secrets } from "../types";
+import type { Anchor, Captured, Card, Memory, Page, Receipt, Receipts, Secrets } from "../types";
 import { remotes } from "./home";
 import { call } from "./wire";
 
@@ -23,7 +23,7 @@ export const secrets: Secrets = {
   set: (label, edit) => call("set_secret", { label, ...edit }),
   remove: (label) => call("remove_secret", { named: { label, place: "here" } }),
   captured: {
-    list: () => call("list_captured"),
+    list: async () => (await call<(Captured & { stored?: true })[]>("list_captured")).filter(({ stored }) => !stored),
     name: (captured, label) => call("name_captured", { captured, label }),
     drop: (captured) => call("drop_captured", [captured]),
   },

@@ -1,0 +1,157 @@
+//! Who gets in, and what they may ask.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use p256::ecdsa::signature::Signer;
+use p256::ecdsa::{Signature, SigningKey};
+use p256::pkcs8::EncodePublicKey;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{Ui, json, text};
+use crate::support::{Sandbox, TACITA, letters};
+
+#[test]
+fn only_its_own_origin_gets_in_and_only_once() {
+    let sandbox = Sandbox::new();
+    sandbox.tacita(["--agent", "scout", "ui", "--no-open"]).exits(3).hides("http");
+    let mut ui = Ui::start(sandbox.command(TACITA).args(["ui", "--no-open"]));
+    let (link, port) = (ui.printed.clone(), ui.origin.strip_prefix("http://localhost:").unwrap());
+    sandbox.tacita(["ui", "--no-open", "--port", port]).exits(3).says("cannot listen");
+
+    let (key, rebound) = (link.split_once('=').unwrap().1, format!("rebound.test:{port}"));
+    let foreign = [
+        ("host", rebound.as_str()),
+        ("host", "localhost"),
+        ("origin", "http://localhost:1"),
+        ("origin", "https://elsewhere.test"),
+        ("origin", "null"),
+    ];
+    for header in foreign {
+        for line in ["GET /", "POST /api/enter", "POST /api/calls/status"] {
+            let reply = ui.send(line, &[header], key);
+            assert_eq!(reply.status(), 403, "{line} {header:?}");
+            assert!(text(&reply).contains("only its own pages"));
+        }
+    }
+    for line in ["POST /api/calls/status", "PUT /api/upload?path=a", "GET /api/preview?path=a"] {
+        assert_eq!(ui.send(line, &[], "null").status(), 401, "{line}");
+    }
+    assert_eq!(ui.enter(&format!("={}", letters(64))).status(), 401);
+
+    let entered = ui.enter(&link);
+    assert!(!entered.headers().contains_key("set-cookie"));
+    assert!(text(&ui.enter(&link)).contains("used already"));
+    ui.token = json(&entered).as_str().unwrap().to_owned();
+    assert_eq!(ui.call("status", Value::Null)["keystore"], "file");
+    assert_eq!(ui.send("POST /api/calls/status", &[foreign[2]], "null").status(), 403);
+
+    let policy = ui.send("GET /backend.json", &[], "").headers()["content-security-policy"].clone();
+    assert!(policy.to_str().unwrap().starts_with("default-src 'none'; script-src 'self'"));
+    assert_eq!(ui.send("GET /../../package.json", &[], "").status(), 404);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_browser_is_given_a_link_of_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.tacita(["ui", "--browser-only"]).exits(3).says("no display").hides("#link");
+    let opener = sandbox.write("bin/xdg-open", "#!/bin/sh\nprintf %s \"$1\" > opened\n");
+    fs::set_permissions(opener, fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = sandbox.command(TACITA);
+    command.env("PATH", sandbox.path("bin")).env("DISPLAY", ":0");
+    let ui = Ui::start(command.args(["ui", "--section", "Agents"]));
+
+    let opened = || fs::read_to_string(sandbox.path("opened")).unwrap_or_default();
+    crate::support::eventually("the browser is opened", || opened().ends_with("&to=agents"));
+    assert_ne!(opened(), ui.printed);
+    assert_eq!(ui.enter(&opened()).status(), 200);
+    assert_eq!(ui.enter(&opened()).status(), 401);
+}
+
+#[test]
+fn a_page_gets_no_value_and_names_no_path() {
+    let sandbox = Sandbox::new();
+    let (value, ui) = (sandbox.store("KEY"), Ui::entered(&sandbox));
+    let closed = "reveal_secret export_secrets masks environment call_tool save_files fetch_files \
+        import_cards export_cards write_papers create_snapshot change_setting approve_member \
+        forget_passkey read_file stop";
+    for name in closed.split(' ') {
+        assert_eq!(ui.refuses(name, Value::Null), "a page may not ask that");
+    }
+    let folder = sandbox.path("usb");
+    for url in [folder.display().to_string(), format!("file://{}", folder.display())] {
+        assert!(ui.refuses("add_remote", json!({ "name": "usb", "url": url })).contains("server"));
+        assert!(ui.refuses("open_link", json!(format!("{url}/#/receive/a"))).contains("server"));
+    }
+    assert!(ui.refuses("restore_snapshot", json!(["Owner", "../x"])).contains("no such"));
+    assert!(!folder.exists());
+
+    let hosts = json!({ "label": "KEY", "hosts": ["elsewhere.test"] });
+    assert!(ui.refuses("set_secret", hosts).contains("new host"));
+    assert!(!ui.call("browse_secrets", Value::Null).to_string().contains(&value));
+
+    let kits = [(); 2].map(|()| ui.call("write_kit", Value::Null).as_str().unwrap().to_owned());
+    assert_ne!(kits[0], kits[1]);
+    assert!(kits[0].starts_with(sandbox.root().join("user").to_str().unwrap()));
+    sandbox.tacita(["recovery", "seal", "--yes", "--kit", &kits[1]]).ok();
+}
+
+#[test]
+fn an_approval_takes_the_passkeys_word_on_that_very_request() {
+    let sandbox = Sandbox::new();
+    let ui = Ui::entered(&sandbox);
+    let base64 = |bytes: &[u8]| BASE64_URL_SAFE_NO_PAD.encode(bytes);
+    let [own, other] = [(); 2].map(|()| SigningKey::from_slice(letters(32).as_bytes()).unwrap());
+    let public = |key: &SigningKey| {
+        let der = key.verifying_key().to_public_key_der().unwrap();
+        json!({ "id": "AQ", "public_key": base64(der.as_bytes()) })
+    };
+    assert!(ui.refuses("set_passkey", json!({ "id": "AQ", "public_key": "AQ" })).contains("ES256"));
+    ui.call("set_passkey", public(&own));
+    assert!(ui.refuses("set_passkey", public(&other)).contains("already"));
+    assert!(ui.refuses("amend_member", json!({ "id": "", "memory": true })).contains("passkey"));
+
+    let answer = |key: &SigningKey, party: &str, flags: u8, changes: Value| {
+        let joiner = json!({ "join": { "name": "scout", "confirmation": "1234-5678-9012" } });
+        let challenge = ui.call("begin_approval", joiner)["challenge"].take();
+        let mut client = json!({
+            "type": "webauthn.get",
+            "origin": ui.origin,
+            "challenge": base64(challenge.as_str().unwrap().as_bytes()),
+        });
+        client.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        let (client, data) = (client.to_string(), [&Sha256::digest(party)[..], &[flags, 0, 0, 0, 1]].concat());
+        let signature: Signature = key.sign(&[&data[..], &Sha256::digest(&client)[..]].concat());
+        let assertion = json!({
+            "id": "AQ",
+            "authenticator_data": base64(&data),
+            "client_data": base64(client.as_bytes()),
+            "signature": base64(signature.to_der().as_bytes()),
+        });
+        json!({ "challenge": challenge, "assertion": assertion })
+    };
+    let refused = [
+        (answer(&other, "localhost", 5, json!({})), "does not verify"),
+        (answer(&own, "localhost", 1, json!({})), "without its PIN"),
+        (answer(&own, "localhost", 4, json!({})), "without its PIN"),
+        (answer(&own, "elsewhere.test", 5, json!({})), "another request"),
+        (answer(&own, "localhost", 5, json!({ "origin": "http://localhost:1" })), "another request"),
+        (answer(&own, "localhost", 5, json!({ "challenge": "AQ" })), "another request"),
+        (answer(&own, "localhost", 5, json!({ "type": "webauthn.create" })), "another request"),
+        (answer(&own, "localhost", 5, json!({ "crossOrigin": true })), "another request"),
+    ];
+    for (answer, why) in refused {
+        let message = ui.refuses("finish_approval", answer);
+        assert!(message.contains(why), "{message}");
+    }
+    // Only a sound assertion gets as far as the daemon, which has invited nobody.
+    let sound = answer(&own, "localhost", 5, json!({}));
+    assert!(ui.refuses("finish_approval", sound.clone()).contains("scout"));
+    assert!(ui.refuses("finish_approval", sound).contains("tried already"));
+
+    drop(Ui::start(sandbox.command(TACITA).args(["ui", "--no-open", "--forget-passkey"])));
+    ui.call("set_passkey", public(&other));
+}

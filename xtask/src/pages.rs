@@ -1,0 +1,55 @@
+//! The web app: building it, checking it, and installing a binary that has it.
+
+use std::fs;
+use std::process::Command;
+
+use crate::process::{build_folder, cargo, root, run};
+use crate::{Result, node, tools, wasm};
+
+/// `cargo xtask install`. The arguments are for `cargo install`.
+pub(crate) fn install(arguments: &[&str]) -> Result {
+    build()?;
+    run(cargo(&["install", "--locked", "--path", "crates/tacita"]).args(arguments))
+}
+
+/// Leaves the app where the next release build embeds it, and where a debug build reads it.
+pub(crate) fn build() -> Result {
+    // SQLite and zstd are C, also in a browser.
+    tools::install_only(&[("clang", "clang"), ("llvm-ar", "llvm")])?;
+    node::install_for_pages()?;
+    install_packages()?;
+    wasm::build()?;
+    run(&mut npm(&["run", "build"])?)
+}
+
+pub(crate) fn lint() -> Result<Command> {
+    npm(&["run", "lint"])
+}
+
+/// The walks in Chromium, against the debug build.
+pub(crate) fn tests() -> Result<Command> {
+    let mut tests = npm(&["test"])?;
+    tests.env("TACITA_BIN", build_folder()?.join("debug/tacita"));
+    Ok(tests)
+}
+
+/// Against the release build.
+pub(crate) fn measure() -> Result {
+    run(npm(&["run", "bench"])?.env("TACITA_BIN", build_folder()?.join("release/tacita")))
+}
+
+fn install_packages() -> Result {
+    let wanted = fs::read(root().join("web/package-lock.json"))?;
+    let stamp = root().join("web/node_modules/installed-lock.json");
+    if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    run(&mut npm(&["ci", "--ignore-scripts", "--no-audit", "--no-fund"])?)?;
+    Ok(fs::write(stamp, wanted)?)
+}
+
+fn npm(arguments: &[&str]) -> Result<Command> {
+    let mut npm = node::with_node("npm")?;
+    npm.args(arguments).current_dir(root().join("web"));
+    Ok(npm)
+}
