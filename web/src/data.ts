@@ -1,12 +1,21 @@
 // Asking the back end, and acting on it.
 
-import { keepPreviousData, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, QueryCache, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { createContext, use, useEffect, useState } from "react";
 import { Failure } from "./backend/failure";
 import type { Backend, Page } from "./backend/types";
 
 /** Kept in memory alone. A browser that is offline still reaches `tacita ui`, hence "always". */
-export const answers = new QueryClient({ defaultOptions: { queries: { retry: false, networkMode: "always" } } });
+export const answers = new QueryClient({
+  defaultOptions: { queries: { retry: false, networkMode: "always" } },
+  queryCache: new QueryCache({
+    // So that the shell reports a dropped connection at once.
+    onError: (error, { queryKey: [name] }) => {
+      if (name !== "status" && Failure.from(error).kind === "unreachable")
+        void answers.refetchQueries({ queryKey: ["status"] }, { cancelRefetch: false });
+    },
+  }),
+});
 
 export const BackendContext = createContext<Backend | null>(null);
 
@@ -27,12 +36,19 @@ export function refresh(): Promise<void> {
 /** The same, less what is costly. */
 export function refreshLists(): Promise<void> {
   return answers.invalidateQueries({
-    predicate: ({ observers }) => observers.every(({ options }) => options.refetchOnWindowFocus !== false),
+    predicate: ({ observers, state }) =>
+      state.error !== null || observers.every(({ options }) => options.refetchOnWindowFocus !== false),
   });
 }
 
 export function useStatus() {
   return useQuery({ queryKey: ["status"], queryFn: useBackend().home.status, refetchInterval: 5000 });
+}
+
+/** Why the back end is out of reach, if it is. */
+export function useOutage(): Failure | undefined {
+  const { error } = useQuery({ queryKey: ["status"], queryFn: useBackend().home.status, enabled: false });
+  return error instanceof Failure && error.kind === "unreachable" ? error : undefined;
 }
 
 export function useStorage() {

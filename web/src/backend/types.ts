@@ -142,6 +142,8 @@ export interface Entry {
   device?: string;
   /** Anything but null marks the entry as in conflict. */
   conflict?: unknown;
+  /** Whether it is, or is in, a folder that others can open. */
+  shared?: boolean;
 }
 
 export interface Files {
@@ -287,6 +289,9 @@ export interface Secret {
   hosts: string[];
   ask: boolean;
   conflict?: boolean;
+  /** Whether others can read it, and whether this value overrides theirs. */
+  shared?: boolean;
+  personal?: boolean;
   last_used?: Time | null;
 }
 

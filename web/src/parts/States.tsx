@@ -4,6 +4,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, Laptop, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Failure } from "../backend/failure";
+import { useOutage } from "../data";
 import { Button } from "./Button";
 import { FailureText } from "./Text";
 
@@ -12,8 +13,10 @@ export type Answer<T> = Pick<UseQueryResult<T>, "data" | "error"> & { refetch: (
 /** Draws an answer once it is there. A dropped connection, which the shell reports, leaves the last one standing. */
 export function Answered<T>({ to, children }: { to: Answer<T>; children: (answer: T) => ReactNode }) {
   const failure = to.error && Failure.from(to.error);
+  const outage = useOutage();
   if (to.data !== undefined && (!failure || failure.kind === "unreachable")) return children(to.data);
   if (!failure) return <Loading />;
+  if (failure.kind === "unreachable" && outage) return <p className="muted">This shows once the connection is back.</p>;
   if (failure.kind === "needs_daemon") return <NeedsDaemon />;
   return <Problem failure={failure} retry={() => void to.refetch()} />;
 }

@@ -1,7 +1,6 @@
 import { Bot, Brain, Folder, House, KeyRound, Lock, ReceiptText, WifiOff } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { Failure } from "../backend/failure";
-import { refreshLists, useBackend, useStatus, useStorage } from "../data";
+import { refreshLists, useBackend, useOutage, useStatus, useStorage } from "../data";
 import { ActionButton } from "../parts/Button";
 import { Dialogs } from "../parts/Dialog";
 import { Badge, FailureText } from "../parts/Text";
@@ -105,19 +104,19 @@ function Summary() {
 /** Says when the back end is out of reach, and renews the lists when it is back or has synced. */
 function Connection() {
   const { data, error } = useStatus();
-  const failure = error && Failure.from(error);
-  const news = data && !failure ? `${data.last_sync}` : undefined;
+  const outage = useOutage();
+  const news = data && !error ? `${data.last_sync}` : undefined;
   const hadNews = useRef(false);
   useEffect(() => {
     if (news && hadNews.current) void refreshLists();
     hadNews.current ||= Boolean(news);
   }, [news]);
 
-  if (failure?.kind !== "unreachable") return null;
+  if (!outage) return null;
   return (
     <div className="notice warn" role="alert">
       <WifiOff />
-      <FailureText failure={failure} />
+      <FailureText failure={outage} />
     </div>
   );
 }

@@ -122,6 +122,7 @@ function Opener({ item, holder, withFolder }: { item: Item; holder?: string; wit
           {name}
         </button>
       )}
+      {item.shared && <Badge>Shared</Badge>}
       {Boolean(item.conflict) && <Badge tone="warn">Conflict</Badge>}
       {withFolder && folder && (
         <a className="muted small clip" href={folderLink({ holder, path: folder })}>

@@ -29,7 +29,7 @@ export function FirstRun({ status, checks }: { status: Status; checks: Check[] }
     },
     {
       title: "Keep a copy elsewhere",
-      why: "A folder, a bucket or a server holds it, encrypted.",
+      why: "A server or a bucket holds it, encrypted.",
       isDone: status.checks.some(({ name }) => name.startsWith("remote ")),
       button: home.addRemote && <RemoteButton add={home.addRemote} />,
     },

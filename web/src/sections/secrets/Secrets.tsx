@@ -101,6 +101,8 @@ function Cells({ secret, vault: { set, remove } }: { secret: Secret; vault: Vaul
             <Name>{label}</Name>
           </span>
           {!secret.masked && <Badge>Plain setting</Badge>}
+          {secret.shared && <Badge>Shared</Badge>}
+          {secret.personal && <Badge>Your own value</Badge>}
           {secret.ask && <Badge>Asks first</Badge>}
           {secret.conflict && <Badge tone="warn">Conflict</Badge>}
         </div>
