@@ -34,7 +34,7 @@ pub enum ObjectStore {
     /// For one instance, or for several on one machine.
     Folder(PathBuf),
     /// For any number of instances.
-    S3(S3),
+    S3(Box<S3>),
 }
 
 /// What an operator decides.
@@ -84,9 +84,10 @@ impl Service {
         let database = Pool::open(&storage.database)?;
         let store: Box<dyn Streams> = match storage.objects {
             ObjectStore::Folder(path) => Box::new(Folder(path)),
-            ObjectStore::S3(bucket) => Box::new(bucket),
+            ObjectStore::S3(bucket) => bucket,
         };
-        store.prepare()?;
+        // Instances that start together race to make the bucket, and the loser then finds it.
+        store.prepare().or_else(|_| store.prepare())?;
         Ok(Self(Arc::new(Instance {
             key_log: KeyLog::open(&database)?,
             traffic: Traffic::new(storage.spool)?,

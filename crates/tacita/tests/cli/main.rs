@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod accounts;
 mod captured;
 mod connect;
 mod daemon;
@@ -11,8 +12,8 @@ mod hermes_install;
 mod home;
 mod hooks;
 mod imports;
+mod members;
 mod memory;
-mod minio;
 mod projects;
 mod proxy;
 mod receipts;
@@ -23,11 +24,17 @@ mod run_terminal;
 mod scan;
 mod scan_git;
 mod secrets;
+mod server;
+#[path = "../../../server/tests/services/mod.rs"]
+mod services;
+mod serving;
+mod sharing;
 mod snapshot;
 mod standing;
 mod support;
 mod survival;
 mod sync;
 mod transcripts;
+mod ui;
 mod unattended;
 mod wrap;

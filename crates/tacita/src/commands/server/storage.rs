@@ -99,7 +99,7 @@ fn objects(url: &str) -> Result<ObjectStore, Failure> {
         )
     };
     let place = Remote::parse("objects", url.trim(), Access::from_environment())?;
-    let bucket = place.busy_bucket()?.map(ObjectStore::S3);
+    let bucket = place.busy_bucket()?.map(Box::new).map(ObjectStore::S3);
     bucket.or_else(|| place.real_folder().map(ObjectStore::Folder)).ok_or_else(unusable)
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::state;
-use crate::minio::Minio;
+use crate::services::Minio;
 use crate::support::{Ran, Sandbox, TACITA, finish, letters};
 
 /// Gives each connection to `serve`, with its number. Returns the server's URL.
