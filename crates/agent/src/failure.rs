@@ -140,6 +140,9 @@ impl From<VaultError> for Failure {
     fn from(error: VaultError) -> Self {
         match error {
             VaultError::Store(error) => error.into(),
+            VaultError::ReadOnly(_) | VaultError::Reserved(_) | VaultError::NotOwn(_) => {
+                Self::denied(&error, error.next_step())
+            }
             error => Self::usage(&error, error.next_step()),
         }
     }

@@ -1,19 +1,35 @@
 //! Moving, removing, restoring and purging.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use tacita_blobs::Blobs;
-use tacita_store::{NewRecord, Progress, SpaceId};
+use tacita_store::{NewRecord, Progress, Unit};
 
-use crate::drive::{spaces, unsettled};
+use crate::drive::unsettled;
 use crate::error::{DriveError, Result};
+use crate::mount::Part;
 use crate::view::{Heads, View};
-use crate::{Change, Drive, DrivePath, Revision, State, record};
+use crate::{Change, Drive, DrivePath, Mount, Revision, State, record};
 
 /// Keeps a tombstone well within the size of a record.
 const ERASED_AT_ONCE: usize = 10_000;
+
+/// A new version that has the content of an older one.
+pub(crate) struct Amendment {
+    cited: Arc<Revision>,
+    state: State,
+    replaces: Heads,
+    /// Whether `cited` leaves its place.
+    is_move: bool,
+}
+
+impl Amendment {
+    pub(crate) fn moving(view: &View, file: Arc<Revision>, state: State) -> Self {
+        Self { replaces: view.twins(&file).cloned().collect(), cited: file, state, is_move: true }
+    }
+}
 
 impl Drive<'_> {
     /// Renames a file or a folder, or moves it into the folder `to`. It replaces nothing.
@@ -25,7 +41,7 @@ impl Drive<'_> {
         id: Option<&str>,
         to: &DrivePath,
     ) -> Result<(DrivePath, usize)> {
-        self.amend(|view, amendments| {
+        self.amend(&Progress::default(), |view, amendments| {
             let files = view.chosen(from, id)?;
             let is_into = view.is_folder(to) && to != from;
             let to = if is_into { to.join(from.name())? } else { to.clone() };
@@ -39,7 +55,7 @@ impl Drive<'_> {
                     return Err(DriveError::Taken(path));
                 }
                 let state = State { path, ..self.changed(file, Change::Moved) };
-                amendments.push((Arc::clone(file), view.successor(view.twins(file), &state)));
+                amendments.push(Amendment::moving(view, Arc::clone(file), state));
             }
             Ok((to, files.len()))
         })
@@ -49,24 +65,22 @@ impl Drive<'_> {
     pub fn remove(&self, path: &DrivePath, id: Option<&str>) -> Result<usize> {
         let view = self.view()?;
         let files = view.chosen(path, id)?;
-        self.append(files.iter().map(|file| {
-            (file.space, view.successor(view.twins(file), &self.changed(file, Change::Removed)))
-        }))?;
+        self.append(files.iter().map(|file| self.removal(&view, file)))?;
         Ok(files.len())
     }
 
     /// Makes the version `id` the current one, or else brings back what was removed at or in `path`.
     pub fn restore(&self, path: &DrivePath, id: Option<&str>) -> Result<usize> {
-        self.amend(|view, amendments| {
+        self.amend(&Progress::default(), |view, amendments| {
             let revisions = match id {
                 Some(_) => vec![(path.clone(), view.find(path, id)?)],
                 None => view.removed(path)?,
             };
             for (path, revision) in revisions {
                 view.check_room(&path)?;
-                let heads = view.at(path.as_str());
+                let replaces = view.at(path.as_str()).to_vec();
                 let state = State { path, ..self.changed(&revision, Change::Restored) };
-                amendments.push((revision, view.successor(heads, &state)));
+                amendments.push(Amendment { cited: revision, state, replaces, is_move: false });
             }
             Ok(amendments.len())
         })
@@ -75,6 +89,7 @@ impl Drive<'_> {
     /// Erases the files at or in `path`, removed or not, with all their versions. Returns how many files.
     pub fn purge(&self, path: &DrivePath) -> Result<usize> {
         let view = self.view()?;
+        view.check_holds_no_mount(path)?;
         let heads = Vec::from_iter(view.at(path.as_str()).iter().chain(view.under(path)).cloned());
         if heads.is_empty() {
             return Err(DriveError::NotFound(path.clone()));
@@ -94,7 +109,7 @@ impl Drive<'_> {
         self.append(by_space.flat_map(|all| all.chunks(ERASED_AT_ONCE)).map(|some| {
             let replaces = some.iter().flat_map(|it| it.replaces.iter().chain([&it.version]));
             let erased = some.iter().map(|revision| revision.version).collect();
-            (some[0].space, record::purge(replaces.copied().collect(), erased))
+            (some[0].part(), record::purge(replaces.copied().collect(), erased))
         }))
     }
 
@@ -103,40 +118,83 @@ impl Drive<'_> {
         State { change, time: Timestamp::now(), device, ..from.state.clone() }
     }
 
-    /// Commits the records that `plan` lists, each beside the version whose content it cites.
-    fn amend<T>(
+    fn removal(&self, view: &View, file: &Revision) -> (Part, NewRecord) {
+        let state = self.changed(file, Change::Removed);
+        (file.part(), view.successor(file.mount.as_deref(), view.twins(file), &state))
+    }
+
+    /// Commits the versions that `plan` lists. Content that enters or leaves a shared folder is copied.
+    pub(crate) fn amend<T>(
         &self,
-        plan: impl FnOnce(&View, &mut Vec<(Arc<Revision>, NewRecord)>) -> Result<T>,
+        progress: &Progress,
+        plan: impl Fn(&View, &mut Vec<Amendment>) -> Result<T>,
     ) -> Result<T> {
-        // A writer may wait for a prune, so it is taken before the view, as everywhere.
-        let (spaces, progress) = (spaces(self.store, &self.name), Progress::default());
-        let blobs = spaces.iter().map(|space| Blobs::open(self.store, *space));
+        // A writer may wait for a prune, so it is taken while the view is not held, as everywhere.
+        let (_, draft) = self.planned(&*self.view()?, &plan)?;
+        let parts = BTreeMap::from_iter(draft.iter().map(|(part, _)| (part.space, part)));
+        let blobs = parts.values().map(|part| Blobs::open(part.store(self.store), part.space));
         let blobs = blobs.collect::<Result<Vec<_>, _>>()?;
-        let writers = blobs.iter().map(|it| it.writer(&progress)).collect::<Result<Vec<_>, _>>()?;
-        let (view, mut amendments) = (self.view()?, Vec::new());
-        let outcome = plan(&view, &mut amendments)?;
-        if let Some((late, _)) = amendments.iter().find(|(it, _)| !spaces.contains(&it.space)) {
-            return Err(DriveError::NotFound(late.state.path.clone())); // a sync has only just brought it
+        let writers = blobs.iter().map(|it| it.writer(progress)).collect::<Result<Vec<_>, _>>()?;
+        let writers = BTreeMap::from_iter(parts.keys().copied().zip(writers));
+        let mut copies = HashMap::new();
+        let crossing = || draft.iter().filter(|(part, it)| part.space != it.cited.space);
+        let bytes = crossing().map(|(_, it)| it.state.content.len()).fold(0, u64::saturating_add);
+        progress.begin("Copying files", Unit::Bytes, Some(bytes));
+        for (part, Amendment { cited, .. }) in crossing() {
+            let copy = self.copy_content(cited, &writers[&part.space])?;
+            copies.insert((part.space, cited.version), copy);
         }
-        for (space, writer) in spaces.iter().zip(&writers) {
-            let mut records = Vec::new();
-            for (cited, record) in amendments.extract_if(.., |(it, _)| it.space == *space) {
-                writer.carry(&cited.state.content)?;
-                records.push(record);
+
+        let view = self.view()?;
+        let (outcome, amendments) = self.planned(&view, &plan)?;
+        let (mut records, mut removals) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for (part, Amendment { cited, mut state, replaces, is_move }) in amendments {
+            // A sync has only just brought it.
+            let late = || DriveError::NotFound(cited.state.path.clone());
+            if part.space == cited.space {
+                writers.get(&part.space).ok_or_else(late)?.carry(&state.content)?;
+            } else {
+                state.content = *copies.get(&(part.space, cited.version)).ok_or_else(late)?;
+                removals.extend(is_move.then(|| self.removal(&view, &cited)));
             }
-            writer.commit(records)?;
+            let record = view.successor(part.mount.as_deref(), &replaces, &state);
+            records.entry(part.space).or_default().push(record);
         }
-        Ok(outcome)
+        for (space, records) in records {
+            writers[&space].commit(records)?;
+        }
+        self.append(removals).and(Ok(outcome))
+    }
+
+    /// What `plan` comes to, and the space that each of its versions belongs in.
+    fn planned<T>(
+        &self,
+        view: &View,
+        plan: impl Fn(&View, &mut Vec<Amendment>) -> Result<T>,
+    ) -> Result<(T, Vec<(Part, Amendment)>)> {
+        let mut amendments = Vec::new();
+        let outcome = plan(view, &mut amendments)?;
+        let placed = amendments.into_iter().map(|it| {
+            let source = it.cited.part().writable();
+            let part = match view.mount_of(&it.state.path) == it.cited.mount.as_ref() {
+                true => source?,
+                false if it.is_move => source.and_then(|_| self.part_for(view, &it.state.path))?,
+                false => self.part_for(view, &it.state.path)?,
+            };
+            Ok((part, it))
+        });
+        Ok((outcome, placed.collect::<Result<_>>()?))
     }
 
     /// For records that keep no content alive.
-    fn append(&self, records: impl IntoIterator<Item = (SpaceId, NewRecord)>) -> Result<()> {
-        let mut by_space = BTreeMap::<_, Vec<_>>::new();
-        for (space, record) in records {
-            by_space.entry(space).or_default().push(record);
+    fn append(&self, records: impl IntoIterator<Item = (Part, NewRecord)>) -> Result<()> {
+        let mut by_space = BTreeMap::new();
+        for (part, record) in records {
+            let part = part.writable()?;
+            by_space.entry(part.space).or_insert((part, Vec::new())).1.push(record);
         }
-        for (space, records) in by_space {
-            self.store.append(space, records)?;
+        for (part, records) in by_space.into_values() {
+            part.store(self.store).append(part.space, records)?;
         }
         Ok(())
     }
@@ -148,20 +206,25 @@ impl View {
     /// Whoever changes a file that has rivals has seen them, so it goes on as a file of its own.
     pub(crate) fn successor<'a>(
         &self,
+        mount: Option<&Mount>,
         heads: impl IntoIterator<Item = &'a Arc<Revision>>,
         state: &State,
     ) -> NewRecord {
-        let heads = Vec::from_iter(heads);
+        let within = mount.map(|mount| mount.space);
+        let heads = Vec::from_iter(heads.into_iter().filter(|head| head.within() == within));
         let undisputed = heads.first().filter(|head| self.rivals(head).next().is_none());
-        state.record(
-            undisputed.map(|head| head.lineage),
-            heads.iter().map(|it| it.version).collect(),
-        )
+        let lineage = undisputed.map(|head| head.lineage);
+        let versions = Vec::from_iter(heads.iter().map(|it| it.version));
+        match mount {
+            Some(mount) => state.record_in(mount, lineage, &versions),
+            None => state.record(lineage, versions),
+        }
     }
 
     /// The current file at `path`, or else those in it.
     fn chosen(&self, path: &DrivePath, id: Option<&str>) -> Result<Heads> {
         if id.is_none() && self.files_at(path.as_str()).is_empty() {
+            self.check_holds_no_mount(path)?;
             let files = Some(self.files_under(path)).filter(|files| !files.is_empty());
             return files.ok_or_else(|| DriveError::NotFound(path.clone()));
         }
@@ -176,7 +239,8 @@ impl View {
 
     /// The removed files at or in `path`, where no other has taken their place.
     fn removed(&self, path: &DrivePath) -> Result<Vec<(DrivePath, Arc<Revision>)>> {
-        let heads = Vec::from_iter(self.at(path.as_str()).iter().chain(self.under(path)).cloned());
+        let heads = self.at(path.as_str()).iter().chain(self.under(path));
+        let heads = Vec::from_iter(heads.filter(|head| !self.was_gathered(head)).cloned());
         let mut removed = Vec::new();
         for same_path in heads.chunk_by(|a, b| a.state.path == b.state.path) {
             let first = &same_path[0];

@@ -9,22 +9,30 @@ use tacita_store::{SpaceId, SpaceKind, Store};
 use crate::error::{DriveError, Result};
 use crate::record::Fact;
 use crate::view::View;
-use crate::{Conflict, DrivePath, Revision};
+use crate::{Conflict, DrivePath, Mount, Revision, shared_title};
 
 /// Keeps each drive's view in memory from its first use, so that later ones read only what is new.
 #[derive(Default)]
-pub struct Drives(Mutex<HashMap<String, Arc<Mutex<View>>>>);
+pub struct Drives(Mutex<HashMap<String, Kept>>);
+
+#[derive(Default)]
+struct Kept {
+    view: Arc<Mutex<View>>,
+    received: Vec<Arc<Mount>>,
+}
 
 /// The files of the owner, or of one agent.
 pub struct Drive<'a> {
     pub(crate) store: &'a Store,
     pub(crate) name: String,
+    pub(crate) received: Vec<Arc<Mount>>,
     view: Arc<Mutex<View>>,
 }
 
 /// The names of the drives that have ever been written to.
 pub fn names(store: &Store) -> Vec<String> {
     let mut names = Vec::from_iter(store.spaces(SpaceKind::Drive).into_iter().map(|it| it.name));
+    names.retain(|name| shared_title(name).is_none());
     names.dedup();
     names
 }
@@ -50,9 +58,16 @@ pub fn mark(store: &Store, space: SpaceId, marker: &mut Marker) -> Result<(), Bl
 impl Drives {
     /// The drive of this name, which is empty until something is saved. Always pass the same store.
     pub fn open<'a>(&self, store: &'a Store, name: &str) -> Drive<'a> {
-        let mut views = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let view = Arc::clone(views.entry(name.to_owned()).or_default());
-        Drive { store, name: name.to_owned(), view }
+        let mut drives = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Kept { view, received } = drives.entry(name.to_owned()).or_default();
+        Drive { store, name: name.to_owned(), received: received.clone(), view: Arc::clone(view) }
+    }
+
+    /// Sets the folders of other owners that the drive of this name shows.
+    pub fn receive(&self, name: &str, mounts: Vec<Mount>) {
+        let mut drives = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        drives.entry(name.to_owned()).or_default().received =
+            mounts.into_iter().map(Arc::new).collect();
     }
 }
 
@@ -96,7 +111,7 @@ impl Drive<'_> {
             *view = View::default();
             view
         });
-        view.refresh(self.store, &self.name)?;
+        view.refresh(self)?;
         Ok(view)
     }
 }
@@ -105,7 +120,12 @@ impl View {
     pub(crate) fn versions(&self, path: &DrivePath) -> Result<Vec<Arc<Revision>>> {
         match self.at(path.as_str()) {
             [] => Err(self.no_file(path)),
-            heads => Ok(self.history(heads)),
+            heads => {
+                // What a file was before its folder was shared comes last.
+                let (earlier, heads): (Vec<_>, Vec<_>) =
+                    heads.iter().partition(|head| self.was_gathered(head));
+                Ok([self.history(heads), self.history(earlier)].concat())
+            }
         }
     }
 

@@ -30,6 +30,12 @@ pub enum DriveError {
     Taken(DrivePath),
     #[error("{0} is a folder in the drive")]
     IsFolder(DrivePath),
+    #[error("{0} is no folder within the drive")]
+    NoFolder(DrivePath),
+    #[error("that is, holds or lies in the shared folder {0}")]
+    Overlaps(DrivePath),
+    #[error("the shared folder {0} can only be read")]
+    ReadOnly(DrivePath),
     #[error("{0} cannot be moved into itself")]
     IntoItself(DrivePath),
     #[error("{path} was changed on several devices at once, and has the versions {}", versions.join(", "))]
@@ -78,6 +84,9 @@ impl DriveError {
             Self::NoVersion(_) => "`tacita drive versions PATH` shows the ids.",
             Self::Taken(_) | Self::IntoItself(_) => "Choose another path.",
             Self::IsFolder(_) => "Name a file in it.",
+            Self::NoFolder(_) => "Name a folder that holds a file. `tacita drive list` shows them.",
+            Self::Overlaps(_) => "Choose another path. `tacita share list` shows the shared folders.",
+            Self::ReadOnly(_) => "Save it elsewhere, or ask the folder's owner for a share with `--write`.",
             Self::Unsettled { .. } => {
                 "Name the version that you mean. The owner settles it by removing or moving all \
                  but one, or by saving a new one."
@@ -108,7 +117,9 @@ impl DriveError {
     pub fn class(&self) -> Class {
         match self {
             Self::Unsettled { .. } | Self::Collides(_) | Self::Changed(_) => Class::Damaged,
-            Self::Refused { .. } | Self::Link(_) | Self::Locked(_) => Class::Unavailable,
+            Self::Refused { .. } | Self::Link(_) | Self::Locked(_) | Self::ReadOnly(_) => {
+                Class::Unavailable
+            }
             Self::Io { cause, .. } if is_full(cause) => Class::Unavailable,
             Self::Blob(cause) | Self::Unreadable { cause, .. } => cause.class(),
             Self::Store(cause) => cause.class(),

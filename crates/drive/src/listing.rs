@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{DriveError, Result};
+use crate::path::folded;
 use crate::view::View;
-use crate::{Change, Conflict, Drive, DrivePath, Revision};
+use crate::{Change, Conflict, Drive, DrivePath, Mount, Revision};
 
 /// Which entries to list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +38,9 @@ pub struct Entry {
     /// What is to be settled here, or for a file in a folder above it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub conflict: Option<Conflict>,
+    /// Whether it is a shared folder, or a file in one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
 }
 
 /// What an entry is.
@@ -66,7 +70,7 @@ impl Drive<'_> {
         if scope == Scope::Removed {
             let heads = view.at(path.as_str()).iter().chain(view.under(path));
             return Ok(heads
-                .filter(|head| head.is_removed())
+                .filter(|head| head.is_removed() && !view.was_gathered(head))
                 .map(|head| Entry::of(head))
                 .collect());
         }
@@ -78,14 +82,34 @@ impl Drive<'_> {
                 None => files.push(view.entry(file)),
             }
         }
+        // A shared folder is there even while it is empty.
+        for Mount { at, .. } in
+            view.mounts.iter().map(AsRef::as_ref).filter(|_| scope == Scope::Folder)
+        {
+            let mut above = at.folders().chain([at.as_str()]);
+            if at.below(path).is_some()
+                && let Some(folder) = above.find(|it| it.len() > path.as_str().len())
+            {
+                folders.entry(DrivePath::part(folder)).or_insert_with_key(Entry::folder);
+            }
+        }
         for (path, folder) in &mut folders {
+            folder.shared = view.mounts.iter().any(|mount| mount.at == *path);
             folder.conflict = view.conflicts().get(path).cloned();
         }
         let entries = Vec::from_iter(folders.into_values().chain(files));
-        if entries.is_empty() && !path.is_top() {
+        if entries.is_empty() && !view.is_folder(path) {
             return Err(DriveError::NotFound(path.clone()));
         }
         Ok(entries)
+    }
+
+    /// The first `limit` files at any depth in `folder` whose path holds `text`, in any case.
+    pub fn search(&self, folder: &DrivePath, text: &str, limit: usize) -> Result<Vec<Entry>> {
+        let (view, text) = (self.view()?, folded(text.trim()));
+        let files = view.files_under(folder);
+        let found = files.iter().filter(|file| folded(file.state.path.as_str()).contains(&text));
+        Ok(found.take(limit).map(|file| view.entry(file)).collect())
     }
 }
 
@@ -108,12 +132,20 @@ impl Entry {
             time: state.time,
             item: Item::File { version, change: state.change, device },
             conflict: None,
+            shared: revision.mount.is_some(),
         }
     }
 
     fn folder(path: &DrivePath) -> Self {
         let item = Item::Folder { files: 0 };
-        Self { path: path.clone(), bytes: 0, time: Timestamp::MIN, item, conflict: None }
+        Self {
+            path: path.clone(),
+            bytes: 0,
+            time: Timestamp::UNIX_EPOCH,
+            item,
+            conflict: None,
+            shared: false,
+        }
     }
 
     fn count(&mut self, file: &Revision) {

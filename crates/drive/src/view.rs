@@ -5,89 +5,90 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ops::Bound;
 use std::sync::Arc;
 
-use tacita_store::{Cursor, SpaceId, Store, Version};
+use tacita_store::{Cursor, SpaceId, Version};
 
-use crate::drive::spaces;
 use crate::error::{DriveError, Result};
 use crate::record::Fact;
-use crate::{Conflict, DrivePath, Revision, conflict};
+use crate::{Conflict, DrivePath, Mount, Revision, conflict};
 
 /// Versions that nothing has replaced.
 pub(crate) type Heads = Vec<Arc<Revision>>;
 
+/// A version as a record names it: within its shared folder's space, or within the rest of the drive.
+pub(crate) type Named = (Option<SpaceId>, Version);
+
 #[derive(Default)]
 pub(crate) struct View {
-    cursors: HashMap<SpaceId, Cursor>,
-    revisions: HashMap<Version, Arc<Revision>>,
-    replaced: HashSet<Version>,
-    erased: HashSet<Version>,
+    pub(crate) cursors: HashMap<SpaceId, (Option<Arc<Mount>>, Cursor)>,
+    /// Where this owner's shared folders lie, by the records that nothing replaces.
+    pub(crate) placements: BTreeMap<Version, (SpaceId, DrivePath)>,
+    pub(crate) mounts: Vec<Arc<Mount>>,
+    revisions: HashMap<Named, Arc<Revision>>,
+    replaced: HashSet<Named>,
+    erased: HashSet<Named>,
     by_path: BTreeMap<DrivePath, Heads>,
-    by_lineage: HashMap<Version, Heads>,
+    by_lineage: HashMap<Named, Heads>,
     conflicts: OnceCell<BTreeMap<DrivePath, Conflict>>,
 }
 
 impl View {
-    /// Takes in what is new.
-    pub(crate) fn refresh(&mut self, store: &Store, name: &str) -> Result<()> {
-        if self.cursors.values().any(|cursor| store.outdates(cursor)) {
-            *self = Self::default();
-        }
-        spaces(store, name).into_iter().try_for_each(|space| self.read(store, space)).inspect_err(
-            |_| {
-                *self = Self::default(); // what came before the failure was not verified
-            },
-        )
-    }
-
-    fn read(&mut self, store: &Store, space: SpaceId) -> Result<()> {
-        let mut cursor = self.cursors.remove(&space).unwrap_or_default();
-        store.read_since(space, &mut cursor, |record| {
-            Fact::of(space, record).map(|fact| fact.into_iter().for_each(|fact| self.fold(fact)))
-        })?;
-        self.cursors.insert(space, cursor);
-        Ok(())
-    }
-
-    fn fold(&mut self, fact: Fact) {
+    /// `within` is the shared folder that the record lies in.
+    pub(crate) fn fold(&mut self, within: Option<SpaceId>, fact: Fact) {
         self.conflicts.take();
         match fact {
             Fact::File(revision) => self.add(revision.into()),
             Fact::Purge { replaces, erased } => {
-                replaces.iter().chain(&erased).for_each(|version| self.retire(*version));
-                erased.iter().for_each(|version| drop(self.revisions.remove(version)));
-                self.erased.extend(erased);
+                replaces.iter().chain(&erased).for_each(|version| self.retire((within, *version)));
+                for version in erased {
+                    self.revisions.remove(&(within, version));
+                    self.erased.insert((within, version));
+                }
+            }
+            Fact::Placement { version, replaces, space, at } => {
+                replaces.into_iter().for_each(|version| self.retire((None, version)));
+                self.placements.insert(version, (space, at));
+                self.placements.retain(|version, _| !self.replaced.contains(&(None, *version)));
             }
         }
     }
 
     fn add(&mut self, revision: Arc<Revision>) {
-        revision.replaces.iter().for_each(|version| self.retire(*version));
-        let version = revision.version;
-        if self.erased.contains(&version) || self.revisions.contains_key(&version) {
+        revision.replaced().for_each(|named| self.retire(named));
+        let named = revision.named();
+        if self.erased.contains(&named) || self.revisions.contains_key(&named) {
             return;
         }
-        if !self.replaced.contains(&version) {
+        if !self.replaced.contains(&named) {
             let heads = self.by_path.entry(revision.state.path.clone()).or_default();
             heads.push(Arc::clone(&revision));
             heads.sort_by_key(|head| head.version);
-            self.by_lineage.entry(revision.lineage).or_default().push(Arc::clone(&revision));
+            let lineage = self.by_lineage.entry((revision.within(), revision.lineage)).or_default();
+            lineage.push(Arc::clone(&revision));
         }
-        self.revisions.insert(version, revision);
+        self.revisions.insert(named, revision);
     }
 
-    fn retire(&mut self, version: Version) {
-        self.replaced.insert(version);
-        let Some(revision) = self.revisions.get(&version) else { return };
+    fn retire(&mut self, named: Named) {
+        self.replaced.insert(named);
+        let Some(revision) = self.revisions.get(&named) else { return };
         let empties = |heads: &mut Heads| {
-            heads.retain(|head| head.version != version);
+            heads.retain(|head| !Arc::ptr_eq(head, revision));
             heads.is_empty()
         };
         if self.by_path.get_mut(&revision.state.path).is_some_and(empties) {
             self.by_path.remove(&revision.state.path);
         }
-        if self.by_lineage.get_mut(&revision.lineage).is_some_and(empties) {
-            self.by_lineage.remove(&revision.lineage);
+        let lineage = (revision.within(), revision.lineage);
+        if self.by_lineage.get_mut(&lineage).is_some_and(empties) {
+            self.by_lineage.remove(&lineage);
         }
+    }
+
+    /// Whether `head` only says that its file went on in a shared folder.
+    pub(crate) fn was_gathered(&self, head: &Revision) -> bool {
+        head.mount.is_none()
+            && head.is_removed()
+            && self.at(head.state.path.as_str()).iter().any(|other| other.mount.is_some())
     }
 
     pub(crate) fn revisions(&self) -> impl Iterator<Item = &Arc<Revision>> {
@@ -140,11 +141,14 @@ impl View {
         &'a self,
         head: &'a Revision,
     ) -> impl Iterator<Item = &'a Arc<Revision>> {
-        self.by_lineage.get(&head.lineage).into_iter().flatten().filter(|it| !it.is_like(head))
+        let lineage = self.by_lineage.get(&(head.within(), head.lineage));
+        lineage.into_iter().flatten().filter(|it| !it.is_like(head))
     }
 
     pub(crate) fn is_folder(&self, path: &DrivePath) -> bool {
-        path.is_top() || self.under(path).any(|head| !head.is_removed())
+        path.is_top()
+            || self.under(path).any(|head| !head.is_removed())
+            || self.mounts.iter().any(|mount| mount.at == *path || mount.at.below(path).is_some())
     }
 
     /// Fails if a file at `path` would be a folder too, or lie in a file.
@@ -157,11 +161,11 @@ impl View {
 
     /// These versions and all that led to them, nearest first.
     pub(crate) fn history<'a>(&self, from: impl IntoIterator<Item = &'a Arc<Revision>>) -> Heads {
-        let mut waiting = VecDeque::from_iter(from.into_iter().map(|it| it.version));
+        let mut waiting = VecDeque::from_iter(from.into_iter().map(|it| it.named()));
         let (mut history, mut seen) = (Vec::new(), HashSet::new());
-        while let Some(version) = waiting.pop_front() {
-            if let Some(revision) = self.revisions.get(&version).filter(|_| seen.insert(version)) {
-                waiting.extend(&revision.replaces);
+        while let Some(named) = waiting.pop_front() {
+            if let Some(revision) = self.revisions.get(&named).filter(|_| seen.insert(named)) {
+                waiting.extend(revision.replaced());
                 history.push(Arc::clone(revision));
             }
         }

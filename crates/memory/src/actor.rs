@@ -1,5 +1,6 @@
 //! Who is asking, and so what they may see and claim.
 
+use crate::received::origin;
 use crate::{Card, Scope, Trust};
 
 /// The name of the owner's spaces. No agent can have it.
@@ -40,7 +41,7 @@ impl Actor {
     }
 
     pub(crate) fn reads(&self, shelf: &str) -> bool {
-        self.agent.as_ref().is_none_or(|own| own == shelf || shelf == OWNER)
+        self.agent.as_ref().is_none_or(|own| own == shelf || shelf == OWNER || origin(shelf).is_some())
     }
 
     pub(crate) fn hears(&self, card: &Card) -> bool {

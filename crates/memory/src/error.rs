@@ -36,6 +36,9 @@ pub enum MemoryError {
     /// No card that the caller may see has that id.
     #[error("there is no card with that id")]
     UnknownCard,
+    /// The card comes by a share.
+    #[error("that card is another owner's, and can only be read here")]
+    Received,
     /// Several ids start with what was given.
     #[error("more than one card's id starts like that")]
     AmbiguousId,
@@ -109,6 +112,7 @@ impl MemoryError {
             }
             Self::Forgotten => "Only the owner can add it again, with `tacita memory add`.",
             Self::UnknownCard => "Recall or list the cards to see their ids.",
+            Self::Received => "Ask its owner to change it. `tacita unpair` gives up all of them.",
             Self::AmbiguousId => "Give more of the id.",
             Self::NotRestorable => "`tacita memory list --withdrawn` shows what can be restored.",
             Self::Full => "Forget some cards first.",
@@ -127,6 +131,7 @@ impl MemoryError {
     pub fn class(&self) -> Class {
         match self {
             Self::Store(error) => error.class(),
+            Self::Received => Class::Unavailable,
             _ => Class::Invalid,
         }
     }

@@ -21,7 +21,7 @@ impl Memory {
     pub fn forget(&mut self, store: &Store, ids: &[CardId]) -> Result<()> {
         let mut doomed = BTreeSet::new();
         for &id in ids {
-            self.history(id).ok_or(MemoryError::UnknownCard)?;
+            self.own_history(id)?;
             doomed.append(&mut self.lineage(id));
         }
         let mut batch = Batch::default();
@@ -59,7 +59,7 @@ impl Memory {
 
     /// Puts one of the [`withdrawn`](Self::withdrawn) cards back as it was.
     pub fn restore(&mut self, store: &Store, id: CardId) -> Result<()> {
-        let history = self.history(id).ok_or(MemoryError::UnknownCard)?;
+        let history = self.own_history(id)?;
         let (entry, card, _) = history.withdrawn().ok_or(MemoryError::NotRestorable)?;
         let mut replaces = heads(Some(history), |shelf| shelf == entry.shelf());
         // An agent's mark on the owner's card lies on the agent's shelf.
@@ -73,6 +73,10 @@ impl Memory {
     /// Erases what was set aside for long enough, and copies of forgotten cards that other devices wrote unawares.
     /// Returns when there will next be something to erase.
     pub fn erase_due(&mut self, store: &Store, now: Timestamp) -> Result<Option<Timestamp>> {
+        // On an agent's machine that is left to the owner's, which holds the only tombstones that count everywhere.
+        if !store.is_admin() {
+            return Ok(None);
+        }
         let (mut batch, mut lapsed, mut later) = (Batch::default(), BTreeSet::new(), Vec::new());
         for history in self.awaiting_erasure.iter().filter_map(|&id| self.history(id)) {
             match self.lapses_at(history) {

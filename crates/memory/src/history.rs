@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use tacita_recall::Slot;
-use tacita_store::{SpaceId, Version};
+use tacita_store::{LogId, SpaceId, Store, Version};
 
 use crate::actor::OWNER;
 use crate::record::{Body, Mark};
@@ -21,6 +21,8 @@ pub(crate) struct History {
 
 pub(crate) struct Entry {
     pub(crate) version: Version,
+    pub(crate) log: LogId,
+    pub(crate) position: u64,
     pub(crate) space: Arc<Space>,
     pub(crate) replaces: Box<[Version]>,
     pub(crate) body: Body,
@@ -29,6 +31,14 @@ pub(crate) struct Entry {
 pub(crate) struct Space {
     pub(crate) id: SpaceId,
     pub(crate) shelf: String,
+    /// The store that holds it, if that is another owner's.
+    pub(crate) guest: Option<Arc<Store>>,
+}
+
+impl Space {
+    pub(crate) fn store<'a>(&'a self, own: &'a Store) -> &'a Store {
+        self.guest.as_deref().unwrap_or(own)
+    }
 }
 
 impl History {
@@ -52,6 +62,11 @@ impl History {
     pub(crate) fn heads(&self) -> impl Iterator<Item = &Entry> {
         let replaced: HashSet<_> = self.entries.iter().flat_map(|entry| &entry.replaces).collect();
         self.entries.iter().filter(move |entry| !replaced.contains(&entry.version))
+    }
+
+    /// Whether it is another owner's card, which has no record in this home's spaces.
+    pub(crate) fn is_received(&self) -> bool {
+        self.entries.first().is_some_and(|entry| entry.space.guest.is_some())
     }
 
     pub(crate) fn is_forgotten(&self) -> bool {
@@ -85,7 +100,7 @@ impl History {
 
     /// The copy that a mark took out of use, with that mark, unless it is erased.
     pub(crate) fn withdrawn(&self) -> Option<(&Entry, &Arc<Card>, Mark)> {
-        if self.is_forgotten() {
+        if self.is_forgotten() || self.is_received() {
             return None;
         }
         self.heads().find_map(|head| {
@@ -100,7 +115,9 @@ impl History {
         let is_due = |head: &Entry| {
             matches!(head.body.mark(), Some(Mark::Forgotten | Mark::SetAside { .. }))
         };
-        self.heads().any(is_due) && self.entries.iter().any(|entry| entry.body.card().is_some())
+        !self.is_received()
+            && self.heads().any(is_due)
+            && self.entries.iter().any(|entry| entry.body.card().is_some())
     }
 
     /// The cards that stand in this one's place.

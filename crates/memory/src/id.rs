@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use tacita_store::Fingerprint;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 use zeroize::Zeroizing;
 
@@ -37,6 +38,14 @@ impl IdKey {
 }
 
 impl CardId {
+    /// The name here of another owner's card, which this home reads as the member `guest`.
+    pub(crate) fn under(self, guest: Fingerprint) -> Self {
+        let mut hasher = blake3::Hasher::new_derive_key("tacita v1 received card id");
+        let mut id = [0; LENGTH];
+        hasher.update(guest.as_bytes()).update(&self.0).finalize_xof().fill(&mut id);
+        Self(id)
+    }
+
     /// Evenly spread, so fit to sort cards into buckets.
     pub(crate) fn first_byte(self) -> u8 {
         self.0[0]

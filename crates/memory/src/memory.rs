@@ -5,22 +5,20 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use tacita_recall::{Document, Index};
-use tacita_store::{Cursor, NewRecord, Record, SpaceId, SpaceKind, Store};
+use tacita_store::{Cursor, NewRecord, Record, Rights, SpaceId, SpaceKind, Store};
 
 use crate::error::Result;
 use crate::history::{Entry, History, Space};
 use crate::id::IdKey;
 use crate::record::{self, Mark, Parsed};
 use crate::vectors::Vectors;
-use crate::{Card, CardId, pipeline};
-
-/// The space that every home has from its first day, and so the one source of a key that all devices share.
-const FIRST_SPACE: (SpaceKind, &str) = (SpaceKind::Secrets, "global");
+use crate::{Card, CardId, MemoryError, Received, pipeline, received};
 
 /// All of a home's cards, with their index. It lives in the daemon's memory and nowhere else.
 #[derive(Default)]
 pub struct Memory {
     followed: Vec<(Arc<Space>, Cursor)>,
+    received: Vec<Received>,
     key: Option<IdKey>,
     /// In the order in which their first records were read.
     pub(crate) histories: Vec<History>,
@@ -62,7 +60,12 @@ impl Memory {
     /// Takes in the records that have come since, from this device or by a sync. On an error the view is emptied, so
     /// nothing unverified stays in it, and the next call reads everything again.
     pub fn catch_up(&mut self, store: &Store) -> Result<()> {
-        self.read_news(store).inspect_err(|_| *self = Self::default())
+        self.catch_up_with(store, Vec::new())
+    }
+
+    /// The same, with other owners' cards.
+    pub fn catch_up_with(&mut self, store: &Store, received: Vec<Received>) -> Result<()> {
+        self.read_news(store, received).inspect_err(|_| *self = Self::default())
     }
 
     /// Gives each card in use to `each`, with the name of its shelf.
@@ -70,20 +73,30 @@ impl Memory {
         self.held.iter().flatten().for_each(|held| each(&held.space.shelf, held.id, &held.card));
     }
 
-    fn read_news(&mut self, store: &Store) -> Result<()> {
-        if self.followed.iter().any(|(_, cursor)| store.outdates(cursor)) {
+    fn read_news(&mut self, store: &Store, received: Vec<Received>) -> Result<()> {
+        let is_closed = |space: &Space| !space.store(store).may(Rights::READ, space.id);
+        if self.received.iter().any(|it| !received.contains(it))
+            || self.followed.iter().any(|(space, _)| is_closed(space))
+            || self.followed.iter().any(|(space, cursor)| space.store(store).outdates(cursor))
+        {
             *self = Self::default();
         }
-        for space in store.spaces(SpaceKind::Memory) {
+        self.received = received;
+        let own = store.spaces(SpaceKind::Memory).into_iter();
+        let own = own.map(|space| Space { id: space.id, shelf: space.name, guest: None });
+        let others = self.received.iter().flat_map(|it| {
+            let spaces = it.store.spaces(SpaceKind::Memory).into_iter();
+            spaces.map(|space| Space { id: space.id, shelf: it.shelf(), guest: Some(Arc::clone(&it.store)) })
+        });
+        for space in own.chain(others) {
             if !self.followed.iter().any(|(known, _)| known.id == space.id) {
-                let space = Space { id: space.id, shelf: space.name };
                 self.followed.push((Arc::new(space), Cursor::default()));
             }
         }
         let mut followed = std::mem::take(&mut self.followed);
         let read = |give: &mut dyn FnMut(_)| {
             followed.iter_mut().try_for_each(|(space, cursor)| {
-                store.read_since(space.id, cursor, |record| {
+                space.store(store).read_since(space.id, cursor, |record| {
                     give((Arc::clone(space), record));
                     Ok(())
                 })
@@ -107,7 +120,11 @@ impl Memory {
 
     /// Returns the place of the history that it changed.
     fn take_in(&mut self, space: Arc<Space>, record: Record) -> Result<Option<usize>> {
-        let (id, body) = match record::parse(&record)? {
+        let parsed = match &space.guest {
+            Some(guest) => received::parse(guest, &record).map(|(id, it)| Parsed::Entry(id, it)),
+            None => record::parse_within_rights(&record)?,
+        };
+        let (id, body) = match parsed {
             Some(Parsed::Entry(id, body)) => (id, body),
             Some(Parsed::IdKey(key)) => {
                 self.key.get_or_insert(key);
@@ -123,7 +140,7 @@ impl Memory {
             self.histories.len() - 1
         });
         let (version, replaces) = (record.version, record.replaces.into());
-        let entry = Entry { version, space, replaces, body };
+        let entry = Entry { version, log: record.log, position: record.position, space, replaces, body };
         let entries = &mut self.histories[place].entries;
         // A record that was moved out of a forked log arrives twice.
         if entries.iter().all(|known| known.version != version) {
@@ -173,13 +190,27 @@ impl Memory {
         self.places.get(&id).map(|&place| &self.histories[place])
     }
 
+    /// The history of a card that this home may change.
+    pub(crate) fn own_history(&self, id: CardId) -> Result<&History> {
+        match self.history(id).ok_or(MemoryError::UnknownCard)? {
+            history if history.is_received() => Err(MemoryError::Received),
+            history => Ok(history),
+        }
+    }
+
     /// Each memory space carries the key, so that it outlasts a move to a new owner.
     pub(crate) fn key(&self, store: &Store) -> Result<IdKey> {
-        let (kind, name) = FIRST_SPACE;
         match &self.key {
             Some(key) => Ok(key.clone()),
-            None => Ok(IdKey(store.space_key(store.space(kind, name)?, "card id")?)),
+            None => Ok(IdKey(store.space_key(store.first_space()?, "card id")?)),
         }
+    }
+
+    /// Makes the shelf of an agent that has keys of its own, with the id key, which it could get nowhere else.
+    pub fn open_shelf(&mut self, store: &Store, shelf: &str) -> Result<()> {
+        let mut batch = Batch::default();
+        self.space_for(store, shelf, &mut batch)?;
+        self.commit(store, batch)
     }
 
     /// The space in which this device adds to `shelf`.
@@ -190,7 +221,8 @@ impl Memory {
         batch: &mut Batch,
     ) -> Result<SpaceId> {
         let space = store.space(SpaceKind::Memory, shelf)?;
-        if !self.counts.contains_key(shelf) && !batch.0.iter().any(|(known, _)| *known == space) {
+        let is_new = !self.counts.contains_key(shelf) && !batch.0.iter().any(|(known, _)| *known == space);
+        if is_new && store.is_admin() {
             batch.push(space, self.key(store)?.to_record());
         }
         Ok(space)
@@ -198,7 +230,7 @@ impl Memory {
 
     pub(crate) fn commit(&mut self, store: &Store, batch: Batch) -> Result<()> {
         batch.append(store)?;
-        self.catch_up(store)
+        self.catch_up_with(store, self.received.clone())
     }
 }
 

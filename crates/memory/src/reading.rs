@@ -11,6 +11,7 @@ use crate::card::clean_tag;
 use crate::error::Result;
 use crate::history::History;
 use crate::memory::Held;
+use crate::received::origin;
 use crate::{Actor, Card, CardId, Memory, MemoryError, Trust};
 
 pub(crate) const MAX_QUERY: usize = 10_000;
@@ -48,6 +49,7 @@ pub struct Found {
     /// Its content.
     pub card: Arc<Card>,
     pub(crate) agent: Option<String>,
+    pub(crate) shared: Option<String>,
     pub(crate) score: f32,
     pub(crate) conflicts: Vec<CardId>,
     pub(crate) replaced_by: Option<CardId>,
@@ -102,11 +104,12 @@ impl Memory {
         copies.take(limit).map(|held| self.found(actor, held)).collect()
     }
 
-    /// Every copy that `actor` may see, so also the same card of two agents.
+    /// Every copy that `actor` may see, so also the same card of two agents, but no other owner's.
     pub fn export(&self, actor: &Actor) -> Vec<Found> {
         let slots = self.histories.iter().flat_map(|history| &history.slots);
         slots
             .filter_map(|&slot| self.held[slot as usize].as_ref())
+            .filter(|held| held.space.guest.is_none())
             .filter(|held| actor.reads(&held.space.shelf) && actor.hears(&held.card))
             .map(|held| Found::new(held.id, &held.card, &held.space.shelf))
             .collect()
@@ -146,7 +149,7 @@ impl Memory {
         }
     }
 
-    fn copy_for(&self, history: &History, actor: &Actor, filter: &Filter) -> Option<&Held> {
+    pub(crate) fn copy_for(&self, history: &History, actor: &Actor, filter: &Filter) -> Option<&Held> {
         history.slots.iter().find_map(|&slot| self.offered(slot, actor, filter))
     }
 
@@ -160,7 +163,7 @@ impl Memory {
         (on_shelf && is_heard && filter.passes(&held.card)).then_some(held)
     }
 
-    fn found(&self, actor: &Actor, held: &Held) -> Found {
+    pub(crate) fn found(&self, actor: &Actor, held: &Held) -> Found {
         // Two devices that each corrected one card leave two corrections, and no clock chooses between them.
         let stale = self.corrected.get(&held.id).into_iter().flatten();
         let rivals = stale.filter_map(|&id| self.history(id)).flat_map(History::corrections);
@@ -179,11 +182,17 @@ impl Found {
         self.agent.is_some()
     }
 
+    /// The name of the spaces that hold it, unless it is another owner's.
+    pub fn shelf(&self) -> Option<&str> {
+        self.shared.is_none().then(|| self.agent.as_deref().unwrap_or(OWNER))
+    }
+
     pub(crate) fn new(id: CardId, card: &Arc<Card>, shelf: &str) -> Self {
         Self {
             id,
             card: Arc::clone(card),
-            agent: (shelf != OWNER).then(|| shelf.to_owned()),
+            agent: (shelf != OWNER && origin(shelf).is_none()).then(|| shelf.to_owned()),
+            shared: origin(shelf).map(str::to_owned),
             score: 0.0,
             conflicts: Vec::new(),
             replaced_by: None,

@@ -33,6 +33,9 @@ pub struct Shown {
     /// Whose shelf it is on, unless the owner's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
+    /// The share that it comes by, if it is another owner's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scope: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -55,6 +58,13 @@ pub struct Shown {
     pub restorable_until: Option<Timestamp>,
 }
 
+impl Card {
+    /// Whether some of it reads as an instruction to a model.
+    pub fn is_flagged(&self) -> bool {
+        flag::reads_as_instruction(&joined(self))
+    }
+}
+
 impl Found {
     /// Masks and flags the card.
     pub fn show(self, scrubber: &Scrubber) -> Shown {
@@ -71,7 +81,8 @@ impl Found {
         serde_json::to_string(&self.masked(scrubber)).expect("texts, times and ids are valid JSON")
     }
 
-    fn masked(self, scrubber: &Scrubber) -> Shown {
+    /// Like [`show`](Self::show), with no title where the card has none.
+    pub fn masked(self, scrubber: &Scrubber) -> Shown {
         let card: &Card = &self.card;
         let whole = joined(card);
         let is_clean = scrubber.scrub(whole.as_bytes()).findings.is_empty();
@@ -89,6 +100,7 @@ impl Found {
             score: self.score,
             visibility: card.visibility,
             agent: self.agent,
+            shared: self.shared,
             scope: card.scope.as_ref().map(|scope| mask(&scope.to_string())),
             sender: card.sender.as_ref().map(mask),
             conversation: card.conversation.as_ref().map(mask),

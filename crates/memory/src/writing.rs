@@ -63,6 +63,7 @@ impl Memory {
         }
         // The owner's correction of an agent's card is for that agent alone, as the card was.
         let stale = corrects.map(|stale| self.get(actor, stale)).transpose()?;
+        corrects.map(|stale| self.own_history(stale)).transpose()?;
         let keeper = stale.and_then(|stale| stale.agent);
         let shelf = keeper.as_deref().unwrap_or(actor.shelf());
 
@@ -110,7 +111,7 @@ impl Memory {
             let writer = Actor { agent, ..Actor::owner() };
             // An export masks values that were stored later, which changes the text but not the card.
             let exported_as =
-                exported_as.filter(|&id| is_masked(&card) && self.history(id).is_some());
+                exported_as.filter(|&id| is_masked(&card) && self.own_history(id).is_ok());
             let id = exported_as.unwrap_or_else(|| key.id_of(&card));
             let additions = shelves.entry(writer.shelf().to_owned()).or_default();
             match (self.get(&writer, id), self.history(id)) {
@@ -157,7 +158,7 @@ impl Memory {
         mark: Mark,
         batch: &mut Batch,
     ) -> Result<()> {
-        let history = self.history(id).ok_or(MemoryError::UnknownCard)?;
+        let history = self.own_history(id)?;
         for (copy, _) in history.in_use().into_iter().filter(|(copy, _)| actor.reads(copy.shelf()))
         {
             let space =

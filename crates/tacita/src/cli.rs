@@ -43,6 +43,8 @@ pub(crate) enum Command {
     Status(status::Args),
     /// Run every check, each with its fix
     Doctor(doctor::Args),
+    /// Open the pages: files, memory, secrets, receipts and agents, in a browser
+    Ui(ui::Args),
     /// Store, list and remove secrets
     Secret(secret::Args),
     /// Keep projects' secrets apart, by folder
@@ -81,6 +83,8 @@ pub(crate) enum Command {
     Mirror(mirror::Args),
     /// Add, list and remove the places that keep a copy
     Remote(remote::Args),
+    /// Make or join the owner's account on a server, and add it as a remote
+    Login(login::Args),
     /// Send to the remotes and receive from them
     Sync(sync::Args),
     /// Read and verify the home or a remote, and mend it
@@ -89,10 +93,21 @@ pub(crate) enum Command {
     Recovery(recovery::Args),
     /// Read, export and verify the receipts
     Audit(audit::Args),
-    /// List the owner's devices, and shut out one that is lost
+    /// Join an owner as an agent or a device, with a one-time code
+    #[command(alias = "enroll")]
+    Enrol(enrol::Args),
+    /// Let agents and devices in, renew or change their access, and shut them out
     Member(member::Args),
+    /// Let another install read your memory, or read its
+    Pair(pair::Args),
+    /// End a pairing, on either side
+    Unpair(pair::Partner),
+    /// Accept, list and give up shared folders, projects and memory
+    Share(share::Args),
     /// Seal what is written from now on under new keys
     Keys(keys::Args),
+    /// Host the sync server, which can read nothing, and manage its accounts
+    Server(server::Args),
     /// Show and change settings
     Config(config::Args),
     /// Start or stop the process that holds the keys
@@ -125,6 +140,7 @@ impl Command {
             Self::Status(args) => status::run(context, &args),
             Self::Recovery(args) => recovery::run(context, args),
             Self::Doctor(args) => doctor::run(context, &args),
+            Self::Ui(args) => ui::run(context, args),
             Self::Secret(args) => secret::run(context, args),
             Self::Project(args) => project::run(context, args),
             Self::Captured(args) => captured::run(context, args),
@@ -146,11 +162,17 @@ impl Command {
             Self::Drive(args) => drive::run(context, args),
             Self::Mirror(args) => mirror::run(context, args),
             Self::Remote(args) => remote::run(context, args),
+            Self::Login(args) => login::run(context, args),
             Self::Sync(args) => sync::run(context, args),
             Self::Check(args) => check::run(context, args),
             Self::Audit(args) => audit::run(context, args),
+            Self::Enrol(args) => enrol::run(context, args),
             Self::Member(args) => member::run(context, args),
+            Self::Pair(args) => pair::pair(context, args),
+            Self::Unpair(partner) => pair::unpair(context, partner),
+            Self::Share(args) => share::run(context, args),
             Self::Keys(args) => keys::run(context, &args),
+            Self::Server(args) => server::run(context, args),
             Self::Config(args) => config::run(context, args),
             Self::Daemon(args) => daemon::run(context, &args),
             Self::HermesPlugin(args) => hermes_plugin::run(context, &args),

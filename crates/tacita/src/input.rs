@@ -26,6 +26,16 @@ pub(crate) fn read_up_to(from: impl Read, limit: u64) -> io::Result<Zeroizing<Ve
     Ok(bytes)
 }
 
+/// A code or a link as it was typed, or for `-` as it comes on standard input.
+pub(crate) fn word_or_piped(typed: &str, what: &str) -> Result<String, Failure> {
+    if typed != "-" {
+        return Ok(typed.to_owned());
+    }
+    let bytes = read_up_to(io::stdin(), 16 << 10)
+        .map_err(|error| Failure::io(format_args!("read {what}"), &error))?;
+    Ok(tacita_agent::protocol::decode_text(&bytes)?.into_owned())
+}
+
 /// Drops one final LF or CRLF.
 pub(crate) fn without_line_end(bytes: &[u8]) -> &[u8] {
     bytes.strip_suffix(b"\r\n").or_else(|| bytes.strip_suffix(b"\n")).unwrap_or(bytes)

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacita_scrub::{IsTaken, Values};
-use tacita_store::{SpaceKind, Store, Version};
+use tacita_store::{Record, SpaceKind, Store, Version};
 
 use crate::history::History;
 use crate::{Value, VaultError, record};
@@ -49,12 +49,10 @@ impl Captures {
         for space in store.spaces(SpaceKind::Captured) {
             let histories = agents.entry(space.name).or_default();
             store.read(space.id, |stored| {
-                let capture = match record::decode::<Option<Capture>>(&stored, KIND) {
-                    // What an agent's machine wrote must not keep the owner's from scrubbing.
-                    Err(_) if !stored.by_admin => return Ok(()),
-                    Ok(Some(it)) if it.value.expose().len() > Self::MAX_VALUE => return Ok(()),
-                    capture => capture?,
-                };
+                if !Self::heeds(&stored) {
+                    return Ok(());
+                }
+                let capture = record::decode(&stored, KIND)?;
                 histories.entry(stored.id).or_default().add(
                     stored.version,
                     stored.replaces,
@@ -64,6 +62,17 @@ impl Captures {
             })?;
         }
         Ok(agents.into_iter().map(|(agent, histories)| (agent, Self::fold(histories))).collect())
+    }
+
+    /// False for what an agent's machine wrote amiss, which must not keep the owner's from scrubbing.
+    pub fn heeds(stored: &Record) -> bool {
+        let fits = |capture: Capture| capture.value.expose().len() <= Self::MAX_VALUE;
+        let is_sound = || {
+            stored.id.bytes().all(|byte| byte.is_ascii_graphic())
+                && record::decode::<Option<Capture>>(stored, KIND)
+                    .is_ok_and(|it| it.is_none_or(fits))
+        };
+        stored.by_admin || is_sound()
     }
 
     /// A drop takes away what its device had seen, so a value captured elsewhere meanwhile stays.

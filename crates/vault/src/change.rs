@@ -21,6 +21,7 @@ pub(crate) const MAX_BYTES: usize = 64 << 20;
 pub struct Change {
     pub(crate) project: Option<ProjectName>,
     pub(crate) revisions: Vec<(Label, Revision)>,
+    pub(crate) is_personal: bool,
 }
 
 /// What to change about one secret. Whatever is `None` stays as it is.
@@ -99,6 +100,23 @@ impl Vault {
 
     /// Sets a value, or changes how one may be used. Either settles a conflict.
     pub fn plan_edit(&self, label: &Label, edit: Edit) -> Result<Change, VaultError> {
+        let state = self.edited(label, edit)?;
+        let is_news = self.state(label) != Some(&state)
+            || self.get(label).is_some_and(Secret::is_in_conflict);
+        let revisions = is_news.then(|| (label.clone(), revision(Some(state), None)));
+        self.check(label.project.clone(), Vec::from_iter(revisions))
+    }
+
+    /// Like [`Self::plan_edit`], for this owner alone. The override starts with the hosts that the secret has now, and
+    /// follows no later change to them.
+    pub fn plan_override(&self, label: &Label, edit: Edit) -> Result<Change, VaultError> {
+        let project = label.project.clone().ok_or_else(|| VaultError::NoProject(label.clone()))?;
+        let revisions = vec![(label.clone(), revision(Some(self.edited(label, edit)?), None))];
+        self.check_limits(&revisions)?;
+        Ok(Change { project: Some(project), revisions, is_personal: true })
+    }
+
+    fn edited(&self, label: &Label, edit: Edit) -> Result<State, VaultError> {
         let old = self.state(label);
         let mut state = match edit.value {
             Some(value) if value.expose().is_empty() => {
@@ -114,9 +132,7 @@ impl Vault {
             hosts.dedup();
             state.hosts = hosts;
         }
-        let is_news = old != Some(&state) || self.get(label).is_some_and(Secret::is_in_conflict);
-        let revisions = is_news.then(|| (label.clone(), revision(Some(state), None)));
-        self.check(label.project.clone(), Vec::from_iter(revisions))
+        Ok(state)
     }
 
     /// Stores many variables at once, and tells plain settings from secrets.
@@ -143,6 +159,8 @@ impl Vault {
                 change,
             });
             // A new source alone is worth a revision, so that `doctor` knows each file that holds the value.
+            let keeps_source = project.as_ref().is_none_or(|it| self.received(it).is_none());
+            let source = source.filter(|_| keeps_source || self.is_overridden(&label));
             if old
                 .is_none_or(|old| old.value != value || (source.is_some() && old.source != source))
             {
@@ -173,9 +191,15 @@ impl Vault {
         project: Option<ProjectName>,
         revisions: Vec<(Label, Revision)>,
     ) -> Result<Change, VaultError> {
+        revisions.iter().try_for_each(|(label, revision)| self.check_leave(label, revision))?;
+        self.check_limits(&revisions)?;
+        Ok(Change { project, revisions, is_personal: false })
+    }
+
+    fn check_limits(&self, revisions: &[(Label, Revision)]) -> Result<(), VaultError> {
         let (mut count, mut bytes) = (self.count(), self.bytes());
         let unborn = Secret::default();
-        for (label, revision) in &revisions {
+        for (label, revision) in revisions {
             let Some(state) = &revision.state else { continue };
             check_value(label, state.value.expose())?;
             let secret = self.get(label).unwrap_or(&unborn);
@@ -188,11 +212,11 @@ impl Vault {
         if bytes > MAX_BYTES {
             return Err(VaultError::Full);
         }
-        Ok(Change { project, revisions })
+        Ok(())
     }
 }
 
-fn check_value(label: &Label, value: &[u8]) -> Result<(), VaultError> {
+pub(crate) fn check_value(label: &Label, value: &[u8]) -> Result<(), VaultError> {
     if value.len() > Value::MAX {
         Err(VaultError::TooLarge(label.clone()))
     } else if value.contains(&0) {
@@ -212,5 +236,5 @@ fn successor(old: Option<&State>, value: Value, masked: bool, source: Option<Sou
 }
 
 fn revision(state: Option<State>, mask: Option<bool>) -> Revision {
-    Revision { time: Timestamp::now(), agent: None, state, mask }
+    Revision { time: Timestamp::now(), agent: None, state, mask, follows: Vec::new() }
 }

@@ -4,7 +4,7 @@ use tacita_store::StoreError;
 
 use crate::change::{MAX_BYTES, MAX_SECRETS};
 use crate::name::MAX_NAME;
-use crate::{GLOBAL, Label, Value};
+use crate::{GLOBAL, Label, ProjectName, Value};
 
 /// Messages hold names and never values. Text that is not a name is not repeated, since it may be a pasted value.
 #[derive(Debug, thiserror::Error)]
@@ -35,6 +35,16 @@ pub enum VaultError {
     TooMany,
     #[error("that would pass the limit of {} MiB for all values, former ones included", MAX_BYTES >> 20)]
     Full,
+    #[error("{0} is in a project that was shared with you to read")]
+    ReadOnly(Label),
+    #[error(
+        "only the owner of {0} can set its hosts, its masking or its need for approval, or store a variable that programs obey"
+    )]
+    Reserved(Label),
+    #[error("{0} is in no project, and only a project's secrets are shared")]
+    NoProject(Label),
+    #[error("{0} is another owner's project, which only that owner can share")]
+    NotOwn(ProjectName),
     #[error("the vault holds a `{0}` record from a newer Tacita")]
     Newer(String),
     #[error(transparent)]
@@ -62,6 +72,9 @@ impl VaultError {
             Self::PathNotText => "Pipe the file in instead: `tacita secret import - < FILE`.".into(),
             Self::TooMany => "Remove unused secrets, or use a second home. Nothing was stored.".into(),
             Self::Full => "Move what is current to a new home with `tacita secret export`. Nothing was stored.".into(),
+            Self::ReadOnly(label) | Self::Reserved(label) => format!("Ask its owner, or keep a version of your own with `tacita secret set {label} --personal`."),
+            Self::NoProject(_) => "Leave out `--personal`, or name a project.".into(),
+            Self::NotOwn(_) => "Ask its owner to invite them.".into(),
             Self::Newer(_) => "Upgrade Tacita.".into(),
             Self::Store(error) => error.next_step(),
         }

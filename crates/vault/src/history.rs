@@ -28,6 +28,26 @@ impl<T> History<T> {
         self.0.insert(version, (replaces, body));
     }
 
+    /// Lets a copy go with its original: a record that `is_copy` is replaced by each that `is_original` and replaces
+    /// what it does.
+    pub(crate) fn follow_copies(
+        &mut self,
+        is_copy: impl Fn(&T) -> bool,
+        is_original: impl Fn(&T) -> bool,
+    ) {
+        let mut copies = BTreeMap::<Version, Vec<Version>>::new();
+        for (version, (replaces, _)) in self.0.iter().filter(|(_, (_, body))| is_copy(body)) {
+            let originals =
+                replaces.iter().filter(|it| self.0.get(it).is_some_and(|it| is_original(&it.1)));
+            originals.for_each(|original| copies.entry(*original).or_default().push(*version));
+        }
+        for (replaces, _) in self.0.values_mut().filter(|(_, body)| is_original(body)) {
+            let followed =
+                Vec::from_iter(replaces.iter().filter_map(|it| copies.get(it)).flatten());
+            replaces.extend(followed);
+        }
+    }
+
     /// Each record after those that it replaces, and the heads last, by `rank`. What that leaves
     /// open goes by the length of a record's history, and then by its version.
     pub(crate) fn ordered<R: Ord>(self, rank: impl Fn(&T) -> R) -> Vec<Step<T>> {

@@ -6,16 +6,19 @@
 
 mod captures;
 mod change;
+mod copy;
 mod error;
 mod export;
 mod history;
 mod host;
 pub mod import;
+mod layers;
 mod name;
 mod placement;
 mod record;
 mod scope;
 mod secret;
+mod sharing;
 mod value;
 mod vault;
 
@@ -24,6 +27,7 @@ pub use change::{Change, Difference, Edit, Imported, Incoming};
 pub use error::VaultError;
 pub use export::to_dotenv;
 pub use host::Host;
+pub use layers::{Received, shared_project};
 pub use name::{GLOBAL, Label, ProjectName, SecretName};
 pub use placement::Placement;
 pub use scope::Scope;

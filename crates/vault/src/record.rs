@@ -7,6 +7,8 @@ use zeroize::Zeroizing;
 
 use crate::VaultError;
 
+pub(crate) const SECRET: &str = "secret";
+
 pub(crate) fn encode(
     kind: &str,
     id: &str,

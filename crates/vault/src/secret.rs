@@ -1,12 +1,14 @@
 //! One secret, as its revisions and which replaces which.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacita_store::Version;
 
-use crate::history::History;
+use crate::history::{History, Step};
+use crate::import::is_plain_setting;
 use crate::{Host, Placement, Value};
 
 /// Everything that a name has stood for.
@@ -17,6 +19,15 @@ pub struct Secret {
     parents: Vec<Vec<usize>>,
     /// The revisions that none replaces. The last is the one in use.
     heads: Vec<(usize, Version)>,
+    /// The revisions that lie in a space which guests read.
+    shared: BTreeMap<usize, Version>,
+}
+
+/// A revision, with what its record's place says of it.
+pub(crate) struct Filed {
+    pub(crate) revision: Revision,
+    pub(crate) by_admin: bool,
+    pub(crate) is_shared: bool,
 }
 
 /// The body of one `secret` record.
@@ -32,6 +43,10 @@ pub struct Revision {
     /// The owner's ruling on whether this value and all before it are masked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mask: Option<bool>,
+    /// In a shared space, the versions that it supersedes. A guest has no right to replace another's record, which
+    /// would let it erase one too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) follows: Vec<String>,
 }
 
 /// A value and how it may be used.
@@ -68,14 +83,30 @@ impl Secret {
     /// Of revisions that were made at once, the one in use is the one that protects most: a value
     /// over a removal, masked over plain, one that asks over one that does not. Then the longer
     /// history wins, and then the hash. So all devices agree, and no clock has a say.
-    pub(crate) fn fold(history: History<Revision>) -> Self {
+    pub(crate) fn fold(name: &str, mut history: History<Filed>) -> Self {
+        // A device may change a secret before it hears of the guests' copy.
+        history.follow_copies(|it| it.is_shared && it.by_admin, |it| !it.is_shared);
         let protection =
-            |revision: &Revision| revision.state.as_ref().map(|state| (state.masked, state.ask));
+            |it: &Filed| it.revision.state.as_ref().map(|state| (state.masked, state.ask));
+        let steps = history.ordered(protection);
+        let ruling = steps.iter().rev().find(|step| step.body.by_admin);
+        let ruling = ruling.and_then(|step| step.body.revision.state.clone());
         let mut secret = Self::default();
-        for (index, step) in history.ordered(protection).into_iter().enumerate() {
-            secret.heads.extend(step.is_head.then_some((index, step.version)));
-            secret.parents.push(step.parents);
-            secret.revisions.push(step.body);
+        for (index, Step { version, parents, is_head, body }) in steps.into_iter().enumerate() {
+            let Filed { mut revision, by_admin, is_shared } = body;
+            if !by_admin {
+                revision.obey(name, ruling.as_ref());
+            } else if is_shared && let Some(state) = &mut revision.state {
+                // The guests' copy of a value lacks its source.
+                let originals =
+                    parents.iter().filter_map(|it| secret.revisions[*it].state.as_ref());
+                state.source =
+                    originals.filter(|it| it.value == state.value).find_map(|it| it.source.clone());
+            }
+            secret.heads.extend(is_head.then_some((index, version)));
+            secret.shared.extend(is_shared.then_some((index, version)));
+            secret.parents.push(parents);
+            secret.revisions.push(revision);
         }
         secret
     }
@@ -149,6 +180,42 @@ impl Secret {
             .sum()
     }
 
+    /// Whether the revision at `index` only hands an earlier one to the guests.
+    pub fn is_copy_for_guests(&self, index: usize) -> bool {
+        let is_original = |parent: &usize| !self.shared.contains_key(parent);
+        self.shared.contains_key(&index) && self.parents[index].iter().any(is_original)
+    }
+
+    /// Whether guests have seen a masked value of it.
+    pub(crate) fn was_disclosed(&self) -> bool {
+        let is_masked = |revision: &Revision| revision.state.as_ref().is_some_and(|it| it.masked);
+        self.shared.keys().any(|index| is_masked(&self.revisions[*index]))
+    }
+
+    /// The heads that guests lack, each with what a copy must replace: itself, and the last that guests have of its
+    /// history. A removal of what they never had would only tell them its name.
+    pub(crate) fn unpublished(&self) -> impl Iterator<Item = (&Revision, Vec<Version>)> {
+        let heads = self.heads.iter().filter(|(index, _)| !self.shared.contains_key(index));
+        heads.filter_map(|&(head, version)| {
+            let (mut replaces, mut waiting, mut seen) =
+                (vec![version], vec![head], BTreeSet::new());
+            while let Some(index) = waiting.pop() {
+                match self.shared.get(&index) {
+                    _ if !seen.insert(index) => {}
+                    Some(shared) => replaces.push(*shared),
+                    None => waiting.extend(&self.parents[index]),
+                }
+            }
+            let revision = &self.revisions[head];
+            (revision.state.is_some() || replaces.len() > 1).then_some((revision, replaces))
+        })
+    }
+
+    /// The earlier revisions that the one at `index` replaces.
+    pub(crate) fn parents(&self, index: usize) -> &[usize] {
+        &self.parents[index]
+    }
+
     /// What the next revision replaces.
     pub(crate) fn heads(&self) -> Vec<Version> {
         self.heads.iter().map(|(_, version)| *version).collect()
@@ -158,6 +225,20 @@ impl Secret {
         let replaced = std::mem::replace(&mut self.heads, vec![(self.revisions.len(), version)]);
         self.parents.push(replaced.into_iter().map(|(index, _)| index).collect());
         self.revisions.push(revision);
+    }
+}
+
+impl Revision {
+    /// Whoever is not one of the owner's devices chooses a value and no more. The rest is as the last revision of such a
+    /// device has it, whichever revisions this one claims to follow.
+    fn obey(&mut self, name: &str, ruling: Option<&State>) {
+        self.mask = None;
+        let Some(state) = &mut self.state else { return };
+        state.masked |= ruling.is_some_and(|it| it.masked && it.value == state.value)
+            || !is_plain_setting(name, state.value.expose());
+        (state.hosts, state.placements, state.ask) =
+            ruling.map(|it| (it.hosts.clone(), it.placements.clone(), it.ask)).unwrap_or_default();
+        state.source = None;
     }
 }
 

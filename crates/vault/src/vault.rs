@@ -1,23 +1,32 @@
 //! The secret spaces, folded into one view.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use tacita_scrub::Values;
-use tacita_store::{SpaceKind, Store, Version};
+use tacita_store::{SpaceId, SpaceKind, Store, Version};
 
-use crate::history::History;
+use crate::layers::{Layers, Received, personal_space};
+use crate::record::SECRET;
+use crate::sharing::for_others;
 use crate::{
     Change, GLOBAL, Label, ProjectName, Revision, Scope, Secret, SecretName, State, Value,
     VaultError, record,
 };
 
-const KIND: &str = "secret";
-
 /// Every secret that this device can read.
 #[derive(Default)]
 pub struct Vault {
+    /// What each label means.
     secrets: BTreeMap<Label, Secret>,
+    /// Those of them that are overrides.
+    pub(crate) personal: BTreeSet<Label>,
+    /// The other layer of a label: what an override hides, or an override that was removed.
+    pub(crate) beneath: BTreeMap<Label, Secret>,
+    /// Of shares that have ended.
+    ended: BTreeMap<Label, Secret>,
+    pub(crate) given: BTreeMap<ProjectName, Vec<SpaceId>>,
+    pub(crate) received: Vec<Received>,
     live: usize,
     bytes: usize,
     compiled: OnceLock<Arc<Values>>,
@@ -26,42 +35,75 @@ pub struct Vault {
 impl Vault {
     /// Reads and verifies every secret space. One damaged record fails it all: its value could not be masked.
     pub fn load(store: &Store) -> Result<Self, VaultError> {
-        let mut histories = BTreeMap::<Label, History<Revision>>::new();
-        for space in store.spaces(SpaceKind::Secrets) {
-            let project =
-                (space.name != GLOBAL).then(|| space.name.parse::<ProjectName>()).transpose()?;
-            store.read(space.id, |stored| {
-                let label = Label { project: project.clone(), name: stored.id.parse()? };
-                let revision = record::decode(&stored, KIND)?;
-                histories.entry(label).or_default().add(stored.version, stored.replaces, revision);
-                Ok::<_, VaultError>(())
-            })?;
-        }
-        let secrets: BTreeMap<_, _> =
-            histories.into_iter().map(|(label, history)| (label, Secret::fold(history))).collect();
-        Ok(Self {
-            live: secrets.values().filter(|secret| secret.current().is_some()).count(),
-            bytes: secrets.values().map(Secret::bytes).sum(),
-            secrets,
-            compiled: OnceLock::new(),
-        })
+        Self::load_with(store, Vec::new())
     }
 
-    /// Stores a checked change, whole or not at all.
+    /// The same, with other owners' projects.
+    pub fn load_with(store: &Store, received: Vec<Received>) -> Result<Self, VaultError> {
+        let Layers { common, personal, ended, given } = Layers::read(store, &received)?;
+        let (secrets, ended) = (common.fold(), ended.fold());
+        let mut vault = Self { secrets, ended, given, received, ..Self::default() };
+        for (label, own) in personal.fold() {
+            let other = match own.current() {
+                Some(_) => {
+                    vault.personal.insert(label.clone());
+                    vault.secrets.insert(label.clone(), own)
+                }
+                None => Some(own),
+            };
+            vault.beneath.extend(other.map(|other| (label, other)));
+        }
+        vault.live = vault.present().count();
+        vault.bytes = vault.all().chain(vault.unused()).map(|(_, secret)| secret.bytes()).sum();
+        Ok(vault)
+    }
+
+    pub(crate) fn reload(&mut self, store: &Store) -> Result<(), VaultError> {
+        Self::load_with(store, self.received.clone()).map(|vault| *self = vault)
+    }
+
+    /// Stores a checked change, whole or not at all. Overrides in it are a write of their own.
+    ///
+    /// Whatever changes an overridden label changes the override, so that no slip shares a personal value.
     pub fn commit(&mut self, store: &Store, change: Change) -> Result<(), VaultError> {
-        let Change { project, revisions } = change;
+        let Change { project, revisions, is_personal } = change;
+        let (personal, common): (Vec<_>, Vec<_>) =
+            revisions.into_iter().partition(|(label, _)| is_personal || self.is_overridden(label));
+        let Some(project) = project else { return self.commit_own(store, GLOBAL, common) };
+        if !personal.is_empty() {
+            let records = personal.iter().map(|(label, revision)| {
+                let layer = if self.is_overridden(label) { &self.secrets } else { &self.beneath };
+                record::encode(SECRET, label.name.as_str(), heads(layer, label), revision)
+            });
+            let space = store.space(SpaceKind::Secrets, &personal_space(&project))?;
+            store.append(space, records.collect::<Result<_, _>>()?)?;
+            self.reload(store)?;
+        }
+        let Some(Received { store: guest, space, .. }) = self.received(&project) else {
+            self.commit_own(store, project.as_str(), common)?;
+            return self.publish(store).map(drop);
+        };
+        let records = common.into_iter().map(|(label, revision)| {
+            let follows = heads(&self.secrets, &label).iter().map(Version::to_string).collect();
+            let revision = Revision { follows, ..for_others(revision) };
+            record::encode(SECRET, label.name.as_str(), Vec::new(), &revision)
+        });
+        guest.append(*space, records.collect::<Result<_, _>>()?)?;
+        self.reload(store)
+    }
+
+    fn commit_own(
+        &mut self,
+        store: &Store,
+        space: &str,
+        revisions: Vec<(Label, Revision)>,
+    ) -> Result<(), VaultError> {
         if revisions.is_empty() {
             return Ok(());
         }
-        let space = store
-            .space(SpaceKind::Secrets, project.as_ref().map_or(GLOBAL, ProjectName::as_str))?;
+        let space = store.space(SpaceKind::Secrets, space)?;
         let records = revisions.iter().map(|(label, revision)| {
-            record::encode(
-                KIND,
-                label.name.as_str(),
-                self.get(label).map(Secret::heads).unwrap_or_default(),
-                revision,
-            )
+            record::encode(SECRET, label.name.as_str(), heads(&self.secrets, label), revision)
         });
         let versions = store.append(space, records.collect::<Result<_, _>>()?)?;
         for ((label, revision), version) in revisions.into_iter().zip(versions) {
@@ -140,8 +182,11 @@ impl Vault {
             .present()
             .filter(|(_, state)| state.masked)
             .map(|(label, state)| (label, &state.value));
-        current.chain(
-            self.all().flat_map(|(label, secret)| {
+        let hidden = self.unused().filter_map(|(label, secret)| {
+            Some((label, &secret.current().filter(|state| state.masked)?.value))
+        });
+        current.chain(hidden).chain(
+            self.all().chain(self.unused()).flat_map(|(label, secret)| {
                 secret.former_values().map(move |value| (label, value))
             }),
         )
@@ -166,4 +211,13 @@ impl Vault {
     pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }
+
+    /// The secrets that no label means, and that are masked all the same.
+    fn unused(&self) -> impl Iterator<Item = (&Label, &Secret)> {
+        self.beneath.iter().chain(&self.ended)
+    }
+}
+
+fn heads(layer: &BTreeMap<Label, Secret>, label: &Label) -> Vec<Version> {
+    layer.get(label).map(Secret::heads).unwrap_or_default()
 }

@@ -60,10 +60,11 @@ impl Keeper for SessionKeeper {
     fn secret(&self, label: &str) -> Result<Option<Secret>, Unavailable> {
         self.look(|vault, scope| {
             let (label, state) = vault.find(scope, &label.parse().ok()?).ok()?;
+            let is_open = vault.opens_hosts(scope, &label);
             let label = label.to_string();
             let unapproved = state.ask && !self.approved.contains(&label);
             let terms = Terms {
-                hosts: host_rules(state).collect(),
+                hosts: host_rules(state).filter(|_| is_open).collect(),
                 usages: usages(&state.placements),
                 unapproved,
             };
@@ -109,7 +110,7 @@ pub(super) fn bound<'v>(
     vault: &'v Vault,
     scope: &Scope,
 ) -> impl Iterator<Item = (&'v Label, &'v State)> {
-    vault.present().filter(|(label, state)| !state.hosts.is_empty() && scope.reaches(label))
+    vault.present().filter(|(label, state)| !state.hosts.is_empty() && vault.opens_hosts(scope, label))
 }
 
 fn host_rules(state: &State) -> impl Iterator<Item = HostRule> {

@@ -25,6 +25,7 @@ pub(crate) struct Chore {
 const CHORES: &[Chore] = &[
     crate::sync::CHORE,
     crate::sync::ANCHOR,
+    crate::sharing::CHORE,
     crate::memory::CHORE,
     crate::memory::EMBEDDING,
     crate::drive::CHORE,

@@ -6,10 +6,12 @@
 //!
 //! The protocol is private, but it only grows: after an upgrade, a running Hermes still has the older plugin loaded.
 
+mod browse;
 mod drive;
 mod embedding;
 pub(crate) mod frame;
 mod home;
+mod invitations;
 mod members;
 mod memory;
 mod path;
@@ -17,6 +19,7 @@ mod recovery;
 mod routes;
 mod run;
 mod secrets;
+mod sharing;
 mod snapshots;
 mod sync;
 mod wrap;
@@ -29,9 +32,11 @@ use tacita_audit::Entry;
 use tacita_store::Progress;
 use tacita_vault::{Label, Value};
 
+pub use self::browse::*;
 pub use self::drive::*;
 pub use self::embedding::*;
 pub use self::home::*;
+pub use self::invitations::*;
 pub use self::members::*;
 pub use self::memory::*;
 pub use self::path::RawPath;
@@ -39,6 +44,7 @@ pub use self::recovery::*;
 pub use self::routes::*;
 pub use self::run::*;
 pub use self::secrets::*;
+pub use self::sharing::*;
 pub use self::snapshots::*;
 pub use self::sync::*;
 pub use self::wrap::*;
@@ -128,6 +134,16 @@ impl Streamed for ExportAudit {
     type Reply = Covered;
 }
 
+impl Streamed for UploadFile {
+    const NAME: &'static str = "upload_file";
+    type Reply = tacita_drive::Entry;
+}
+
+impl Streamed for ReadFile {
+    const NAME: &'static str = "read_file";
+    type Reply = ();
+}
+
 impl Call for Hello {
     const NAME: &'static str = "hello";
     type Reply = Daemon;
@@ -169,6 +185,8 @@ macro_rules! calls {
             offer(Offer),
             scrub(Scrub),
             export_audit(ExportAudit),
+            upload_file(UploadFile),
+            read_file(ReadFile),
             clear_request(ClearRequest),
             wrap(OpenWrap),
             hermes(hermes::hooks::Event),
@@ -277,6 +295,10 @@ calls! {
     owner dismiss_records(DismissRecords) -> ();
     owner rotate_keys(RotateKeys) -> usize;
 
+    owner list_shares(ListShares) -> Shares;
+    owner set_override(SetOverride) -> Stored;
+    owner keep_cards(KeepCards) -> ImportedCards;
+
     owner list_remotes(ListRemotes) -> Replicas;
 
     owner write_papers(WritePapers) -> Vec<RawPath>;
@@ -285,6 +307,20 @@ calls! {
     anyone show_audit(ShowAudit) -> Vec<Entry>;
     anyone verify_audit(VerifyAudit) -> Covered;
     anyone check_output(CheckOutput) -> Option<Entry>;
+
+    owner measure_home(MeasureHome) -> u64;
+    owner find_file(FindFile) -> tacita_drive::Entry;
+    owner search_files(SearchFiles) -> Vec<tacita_drive::Entry>;
+    owner diff_points(DiffPoints) -> Vec<EntryChange>;
+    owner browse_cards(BrowseCards) -> BrowsedCards;
+    owner try_recall(TryRecall) -> Vec<ListedCard>;
+    owner browse_secrets(BrowseSecrets) -> Vec<ListedSecret>;
+    owner browse_receipts(BrowseReceipts) -> BrowsedReceipts;
+    owner tally_receipts(TallyReceipts) -> Vec<DayTally>;
+    owner check_pasted(CheckPasted) -> Option<Entry>;
+    owner passkey(GetPasskey) -> Option<tacita_api::passkey::Passkey>;
+    owner set_passkey(SetPasskey) -> ();
+    owner forget_passkey(ForgetPasskey) -> ();
 
     [tasks]
     owner drill(Drill) -> Drilled;
@@ -296,11 +332,27 @@ calls! {
     anyone mirror_now(MirrorNow) -> tacita_drive::Captured;
     anyone restore_point(RestorePoint) -> tacita_drive::Restored;
 
+    owner invite_member(InviteMember) -> Invited;
+    owner list_invitations(ListInvitations) -> Vec<InvitationInfo>;
+    owner approve_member(ApproveMember) -> Changed;
+    owner withdraw_invitation(WithdrawInvitation) -> ();
+    owner amend_member(AmendMember) -> Changed;
+
     owner add_remote(AddRemote) -> Option<Failure>;
+    owner login(Login) -> LoggedIn;
     owner remove_remote(RemoveRemote) -> String;
     owner sync(SyncRemotes) -> Synced;
     owner check_copies(CheckCopies) -> CopiesChecked;
     anyone verify_anchor(VerifyAnchor) -> AnchorVerified;
+
+    owner offer_share(OfferShare) -> Offered;
+    owner end_share(EndShare) -> ShareEnded;
+    owner accept_share(AcceptShare) -> ReceivedShare;
+    owner sync_share(SyncShare) -> ReceivedShare;
+    owner redirect_share(RedirectShare) -> ReceivedShare;
+    owner leave_share(LeaveShare) -> ();
+    owner send_cards(SendCards) -> CardsSent;
+    owner open_link(OpenLink) -> Review;
 
     owner create_snapshot(CreateSnapshot) -> SnapshotMade;
     owner list_snapshot_files(ListSnapshotFiles) -> Vec<SnapshotFile>;

@@ -62,6 +62,12 @@ pub struct SecretInfo {
     /// Whether devices changed it in different ways at once.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub conflict: bool,
+    /// Whether others have its project too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
+    /// Whether it is this owner's override, which they do not have.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub personal: bool,
 }
 
 /// Lists a secret's versions.
@@ -84,7 +90,7 @@ pub struct VersionInfo {
     pub version: usize,
     /// When it was made.
     pub time: Timestamp,
-    /// `set`, `changed`, `removed`, `masked`, `unmasked` or `settings`.
+    /// `set`, `changed`, `removed`, `masked`, `unmasked`, `settings` or `shared`.
     pub change: String,
     /// The agent that made it, if the owner did not.
     pub agent: Option<String>,
@@ -212,6 +218,9 @@ pub struct CapturedInfo {
     pub agent: Option<AgentName>,
     /// When it was first seen.
     pub time: Timestamp,
+    /// Whether it has since been stored under a name. Only the owner is told.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stored: bool,
 }
 
 /// Decides what becomes of captured values. The reply counts them.

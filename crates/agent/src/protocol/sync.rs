@@ -1,13 +1,34 @@
 //! Remotes, sync and check.
 
 use serde::{Deserialize, Serialize};
-use tacita_sync::{Remote, Repair, Report, Standing, Trouble};
+use tacita_sync::{Remote, Repair, Report, ServerStanding, Standing, Trouble};
+use tacita_vault::Value;
 
 use crate::Failure;
 
 /// Adds a remote, or replaces its credentials. The reply says why it was not reached, if it was not.
 #[derive(Serialize, Deserialize)]
 pub struct AddRemote(pub Remote);
+
+/// Makes or joins the owner's account on a server, and adds that as a remote.
+#[derive(Serialize, Deserialize)]
+pub struct Login {
+    /// The server.
+    pub remote: Remote,
+    /// The operator's code, which a new account needs.
+    pub invite: Option<Value>,
+}
+
+/// What a login came to.
+#[derive(Serialize, Deserialize)]
+pub struct LoggedIn {
+    /// The owner's fingerprint, by which the operator knows the account.
+    pub account: String,
+    /// Its limits, and the server's key.
+    pub server: ServerStanding,
+    /// What the owner should know of those limits.
+    pub notices: Vec<String>,
+}
 
 /// Forgets a remote. The reply is its address.
 #[derive(Serialize, Deserialize)]
@@ -38,10 +59,13 @@ pub struct SyncRemotes {
 }
 
 /// What a sync did.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Synced {
     /// With each remote.
     pub remotes: Vec<Visited>,
+    /// With each share of another owner's. None of them is a copy of this home, so the verdict leaves them out.
+    #[serde(default)]
+    pub shares: Vec<Visited>,
     /// What the owner should know, though the remotes may be in step.
     pub notices: Vec<String>,
 }

@@ -136,7 +136,7 @@ fn copy_everything(old: &Arc<Store>, new: &Arc<Store>, progress: &Progress) -> R
 fn copy_records(old: &Store, from: SpaceId, new: &Store, to: SpaceId) -> Result<(), StoreError> {
     let mut waiting = Vec::new();
     old.read(from, |record| {
-        waiting.push(record);
+        waiting.extend(Some(record).filter(tacita_vault::Captures::heeds));
         Ok::<_, StoreError>(())
     })?;
     let mut copies: HashMap<Version, Option<Version>> =

@@ -45,7 +45,10 @@ impl Session<'_> {
             VersionInfo {
                 version: index + 1,
                 time: revision.time,
-                change: describe(before, revision).to_owned(),
+                change: match secret.is_copy_for_guests(index) {
+                    true => "shared".to_owned(),
+                    false => describe(before, revision).to_owned(),
+                },
                 agent: revision.agent.clone(),
                 conflict: secret.is_rival(index),
             }
@@ -234,7 +237,7 @@ impl Session<'_> {
     }
 }
 
-fn info(vault: &Vault, label: &Label, state: &State) -> SecretInfo {
+pub(super) fn info(vault: &Vault, label: &Label, state: &State) -> SecretInfo {
     SecretInfo {
         name: label.name.clone(),
         placeholder: label.placeholder().to_string(),
@@ -244,6 +247,8 @@ fn info(vault: &Vault, label: &Label, state: &State) -> SecretInfo {
         project: label.project.clone(),
         ask: state.ask,
         conflict: vault.get(label).is_some_and(Secret::is_in_conflict),
+        shared: label.project.as_ref().is_some_and(|project| vault.is_shared(project)),
+        personal: vault.is_overridden(label),
     }
 }
 

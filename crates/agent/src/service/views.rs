@@ -8,11 +8,12 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, RwLockReadGuard, RwLockWriteGuard};
 
 use tacita_scrub::Detector;
-use tacita_store::{LogId, SpaceKind, Store};
-use tacita_vault::{Captures, Vault};
+use tacita_store::{LogId, SpaceId, SpaceKind, Store};
+use tacita_vault::{Captures, ProjectName, Vault};
 
 use super::{Service, Session};
 use crate::settings::{self, Settings};
+use crate::sharing::Received;
 use crate::{Failure, Kind};
 
 pub(super) struct Views {
@@ -23,15 +24,15 @@ pub(super) struct Views {
     pub(super) detector: Arc<Detector>,
     has_settings: bool,
     /// What the vault and the captures were folded from; `None` while they stand empty.
-    folded: Option<Received>,
+    folded: Option<Folded>,
 }
 
 /// How many records count in each log of values that is written elsewhere. This home's own logs
-/// change only through the views.
-type Received = Vec<(LogId, u64)>;
+/// change only through the views. With them, what each project of another owner's is called and allows.
+type Folded = (Vec<(LogId, u64)>, Vec<(ProjectName, SpaceId, bool, bool)>);
 
 impl Views {
-    pub(super) fn load(store: &Store) -> Result<Self, Failure> {
+    pub(super) fn load(store: &Store, received: &Received) -> Result<Self, Failure> {
         let (has_settings, settings) = match Settings::load(store) {
             Err(failure) if failure.kind == Kind::No => (false, Settings::default()),
             loaded => (true, loaded?),
@@ -44,7 +45,7 @@ impl Views {
             has_settings,
             folded: None,
         };
-        match views.load_values(store) {
+        match views.load_values(store, received) {
             Err(failure) if failure.kind != Kind::No => Err(failure),
             _ => Ok(views),
         }
@@ -60,11 +61,12 @@ impl Views {
     }
 
     /// A value that cannot be read cannot be masked, so after a failure the earlier ones are no use.
-    fn load_values(&mut self, store: &Store) -> Result<(), Failure> {
+    fn load_values(&mut self, store: &Store, received: &Received) -> Result<(), Failure> {
         self.folded = None;
-        let received = received(store)?;
-        (self.vault, self.captures) = (Vault::load(store)?, Captures::load_all(store)?);
-        self.folded = Some(received);
+        let folded = to_fold(store, received)?;
+        let vault = Vault::load_with(store, received.projects()?)?;
+        (self.vault, self.captures) = (vault, Captures::load_all(store)?);
+        self.folded = Some(folded);
         Ok(())
     }
 
@@ -87,7 +89,7 @@ impl Service {
         let mut views = self.views.write().map_err(|_| half_changed())?;
         views.load_settings(&self.store)?;
         if views.folded.is_none() {
-            views.load_values(&self.store)?;
+            views.load_values(&self.store, &self.received)?;
         }
         Ok(views)
     }
@@ -111,16 +113,19 @@ impl Session<'_> {
     /// secret and took none away, it reads no record.
     pub(crate) fn reload(&self) -> Result<(), Failure> {
         let service = self.service;
-        let received = received(self.store()).ok();
+        let to_fold = to_fold(self.store(), self.received()).ok();
         let mut views = service.views.write().map_err(|_| half_changed())?;
-        if views.is_whole() && views.folded == received {
+        if views.is_whole() && views.folded == to_fold {
             return Ok(());
         }
-        let loaded =
-            views.load_values(self.store()).and_then(|()| views.load_settings(self.store()));
+        let before = views.vault.shared_states();
+        let loaded = (views.load_values(self.store(), self.received()))
+            .and_then(|()| views.load_settings(self.store()));
         service.generation.fetch_add(1, Ordering::Release);
+        let after = views.vault.shared_states();
         drop(views);
-        loaded.and_then(|()| service.serve_routes())
+        loaded.and_then(|()| service.serve_routes())?;
+        self.note_shared_changes(&before, &after)
     }
 }
 
@@ -128,12 +133,19 @@ fn detector(settings: &Settings) -> Result<Arc<Detector>, Failure> {
     Ok(Arc::new(settings::detector(&settings.detector_config()?)?))
 }
 
-fn received(store: &Store) -> Result<Received, Failure> {
-    let spaces = [SpaceKind::Secrets, SpaceKind::Captured].map(|kind| store.spaces(kind));
-    (spaces.iter().flatten().flat_map(|space| store.logs(space.id)))
-        .filter(|log| !log.is_own)
-        .map(|log| Ok((log.id, store.count(log.id)?)))
-        .collect()
+fn to_fold(own: &Store, received: &Received) -> Result<Folded, Failure> {
+    received.refresh(own)?;
+    let (projects, mut logs) = (received.projects()?, Vec::new());
+    for store in projects.iter().map(|project| &*project.store).chain([own]) {
+        let spaces = [SpaceKind::Secrets, SpaceKind::Captured].map(|kind| store.spaces(kind));
+        for log in spaces.iter().flatten().flat_map(|space| store.logs(space.id)) {
+            if !log.is_own {
+                logs.push((log.id, store.count(log.id)?));
+            }
+        }
+    }
+    let projects = projects.into_iter().map(|it| (it.project, it.space, it.is_writable, it.is_ended));
+    Ok((logs, projects.collect()))
 }
 
 fn half_changed() -> Failure {

@@ -41,6 +41,9 @@ impl Session<'_> {
                 }
             }
         }
+        let visited: Vec<_> = checked.remotes.iter().map(|it| it.report.remote.as_str()).collect();
+        // A damaged note is among the home's errors.
+        checked.notices.extend(self.account_warnings(&visited).unwrap_or_default());
         match Setbacks::pending(self.store()) {
             Ok(Some(setback)) if repair != Repair::No => {
                 Setbacks::clear(self.store())?;

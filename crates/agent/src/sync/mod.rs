@@ -1,5 +1,6 @@
 //! The daemon's side of remotes: it takes turns at them, and keeps its views up with what arrives.
 
+pub(crate) mod account;
 mod check;
 mod policy;
 mod timer;
@@ -10,13 +11,13 @@ use std::time::{Duration, Instant};
 
 use tacita_audit::{Decision, Event, Receipt};
 use tacita_store::{Progress, Unit};
-use tacita_sync::{Remote, Remotes, Report, Setbacks, State, SyncError, Trouble};
+use tacita_sync::{Code, Remote, Remotes, Report, Setbacks, State, SyncError, Trouble};
 
 pub(crate) use self::policy::Policy;
 pub(crate) use self::timer::{ANCHOR, CHORE};
 use crate::Failure;
 use crate::protocol::{
-    AddRemote, ListRemotes, RemoveRemote, Replicas, SyncRemotes, Synced, Visited,
+    AddRemote, ListRemotes, Login, RemoveRemote, Replicas, SyncRemotes, Synced, Visited,
 };
 use crate::service::Session;
 
@@ -39,6 +40,9 @@ impl Session<'_> {
         AddRemote(remote): AddRemote,
         progress: &Progress,
     ) -> Result<Option<Failure>, Failure> {
+        if remote.is_server() {
+            return self.login(Login { remote, invite: None }, progress).map(|_| None);
+        }
         let (store, _turn) = (self.store(), self.take_turn(progress)?);
         let remote = Remotes::admit(store, remote)?;
         let unreached = match tacita_sync::claim(store, &remote, progress) {
@@ -77,7 +81,19 @@ impl Session<'_> {
         })
     }
 
-    pub(crate) fn sync(
+    /// With no remote named, the shares of other owners are synced too.
+    pub(crate) fn sync(&self, request: SyncRemotes, progress: &Progress) -> Result<Synced, Failure> {
+        let is_all = request.name.is_none();
+        let has_only_shares = is_all && !self.received().is_empty() && Remotes::list(self.store())?.is_empty();
+        let mut synced = if has_only_shares { Synced::default() } else { self.sync_own(request, progress)? };
+        if is_all {
+            self.sync_shares(&mut synced, progress)?;
+        }
+        synced.notices.extend(self.take_shared_news());
+        Ok(synced)
+    }
+
+    pub(crate) fn sync_own(
         &self,
         SyncRemotes { name }: SyncRemotes,
         progress: &Progress,
@@ -94,7 +110,10 @@ impl Session<'_> {
         if synced.remotes.iter().any(|remote| remote.report.records_received > 0) {
             synced.notices.extend(self.conflicts());
         }
+        let visited: Vec<_> = remotes.iter().map(Remote::name).collect();
+        synced.notices.extend(self.account_warnings(&visited)?);
         synced.notices.extend(Setbacks::pending(self.store())?.as_ref().map(notice));
+        synced.notices.extend(self.lease_warnings().iter().map(|it| format!("warning: {it}")));
         Ok(synced)
     }
 
@@ -102,18 +121,26 @@ impl Session<'_> {
     fn sync_with(&self, remotes: &[Remote], progress: &Progress) -> Result<Synced, Failure> {
         let mut visits: Vec<_> = remotes.iter().map(|remote| (remote, None::<Visited>)).collect();
         let mut notices = Vec::new();
+        // A full account was read all the same, and settling a prune is what makes room in it.
+        let mut full = Vec::new();
         for _ in 0..PASSES {
             let mut has_news = false;
             for (remote, visited) in &mut visits {
-                if visited.as_ref().is_none_or(|visited| visited.error.is_none()) {
-                    let now = self.visit(remote, progress, tacita_sync::sync)?;
+                let was_full = full.contains(&remote.name());
+                if was_full || visited.as_ref().is_none_or(|visited| visited.error.is_none()) {
+                    let outcome = tacita_sync::sync(self.store(), remote, progress);
+                    let code = outcome.as_ref().err().and_then(SyncError::code);
+                    full.extend((code == Some(Code::OverQuota)).then_some(remote.name()));
+                    let now = self.visit(remote, progress, |_, _, _| outcome)?;
                     has_news |= remotes.len() > 1 && now.report.records_received > 0;
                     *visited = Some(now.after(visited.take()));
                 }
             }
             // Only a remote that was read can tell of a new writer, whom a prune must wait for.
             let was_read = |it: &Visited| it.error.is_none() || !it.report.faults.is_empty();
-            if !visits.iter().filter_map(|(_, visited)| visited.as_ref()).any(was_read) {
+            if full.is_empty()
+                && !visits.iter().filter_map(|(_, visited)| visited.as_ref()).any(was_read)
+            {
                 break;
             }
             match self.settle_prunes() {
@@ -123,6 +150,10 @@ impl Session<'_> {
                         vec![format!("A prune cannot go on: {failure}. {}", failure.next_step)]
                 }
             }
+            match self.feed_guests(progress) {
+                Ok(appended) => has_news |= appended,
+                Err(failure) => notices.push(format!("A share lacks something: {failure}. {}", failure.next_step)),
+            }
             if !has_news {
                 break;
             }
@@ -130,6 +161,7 @@ impl Session<'_> {
         self.wake("heartbeat");
         Ok(Synced {
             remotes: visits.into_iter().filter_map(|(_, visited)| visited).collect(),
+            shares: Vec::new(),
             notices,
         })
     }
@@ -185,16 +217,7 @@ impl Session<'_> {
     }
 
     fn take_turn(&self, progress: &Progress) -> Result<MutexGuard<'_, ()>, Failure> {
-        loop {
-            match self.syncing().turn.try_lock() {
-                Ok(turn) => return Ok(turn),
-                Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
-                Err(TryLockError::WouldBlock) => {
-                    progress.begin("Waiting for another sync", Unit::Items, None);
-                    progress.pause(Duration::from_millis(20))?;
-                }
-            }
-        }
+        wait_for(&self.syncing().turn, progress)
     }
 
     /// A damaged log of receipts takes no more, and a remote is what mends it.
@@ -218,6 +241,20 @@ impl Visited {
             self.report.bytes_received += earlier.bytes_received;
         }
         self
+    }
+}
+
+/// Takes a turn at syncing, unless the work is cancelled first.
+pub(crate) fn wait_for<'a>(turn: &'a Mutex<()>, progress: &Progress) -> Result<MutexGuard<'a, ()>, Failure> {
+    loop {
+        match turn.try_lock() {
+            Ok(turn) => return Ok(turn),
+            Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+            Err(TryLockError::WouldBlock) => {
+                progress.begin("Waiting for another sync", Unit::Items, None);
+                progress.pause(Duration::from_millis(20))?;
+            }
+        }
     }
 }
 

@@ -7,12 +7,15 @@ use crate::{Choices, Failure, Key};
 
 const MOST_COPIES: usize = 100;
 const USUAL_INTERVAL: Duration = Duration::from_secs(5 * 60);
+const USUAL_FOR_SHARES: Duration = Duration::from_secs(10 * 60);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub(crate) struct Policy {
     pub(super) copies: usize,
     /// `None` if the daemon syncs only when it is told to.
     pub(super) interval: Option<Duration>,
+    /// The same for the shares of other owners.
+    pub(crate) share_interval: Option<Duration>,
 }
 
 impl Policy {
@@ -51,12 +54,13 @@ impl Policy {
                 .ok_or_else(|| malformed(Key::SyncMinutes))?,
             ),
         };
-        Ok(Self { copies, interval })
+        let share_interval = read(Key::SyncMinutes).map_or(Some(USUAL_FOR_SHARES), |_| interval);
+        Ok(Self { copies, interval, share_interval })
     }
 }
 
 impl Session<'_> {
-    pub(super) fn sync_policy(&self) -> Result<Policy, Failure> {
+    pub(crate) fn sync_policy(&self) -> Result<Policy, Failure> {
         self.with_settings(|settings| Policy::of(&settings.shared))?
     }
 }

@@ -4,7 +4,7 @@ use super::Refusal;
 
 /// With all their subcommands. An agent's tools reach its own files and cards, where these would act as the owner.
 const WHOLLY_OWNERS: &[&str] =
-    &["connect", "disconnect", "drive", "keys", "memory", "mirror", "recovery"];
+    &["connect", "disconnect", "drive", "enrol", "enroll", "keys", "login", "memory", "mirror", "pair", "recovery", "share", "unpair", "server", "ui"];
 
 const OWNER_ONLY: &[&str] = &[
     "captured allow",
@@ -14,11 +14,18 @@ const OWNER_ONLY: &[&str] = &[
     "daemon stop",
     "hermes restore",
     "hermes uninstall",
+    "member add",
     "member adopt",
+    "member approve",
+    "member cancel",
+    "member change",
     "member dismiss",
+    "member renew",
     "member revoke",
     "project link",
+    "project share",
     "project unlink",
+    "project unshare",
     "remote add",
     "remote rm",
     "route add",

@@ -1,16 +1,16 @@
 //! Restore points in the drive: saving, finding and pruning them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 use tacita_blobs::Blobs;
-use tacita_store::SpaceKind;
+use tacita_store::{Rights, SpaceKind};
 use zeroize::Zeroizing;
 
 use super::Mirror;
-use super::memory::{LARGEST_POINT, Memory};
+use super::memory::{LARGEST_POINT, Memory, NAMES};
 use crate::error::{DriveError, Result};
 use crate::record::Mark;
 use crate::view::View;
@@ -76,6 +76,13 @@ impl Mirror<'_> {
         }
     }
 
+    /// The name and the bytes of each file that the point with this id holds.
+    pub fn contents(&self, id: &str) -> Result<BTreeMap<&'static str, Zeroizing<Vec<u8>>>> {
+        let Memory(files) = self.load(&self.find(id)?)?;
+        let named = NAMES.into_iter().zip(files);
+        Ok(named.filter_map(|(name, file)| Some((name, file?.decode().ok()?))).collect())
+    }
+
     pub(super) fn load(&self, point: &Point) -> Result<Memory> {
         let view = self.drive.view()?;
         let file = view.revisions().find(|it| it.has_id(&point.version)).cloned();
@@ -104,7 +111,8 @@ impl Mirror<'_> {
     ///
     /// Each device's newest point stays, so a new machine's blank memory never displaces a lost one's.
     pub(super) fn prune(&self, now: &ZonedDateTime) -> Result<usize> {
-        let Some(keep) = self.policy.keep else { return Ok(0) };
+        let may_erase = self.drive.store.may_keep(Rights::DELETE);
+        let Some(keep) = self.policy.keep.filter(|_| may_erase) else { return Ok(0) };
         let view = self.drive.view()?;
         let age = |mark: &Mark| now.timestamp().duration_since(mark.time);
         let mut files = self.candidates(&view);
@@ -143,9 +151,9 @@ impl Mirror<'_> {
         let point = Some(Mark { series: self.series(), device_name: device.clone(), time, undo });
         let state =
             State { path, content, executable: false, change: Change::Saved, time, device, point };
-        let stored = writer.commit(vec![view.successor(view.at(state.path.as_str()), &state)])?;
+        let stored = writer.commit(vec![view.successor(None, view.at(state.path.as_str()), &state)])?;
 
-        view.refresh(store, &self.drive.name)?;
+        view.refresh(&self.drive)?;
         let saved =
             view.at(state.path.as_str()).iter().find(|it| stored.versions.contains(&it.version));
         Ok(self.point(&view, saved.ok_or(DriveError::NoPoint)?))

@@ -45,6 +45,12 @@ pub struct Incoming {
     pub(crate) exported_as: Option<CardId>,
 }
 
+impl From<Admitted> for Incoming {
+    fn from(card: Admitted) -> Self {
+        Self { card, agent: None, exported_as: None }
+    }
+}
+
 /// Makes the cards of `bytes`. `template` gives every field that the input does not.
 pub fn read(
     bytes: &[u8],

@@ -9,12 +9,13 @@ use indicatif::HumanBytes;
 use serde_json::json;
 use tacita_agent::protocol::{
     ChangeFiles, DriveItem, FetchFiles, FileChange, ListFiles, ListVersions, RawPath, SaveFiles,
-    Surroundings,
+    Shareable, Surroundings,
 };
 use tacita_agent::{AgentName, Failure};
 use tacita_drive::{Change, DrivePath, Entry, Item, Scope};
 
 use super::Outcome;
+use super::share::offer;
 use crate::context::Context;
 use crate::output::{self, count};
 
@@ -91,6 +92,20 @@ enum Action {
     },
     /// Bring back what was removed, or an earlier version
     Restore(Target),
+    /// Invite another person to a folder, with its current files and nothing else
+    Share {
+        /// The folder
+        path: OsString,
+        #[command(flatten)]
+        invitee: offer::Invitee,
+    },
+    /// Shut guests out of a folder
+    Unshare {
+        /// The folder
+        path: OsString,
+        #[command(flatten)]
+        leaver: offer::Leaver,
+    },
 }
 
 #[derive(clap::Args)]
@@ -134,6 +149,12 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
         Action::Restore(target) => {
             change(context, ChangeFiles(named(target)?, FileChange::Restore), "Restored", "at")
         }
+        Action::Share { .. } | Action::Unshare { .. } if holder.is_some() => Err(Failure::usage(
+            "only the folders of your own drive are shared",
+            "Fetch it from the agent's drive, and save it in yours.",
+        )),
+        Action::Share { path, invitee } => offer::share(context, Shareable::Folder(parse(&path)?), invitee),
+        Action::Unshare { path, leaver } => offer::unshare(context, &Shareable::Folder(parse(&path)?), leaver),
     }
 }
 
@@ -179,7 +200,11 @@ fn list(context: &Context, request: ListFiles) -> Outcome {
                 Item::File { version, .. } => (entry.path.to_string(), version.clone()),
                 Item::Folder { files } => (format!("{}/", entry.path), count(*files, "file")),
             };
-            [output::local_time(entry.time), HumanBytes(entry.bytes).to_string(), detail, name]
+            let is_marked = entry.shared && matches!(entry.item, Item::Folder { .. });
+            let mark = if is_marked { "shared" } else { "" }.to_owned();
+            let is_empty = matches!(entry.item, Item::Folder { files: 0 });
+            let time = if is_empty { String::new() } else { output::local_time(entry.time) };
+            [time, HumanBytes(entry.bytes).to_string(), detail, name, mark]
         };
         output::table(listing.entries.iter().map(row))
     });

@@ -2,9 +2,10 @@
 
 use clap::Subcommand;
 use serde_json::json;
-use tacita_agent::protocol::{LinkProject, ListProjects};
+use tacita_agent::protocol::{LinkProject, ListProjects, Shareable};
 
 use super::Outcome;
+use super::share::offer;
 use crate::context::Context;
 use crate::output::{self, count, join};
 
@@ -31,6 +32,20 @@ enum Action {
     Unlink,
     /// List the projects and their folders
     List,
+    /// Invite another person to a project's secrets
+    Share {
+        /// The project
+        project: String,
+        #[command(flatten)]
+        invitee: offer::Invitee,
+    },
+    /// Shut guests out of a project, and list the secrets to rotate
+    Unshare {
+        /// The project
+        project: String,
+        #[command(flatten)]
+        leaver: offer::Leaver,
+    },
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
@@ -48,6 +63,8 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
                 format!("Unlinked {}.", folder.display())
             })
         }
+        Action::Share { project, invitee } => offer::share(context, Shareable::Project(project.parse()?), invitee),
+        Action::Unshare { project, leaver } => offer::unshare(context, &Shareable::Project(project.parse()?), leaver),
         Action::List => {
             let projects = context.client()?.call(&ListProjects)?;
             context.report(&json!({ "projects": projects }), || {

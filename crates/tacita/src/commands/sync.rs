@@ -26,16 +26,18 @@ pub(crate) struct Args {
 
 pub(crate) fn run(context: &Context, Args { name }: Args) -> Outcome {
     let synced = context.task(&SyncRemotes { name })?;
-    let error = synced.verdict().err();
+    let visited = || synced.remotes.iter().chain(&synced.shares);
+    let error = visited().find_map(|it| it.error.clone());
     context.report(
-        &json!({ "in_step": error.is_none(), "remotes": synced.remotes, "error": error }),
+        &json!({ "in_step": error.is_none(), "remotes": synced.remotes, "shares": synced.shares, "error": error }),
         || {
-            let in_step = synced.remotes.iter().filter(|remote| remote.error.is_none());
+            let in_step = visited().filter(|remote| remote.error.is_none());
             in_step.map(|remote| summary(&remote.report)).collect::<Vec<_>>().join("\n")
         },
     )?;
     synced.notices.iter().for_each(|notice| output::note(notice));
-    Ok(conclude(&[], &synced.remotes))
+    let of_shares = Vec::from_iter(synced.shares.iter().filter_map(|it| it.error.clone()));
+    Ok(conclude(&of_shares, &synced.remotes))
 }
 
 fn summary(report: &Report) -> String {

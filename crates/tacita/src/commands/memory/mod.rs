@@ -1,6 +1,7 @@
 //! `tacita memory`
 
 mod flags;
+mod link;
 mod model;
 mod read;
 mod write;
@@ -8,6 +9,7 @@ mod write;
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use tacita_agent::protocol::SendCards;
 
 use self::flags::{Labels, Selection};
 use super::Outcome;
@@ -112,6 +114,25 @@ enum Action {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
+    /// Make a link to some cards, which opens once and lasts 10 minutes
+    Send {
+        /// Their ids; or choose them by a filter
+        #[arg(value_name = "ID", conflicts_with_all = ["all", "Selection"])]
+        ids: Vec<String>,
+        /// Every card
+        #[arg(long)]
+        all: bool,
+        /// The remote that holds them meanwhile [default: a server, or else the first]
+        #[arg(long, value_name = "NAME")]
+        remote: Option<String>,
+        #[command(flatten)]
+        among: Selection,
+    },
+    /// Open such a link, review its cards and keep them
+    Receive {
+        /// The link; `-` reads standard input
+        link: String,
+    },
     /// The optional model with which recall also matches meaning
     #[command(subcommand)]
     Model(model::Action),
@@ -138,6 +159,10 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
         }
         Action::Forget { ids } => write::forget(context, ids),
         Action::Restore { id } => write::restore(context, id),
+        Action::Send { ids, all, remote, among } => {
+            link::send(context, &SendCards { ids, among: among.parse()?, remote }, all)
+        }
+        Action::Receive { link } => link::receive(context, &link),
         Action::Model(action) => model::run(context, action),
         Action::Export { out } => read::export(context, &out),
     }

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal};
 
 use tacita_agent::Failure;
-use tacita_agent::protocol::{Named, SetSecret};
+use tacita_agent::protocol::{Named, SetOverride, SetSecret};
 use tacita_vault::{Difference, Edit, Placement, Source, Value};
 
 use super::{NameArgs, fetch, warn_of_weakness};
 use crate::commands::Outcome;
 use crate::context::Context;
-use crate::input;
+use crate::{input, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -54,6 +54,9 @@ pub(crate) struct Args {
     /// Change only the hosts, how it is sent or the need for approval
     #[arg(long, conflicts_with = "from_command")]
     keep_value: bool,
+    /// In a shared project, keep this value to yourself, in place of the shared one
+    #[arg(long)]
+    personal: bool,
     /// Catches a value typed as an argument, to refuse it without repeating it
     #[arg(hide = true)]
     stray: Vec<std::ffi::OsString>,
@@ -89,7 +92,13 @@ pub(super) fn run(context: &Context, args: Args) -> Outcome {
         placements: (args.headers_only || !placements.is_empty()).then_some(placements),
         ask: (args.ask || args.no_ask).then_some(args.ask),
     };
-    let stored = client.call(&SetSecret { named, edit, sender: None })?;
+    let stored = match args.personal {
+        true => client.call(&SetOverride(named, edit))?,
+        false => client.call(&SetSecret { named, edit, sender: None })?,
+    };
+    if stored.secret.personal && !args.personal {
+        output::note("That is your personal override. To change the shared value, `tacita secret rm` it first.");
+    }
     if stored.weak {
         warn_of_weakness(stored.secret.name.as_str());
     }
