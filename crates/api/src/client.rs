@@ -149,7 +149,11 @@ impl Rebuff {
         match self {
             Self::Refused(code) => matches!(
                 code,
-                Code::Unavailable | Code::TooMany | Code::TooSlow | Code::Replayed | Code::WrongDigest
+                Code::Unavailable
+                    | Code::TooMany
+                    | Code::TooSlow
+                    | Code::Replayed
+                    | Code::WrongDigest
             ),
             Self::Status(status) => matches!(status.as_u16(), 408 | 429 | 500 | 502..=504),
             _ => false,
@@ -166,7 +170,7 @@ impl Rebuff {
             }
             Self::Status(status) => match status.as_u16() {
                 300..=399 => "Redirects are not followed. Give the address that it leads to.",
-                413 => "Its operator must let the reverse proxy pass bodies of 64 MiB.",
+                413 => "Its operator must let the reverse proxy pass bodies of 81 MiB.",
                 431 | 494 => "Its operator must let the reverse proxy pass 8 kB of headers.",
                 500..=599 => "The server behind a proxy may be down. Try again later.",
                 _ => "Check the address, and any proxy on the way.",

@@ -71,7 +71,7 @@ codes! {
     Unsigned = UNAUTHORIZED, "the request lacks one of its two signatures, or they are malformed",
         "Sign it with both ES256 and ML-DSA-87. A reverse proxy must pass on every header.";
     NotRecognised = UNAUTHORIZED, "the request is not signed by a member of an account here",
-        "Run `tacita login URL --invite CODE`, or have the owner approve this member. Behind a reverse proxy, the server may need `--public-url`.";
+        "Run `tacita login URL --invite CODE`, or have the owner approve this member. If the server has `--public-url`, use that address.";
     Stale = UNAUTHORIZED, "the request's time is too far from the server's",
         "Set this machine's clock, or tell the server's operator.";
     Replayed = UNAUTHORIZED, "the request was made before",
@@ -123,5 +123,5 @@ codes! {
     Unavailable = SERVICE_UNAVAILABLE, "the server could not do that just now",
         "Try again. If it goes on, tell the server's operator.";
     OverQuota = INSUFFICIENT_STORAGE, "the account's quota is used up",
-        "Free space with `tacita snapshot forget` and `prune`, or ask the operator for more.";
+        "Ask the operator for more, or free space: `tacita snapshot forget` old snapshots and those not yet sent, then `prune`.";
 }

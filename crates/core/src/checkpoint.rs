@@ -102,7 +102,8 @@ impl KeyLogHead {
     pub fn verify(note: &str, server: &PublicKeys) -> Result<Prefix, Error> {
         let origin = Self::origin(server);
         let note = SignedNote::split(note).ok_or(Error::Malformed(WHAT))?;
-        let signature = note.signature_by(&origin, &typed(server)).ok_or(Error::BadSignature(WHAT))?;
+        let signature =
+            note.signature_by(&origin, &typed(server)).ok_or(Error::BadSignature(WHAT))?;
         server.verify(Purpose::KeyLog, note.text.as_bytes(), &signature)?;
         (parse_prefix(note.text).filter(|_| note.text.lines().next() == Some(&origin)))
             .ok_or(Error::Malformed(WHAT))

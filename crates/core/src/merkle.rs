@@ -49,7 +49,8 @@ impl Frontier {
         let (mut node, mut hash) = (Node { level: 0, index: self.size }, leaf);
         let mut completed = vec![(node, hash)];
         for peak in self.peaks.iter().rev().take(self.size.trailing_ones() as usize) {
-            (node, hash) = (Node { level: node.level + 1, index: node.index / 2 }, join(hash, *peak));
+            (node, hash) =
+                (Node { level: node.level + 1, index: node.index / 2 }, join(hash, *peak));
             completed.push((node, hash));
         }
         self.push(Version::from_bytes(leaf));

@@ -13,7 +13,8 @@ use hpke::{Deserializable, Kem, Serializable};
 use ml_dsa::MlDsa87;
 use ml_dsa::signature::{Keypair, Signer};
 use serde_json::Value;
-use tacita_core::{Frontier, Version};
+use tacita_api::signature::signature_base;
+use tacita_core::{DeviceSeed, Prefix, PublicKeys, RequestAlgorithm, SignedNote};
 use tacita_recovery::slip39::{self, Share};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -21,13 +22,15 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 /// Whether Tacita agrees with a case, or `None` if it has no code for it.
 type Trial = fn(&Value) -> Result<Option<bool>>;
 
+const ML_DSA_IN_BUNDLE: std::ops::Range<usize> = 34..34 + 2592;
+
 const SUITES: [(&str, Trial, &str); 6] = [
     ("slip39.json", shares, ""),
     ("xwing.json", x_wing, ""),
     ("httpsig-pq.json", ml_dsa, "only ML-DSA-87 is used"),
-    ("merkle-inclusion.jsonl", last_leaf, "only a last leaf's path is a frontier"),
-    ("merkle-consistency.jsonl", |_| Ok(None), "a replica holds every leaf, and takes no proofs"),
-    ("signed-note.json", |_| Ok(None), "Ed25519 notes are not read"),
+    ("merkle-inclusion.jsonl", inclusion, ""),
+    ("merkle-consistency.jsonl", consistency, "a hash here has 32 bytes"),
+    ("signed-note.json", note, ""),
 ];
 
 fn main() -> Result<ExitCode> {
@@ -76,6 +79,7 @@ fn x_wing(case: &Value) -> Result<Option<bool>> {
     Ok(Some(public[..] == hex(&case["pk"])? && shared.0[..] == hex(&case["ss"])?))
 }
 
+/// Key generation and signing by the crate; the signature base and verification by Tacita's own code.
 fn ml_dsa(case: &Value) -> Result<Option<bool>> {
     if case["algorithm"] != "ml-dsa-87" {
         return Ok(None);
@@ -84,30 +88,63 @@ fn ml_dsa(case: &Value) -> Result<Option<bool>> {
     let key = ml_dsa::SigningKey::<MlDsa87>::from_seed(seed[..].try_into()?);
     let message = base64(&case["signature_base_base64"])?;
     let signature: ml_dsa::Signature<MlDsa87> = key.sign(&message);
+    let public = base64(&case["public_key_base64"])?;
+    let mut bundle = DeviceSeed::random()?.keys().public().bundle().to_vec();
+    bundle.splice(ML_DSA_IN_BUNDLE, public.iter().copied());
+    let (keys, base) = (PublicKeys::from_bundle(&bundle)?, rebuilt_base(case, &message)?);
     Ok(Some(
-        key.verifying_key().encode()[..] == base64(&case["public_key_base64"])?
+        key.verifying_key().encode()[..] == public
             && signature.encode()[..] == base64(&case["deterministic_signature_base64"])?
-            && key.verifying_key().verify_with_context(&message, &[], &signature),
+            && keys.verify_request(RequestAlgorithm::MlDsa87, &base, &signature.encode()).is_ok(),
     ))
 }
 
-/// The audit path of a tree's last leaf is the frontier before it, smallest subtree first.
-fn last_leaf(case: &Value) -> Result<Option<bool>> {
-    let before = case["leafIdx"].as_u64().ok_or("no leaf index")?;
-    if before.checked_add(1) != case["treeSize"].as_u64() {
+/// The vectors give no request, so the components' values are taken from their own `base`.
+fn rebuilt_base(case: &Value, base: &[u8]) -> Result<String> {
+    let input = case["serialized_signature_input"].as_str().and_then(|it| it.split_once('='));
+    let components = (str::from_utf8(base)?.lines())
+        .filter_map(|line| line.strip_prefix('"')?.split_once("\": "))
+        .filter(|(name, _)| *name != "@signature-params")
+        .map(|(name, value)| (name, value.to_owned()));
+    Ok(signature_base(components, input.ok_or("no signature input")?.1))
+}
+
+fn inclusion(case: &Value) -> Result<Option<bool>> {
+    let holds = || {
+        let (index, leaf) = (case["leafIdx"].as_u64()?, hash(&case["leafHash"])?);
+        tree(&case["treeSize"], &case["root"])?.verify_inclusion(index, leaf, &proof(case)?).ok()
+    };
+    Ok(Some(case["wantErr"] == holds().is_none()))
+}
+
+fn consistency(case: &Value) -> Result<Option<bool>> {
+    let trees = tree(&case["size1"], &case["root1"]).zip(tree(&case["size2"], &case["root2"]));
+    if trees.is_none() && case["wantErr"] == false {
         return Ok(None);
     }
-    let path = case["proof"].as_array().into_iter().flatten().rev();
-    let peaks = path.map(base64).collect::<Result<Vec<_>>>()?;
-    let (leaf, root) = (base64(&case["leafHash"])?, base64(&case["root"])?);
-    let holds = match (Frontier::from_peaks(before, &peaks.concat()), leaf.try_into()) {
-        (Ok(mut tree), Ok(leaf)) if peaks.iter().all(|peak| peak.len() == 32) => {
-            tree.push(Version::from_bytes(leaf));
-            tree.root()[..] == root
-        }
-        _ => false,
-    };
-    Ok(Some(case["wantErr"] == !holds))
+    let holds = trees.and_then(|(old, new)| new.verify_consistency(&old, &proof(case)?).ok());
+    Ok(Some(case["wantErr"] == holds.is_none()))
+}
+
+/// The framing and the key id, which are alike for any type of signature. Ed25519 is not verified.
+fn note(case: &Value) -> Result<Option<bool>> {
+    let vkey: Vec<_> = case["vkey"].as_str().ok_or("no key")?.splitn(3, '+').collect();
+    let [name, _, key] = vkey[..] else { return Err("no verifier key".into()) };
+    let note = SignedNote::split(case["note"].as_str().ok_or("no note")?).ok_or("no note")?;
+    let signature = note.signature_by(name, &BASE64_STANDARD.decode(key)?);
+    Ok(Some(note.text().ends_with('\n') && signature.is_some_and(|it| it.len() == 64)))
+}
+
+fn tree(size: &Value, root: &Value) -> Option<Prefix> {
+    Some(Prefix { size: size.as_u64()?, root: hash(root)? })
+}
+
+fn proof(case: &Value) -> Option<Vec<[u8; 32]>> {
+    case["proof"].as_array().into_iter().flatten().map(hash).collect()
+}
+
+fn hash(field: &Value) -> Option<[u8; 32]> {
+    base64(field).ok()?.try_into().ok()
 }
 
 fn hex(field: &Value) -> Result<Vec<u8>> {

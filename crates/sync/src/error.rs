@@ -131,16 +131,16 @@ impl SyncError {
                      credentials with those in the environment."
                 ),
                 Obstacle::Full => "Free some space there. The next sync goes on from here.".into(),
-                Obstacle::Lasting => "Check the disk, or the address, region and \
-                    SSL_CERT_FILE, then try again."
+                Obstacle::Lasting => "Check the disk or the address, and a bucket's region. For a \
+                    private certificate authority, set SSL_CERT_FILE and add the remote again."
                     .into(),
             },
             Self::Unreadable(_) => "Check the address. Mount the drive, or check the network and \
                 the AWS variables."
                 .into(),
             Self::Faulty { remote, fault, .. } => fault.next_step(remote),
-            Self::KeyLog(_) => "Share nothing to that key. Compare its fingerprint with its holder, \
-                who may have to run `tacita sync` first."
+            Self::KeyLog(_) => "Nothing was shared. `tacita sync` fetches the revocation, or shows \
+                that the server withholds it."
                 .into(),
             Self::Unpublished(_) => "Check that place, or name another with `tacita login URL \
                 --published-log PLACE`."
@@ -171,7 +171,7 @@ impl SyncError {
     /// Names the remote whose key log is at fault. A verdict on one key stays as it is.
     pub(crate) fn of_remote(self, remote: &str) -> Self {
         match self {
-            Self::KeyLog(LogFault::NotLogged(_) | LogFault::Revoked(_)) => self,
+            Self::KeyLog(LogFault::Revoked(_)) => self,
             Self::KeyLog(fault) => {
                 Self::Faulty { remote: remote.to_owned(), fault: fault.into(), others: 0 }
             }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use tacita_store::{LogId, Store};
 
 use crate::error::Result;
-use crate::{Entry, Report, State};
+use crate::server::Pinned;
+use crate::{Entry, Report, ServerStanding, State};
 
 /// A note that there is one of for each remote.
 pub(crate) trait Remembered: Default + Serialize + DeserializeOwned {
@@ -28,8 +29,8 @@ fn key<T: Remembered>(remote: &str) -> String {
 }
 
 pub(crate) fn forget(store: &Store, remote: &str) -> Result<()> {
-    let keys = [key::<Memory>(remote), key::<Seen>(remote), key::<Anchored>(remote)];
-    Ok(keys.iter().try_for_each(|key| store.remove_note(key))?)
+    let keys = [key::<Memory>, key::<Seen>, key::<Anchored>, key::<Option<Pinned>>];
+    Ok(keys.iter().try_for_each(|key| store.remove_note(&key(remote)))?)
 }
 
 /// The small part, which `status` reads.
@@ -49,6 +50,7 @@ pub(crate) struct Memory {
     pub(crate) last_attempt: Option<Timestamp>,
     pub(crate) last_sync: Option<Timestamp>,
     pub(crate) last_check: Option<Timestamp>,
+    pub(crate) server: Option<ServerStanding>,
 }
 
 impl Remembered for Memory {

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::layout::pack_name;
 use crate::link::Link;
 use crate::visit::Visit;
-use crate::{Objects, Remote, SyncError};
+use crate::{Caller, Objects, Remote, SyncError};
 
 /// What [`mend_home`] did. A check afterwards says what is left.
 #[derive(Debug, Default)]
@@ -27,7 +27,8 @@ pub fn mend_home(store: &Store, remotes: &[Remote], progress: &Progress) -> Resu
     let mut mended = HomeMended::default();
     let mut opened = Vec::new();
     for remote in remotes {
-        opened.extend(mended.tolerate(remote.open())?.map(|objects| (remote.name(), objects)));
+        let connection = mended.tolerate(remote.open(&Caller::device(store)))?;
+        opened.extend(connection.map(|objects| (remote.name(), objects)));
     }
     let sources: Vec<_> = opened.iter().map(|(name, objects)| (*name, &**objects)).collect();
     mend_logs(store, &sources, progress, &mut mended)?;

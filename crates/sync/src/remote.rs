@@ -5,11 +5,13 @@ use std::{env, fmt};
 
 use rusty_s3::{Bucket, Credentials, UrlStyle};
 use serde::{Deserialize, Serialize};
+use tacita_api::address::ServerUrl;
+use tacita_objects::{Folder, S3};
 use zeroize::Zeroize;
 
 use crate::error::Result;
-use crate::objects::{Folder, S3};
-use crate::{Network, Objects, SyncError, http_agent};
+use crate::server::http::{Http, Published};
+use crate::{Caller, Connection, Network, Server, SyncError, http_agent};
 
 const LONGEST_NAME: usize = 64;
 const USUAL_REGION: &str = "us-east-1";
@@ -26,6 +28,7 @@ pub struct Remote {
 enum Address {
     Folder(PathBuf),
     S3 { bucket: String, prefix: String, access: Box<Access> },
+    Server { url: ServerUrl, network: Box<Network>, published: Option<Published> },
 }
 
 /// What S3 needs beside a bucket's name. The daemon has no environment, so callers send theirs.
@@ -100,12 +103,13 @@ impl fmt::Debug for Access {
 }
 
 impl Remote {
-    /// Reads `url`, a folder or `s3://bucket/prefix`. A relative folder starts from this process's.
+    /// Reads `url`: a folder, `s3://bucket/prefix` or a server's address. A relative folder starts
+    /// from this process's.
     pub fn parse(name: &str, url: &str, access: Access) -> Result<Self> {
         if name.len() > LONGEST_NAME || name.starts_with('-') || !is_word(name, "-_.") {
             return Err(SyncError::BadName(LONGEST_NAME));
         }
-        let scheme = url.split_once("://").filter(|(scheme, _)| is_word(scheme, "+-"));
+        let scheme = url.trim_start().split_once("://").filter(|(scheme, _)| is_word(scheme, "+-"));
         let address = match scheme {
             None => Address::folder(url)?,
             Some((scheme, path))
@@ -114,9 +118,22 @@ impl Remote {
                 Address::folder(path)?
             }
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("s3") => Address::s3(rest, access)?,
+            Some((scheme, _)) if ["http", "https"].contains(&&*scheme.to_ascii_lowercase()) => {
+                let network = Box::new(access.network.clone());
+                Address::Server { url: url.parse()?, network, published: None }
+            }
             Some(_) => return Err(SyncError::BadAddress("that kind of URL is not supported")),
         };
         Ok(Self { name: name.to_owned(), address })
+    }
+
+    /// Has a server's key log compared with the checkpoint at `place`, a URL or a file.
+    pub fn compare_with(&mut self, place: &str) -> Result<()> {
+        let Address::Server { published, .. } = &mut self.address else {
+            return Err(SyncError::BadAddress("only a server has a key log"));
+        };
+        *published = Some(Published::parse(place)?);
+        Ok(())
     }
 
     /// What the owner calls it.
@@ -128,6 +145,7 @@ impl Remote {
     pub fn url(&self) -> String {
         match &self.address {
             Address::Folder(path) => path.display().to_string(),
+            Address::Server { url, .. } => url.to_string(),
             Address::S3 { bucket, prefix, .. } => {
                 format!("s3://{bucket}/{prefix}").trim_end_matches('/').to_owned()
             }
@@ -137,6 +155,11 @@ impl Remote {
     /// Whether it takes credentials.
     pub fn is_s3(&self) -> bool {
         self.access().is_some()
+    }
+
+    /// Whether it is a Tacita server.
+    pub fn is_server(&self) -> bool {
+        matches!(self.address, Address::Server { .. })
     }
 
     /// The S3 server, unless it is Amazon's.
@@ -150,19 +173,31 @@ impl Remote {
     }
 
     /// Its storage. Nothing is contacted yet.
-    pub fn open(&self) -> Result<Box<dyn Objects>> {
+    pub fn open(&self, caller: &Caller<'_>) -> Result<Connection> {
         match &self.address {
-            Address::Folder(path) => Ok(Box::new(Folder(path.clone()))),
+            Address::Folder(path) => Ok(Connection::Plain(Box::new(Folder(path.clone())))),
+            Address::Server { url, network, published } => {
+                let http = Box::new(Http::new(url, network, published.clone())?);
+                Ok(Connection::Server(Server::new(&self.name, url.clone(), http, caller)?.into()))
+            }
             Address::S3 { bucket, prefix, access } => {
                 let bucket = access.bucket(bucket)?;
-                Ok(Box::new(S3 {
+                Ok(Connection::Plain(Box::new(S3 {
                     agent: http_agent(&access.network, bucket.base_url().as_str())?,
                     bucket,
                     prefix: prefix.clone(),
                     credentials: access.credentials()?,
-                }))
+                })))
             }
         }
+    }
+
+    /// The bucket, if it is one, with a client that suits a server's many transfers at once.
+    pub fn busy_bucket(&self) -> Result<Option<S3>> {
+        let Address::S3 { bucket, prefix, access } = &self.address else { return Ok(None) };
+        let (bucket, credentials) = (access.bucket(bucket)?, access.credentials()?);
+        let agent = tacita_objects::busy_http_agent(&access.network, bucket.base_url().as_str())?;
+        Ok(Some(S3 { agent, bucket, prefix: prefix.clone(), credentials }))
     }
 
     /// The folder, if it is one, with the links in its existing part followed.
@@ -184,8 +219,13 @@ impl Remote {
         }
     }
 
-    /// Takes the endpoint and region that were not given again from the remote that this replaces.
+    /// Takes the settings that were not given again from the remote that this replaces.
     pub(crate) fn inherit(&mut self, former: &Self) {
+        if let (Address::Server { published, .. }, Address::Server { published: before, .. }) =
+            (&mut self.address, &former.address)
+        {
+            *published = published.take().or_else(|| before.clone());
+        }
         if let (Address::S3 { access, .. }, Some(former)) = (&mut self.address, former.access()) {
             access.endpoint = access.endpoint.take().or_else(|| former.endpoint.clone());
             access.region = access.region.take().or_else(|| former.region.clone());
@@ -194,7 +234,7 @@ impl Remote {
 
     fn access(&self) -> Option<&Access> {
         match &self.address {
-            Address::Folder(_) => None,
+            Address::Folder(_) | Address::Server { .. } => None,
             Address::S3 { access, .. } => Some(access),
         }
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tacita_api::keylog::{LogFault, Source};
 
 use crate::SyncError;
 use crate::error::Result;
@@ -61,6 +62,14 @@ pub struct Fault {
 pub enum FaultKind {
     /// It holds nothing of what it held.
     Emptied,
+    /// A server's key log has a key that it should not, lacks one, or does not prove what it says.
+    LogFalse,
+    /// A server's key log is not the one that was published.
+    LogUnlikePublished,
+    /// A server has shown two key logs, of which neither continues the other.
+    LogSplit,
+    /// A server's key log is shorter than it was.
+    LogRolledBack,
     /// An object is not what its name says, and the home has a good copy.
     Altered,
     /// It holds less of a log than a device has seen there, and the home has the rest.
@@ -90,6 +99,21 @@ impl Fault {
                 "If it is a drive, mount it. If it was emptied, `{repair}` fills it again from \
                  this home."
             ),
+            FaultKind::LogFalse => "Nothing is sent to it. Tell its operator, and move to another \
+                remote. If a device of yours was revoked, sync with one that knows of it."
+                .to_owned(),
+            FaultKind::LogUnlikePublished => "Nothing is sent to it. Tell its operator, who must \
+                publish anew after restoring a backup. `tacita login URL --published-log PLACE` \
+                corrects the place."
+                .to_owned(),
+            FaultKind::LogSplit => format!(
+                "Nothing is sent to it. Ask its operator whether it was restored from a backup. Only \
+                 if so, `{repair} --accept-loss` accepts its new log and mends it from this home."
+            ),
+            FaultKind::LogRolledBack => format!(
+                "Nothing here was dropped. If its operator restored a backup, `{repair}` accepts \
+                 that, and sends again what it lost."
+            ),
             FaultKind::Altered | FaultKind::WentBack | FaultKind::Lost => {
                 format!("Nothing here was dropped. `{repair}` mends the remote from this home.")
             }
@@ -108,11 +132,28 @@ impl Fault {
     }
 }
 
+impl From<LogFault> for Fault {
+    fn from(fault: LogFault) -> Self {
+        let kind = match fault {
+            LogFault::PublishedByOther
+            | LogFault::RolledBack { than: Source::Published, .. }
+            | LogFault::Split { with: Source::Published, .. } => FaultKind::LogUnlikePublished,
+            LogFault::RolledBack { than: Source::Remembered, .. } => FaultKind::LogRolledBack,
+            LogFault::RolledBack { .. } | LogFault::Split { .. } => FaultKind::LogSplit,
+            _ => FaultKind::LogFalse,
+        };
+        Self { kind, detail: fault.to_string() }
+    }
+}
+
 /// Completes "the remote NAME …".
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let what = match self.kind {
-            FaultKind::Emptied | FaultKind::WentBack => "went backwards",
+            FaultKind::Emptied | FaultKind::WentBack | FaultKind::LogRolledBack => "went backwards",
+            FaultKind::LogFalse => "has a false key log",
+            FaultKind::LogUnlikePublished => "does not match its published key log",
+            FaultKind::LogSplit => "forked, and has shown two key logs",
             FaultKind::Altered => "was altered",
             FaultKind::Lost => "lost an object",
             FaultKind::Forked => "forked",

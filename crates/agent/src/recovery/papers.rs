@@ -81,7 +81,7 @@ fn known(remote: &Remote) -> KnownRemote {
             .filter_map(|(name, value)| Some(format!("\n  Also set: {name}={}", value?)));
         format!("AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY{}", String::from_iter(lines))
     } else if remote.is_server() {
-        "nothing but this kit".to_owned()
+        "nothing more, since the kit itself signs in".to_owned()
     } else {
         "the way to the disk or share that holds this folder".to_owned()
     };

@@ -39,21 +39,26 @@ impl KeyEntry {
     /// `01 ‖ kind ‖ account ‖ member ‖ record`.
     pub fn to_bytes(&self) -> Vec<u8> {
         let ids = [self.account.as_bytes(), self.member.as_bytes(), self.record.as_bytes()];
-        [FORMAT_VERSION, self.kind as u8].into_iter().chain(ids.into_iter().flat_map(|id| *id)).collect()
+        [FORMAT_VERSION, self.kind as u8]
+            .into_iter()
+            .chain(ids.into_iter().flat_map(|id| *id))
+            .collect()
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         match bytes {
-            [FORMAT_VERSION, kind, ids @ ..] => match (KINDS.get(*kind as usize), ids.as_chunks()) {
-                (Some(&kind), (&[account, member, record], [])) => Ok(Self {
-                    account: Fingerprint::from_bytes(account),
-                    member: Fingerprint::from_bytes(member),
-                    kind,
-                    record: ControlId::from_bytes(record),
-                }),
-                _ => Err(Error::Malformed(WHAT)),
-            },
+            [FORMAT_VERSION, kind, ids @ ..] => {
+                match (KINDS.get(*kind as usize), ids.as_chunks()) {
+                    (Some(&kind), (&[account, member, record], [])) => Ok(Self {
+                        account: Fingerprint::from_bytes(account),
+                        member: Fingerprint::from_bytes(member),
+                        kind,
+                        record: ControlId::from_bytes(record),
+                    }),
+                    _ => Err(Error::Malformed(WHAT)),
+                }
+            }
             [version @ (2..), ..] => Err(Error::NewerVersion { what: WHAT, version: *version }),
             _ => Err(Error::Malformed(WHAT)),
         }

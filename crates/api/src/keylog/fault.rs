@@ -48,8 +48,6 @@ pub enum LogFault {
     Omitted(KeyEntry),
     #[error("its key log has {0} under this account, but it shows no such record of the owner's")]
     Unknown(KeyEntry),
-    #[error("the server's key log does not have the key {0:.16} under that account")]
-    NotLogged(Fingerprint),
     #[error("the server's key log shows that the key {0:.16} was revoked")]
     Revoked(Fingerprint),
 }

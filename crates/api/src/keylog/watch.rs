@@ -162,16 +162,15 @@ impl<L: KeyLog> Watching<'_, L> {
         unknown.map_or(Ok(()), |entry| Err(LogFault::Unknown(*entry)))
     }
 
-    /// Checks that the log has `member` under `account`, which may be anybody's, and shows no
-    /// revocation of it.
-    pub fn check_key(&self, account: Fingerprint, member: Fingerprint) -> Result<(), L::Error> {
+    /// Whether the log has `member` under `account`, which may be anybody's. A revoked key fails.
+    pub fn has_key(&self, account: Fingerprint, member: Fingerprint) -> Result<bool, L::Error> {
         let entries = self.entries_of(account, 0)?;
         let about = (entries.iter().chain(&self.watch.entries))
             .filter(|entry| (entry.account, entry.member) == (account, member));
         match about.map(|entry| entry.kind).max() {
-            None => Err(LogFault::NotLogged(member).into()),
+            None => Ok(false),
             Some(KeyEventKind::Revocation) => Err(LogFault::Revoked(member).into()),
-            Some(KeyEventKind::Root | KeyEventKind::Grant) => Ok(()),
+            Some(KeyEventKind::Root | KeyEventKind::Grant) => Ok(true),
         }
     }
 

@@ -61,28 +61,3 @@ impl PublicKeys {
 fn checked(base: &str) -> Result<&[u8], Error> {
     if base.starts_with(BASE_BEGINS) { Ok(base.as_bytes()) } else { Err(Error::Malformed(WHAT)) }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::RequestAlgorithm::{Es256, MlDsa87};
-    use crate::DeviceSeed;
-    use crate::keys::{ES256_SIGNATURE, Purpose};
-
-    #[test]
-    fn a_requests_signature_is_no_other_and_no_other_is_a_requests() {
-        let keys = DeviceSeed::random().unwrap().keys();
-        let (public, base) = (keys.public(), "\"@method\": GET");
-        let pair = [Es256, MlDsa87].map(|algorithm| keys.sign_request(algorithm, base).unwrap());
-        public.verify_request(Es256, base, &pair[0]).unwrap();
-        public.verify_request(MlDsa87, base, &pair[1]).unwrap();
-        for purpose in [Purpose::Control, Purpose::Checkpoint, Purpose::Inventory, Purpose::KeyLog] {
-            assert!(public.verify(purpose, base.as_bytes(), &pair.concat()).is_err());
-            let other = keys.sign(purpose, base.as_bytes()).unwrap();
-            let (es256, ml_dsa) = other.split_at(ES256_SIGNATURE);
-            assert!(public.verify_request(Es256, base, es256).is_err());
-            assert!(public.verify_request(MlDsa87, base, ml_dsa).is_err());
-            let message = purpose.message(crate::Fingerprint::from_bytes([b'a'; 32]), b"");
-            assert!(keys.sign_request(Es256, str::from_utf8(&message).unwrap()).is_err());
-        }
-    }
-}

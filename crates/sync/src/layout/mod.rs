@@ -34,13 +34,9 @@ pub(crate) fn is_control_name(name: &str) -> bool {
     name.strip_prefix(CONTROL).is_some_and(|hash| hash.len() == 40 && hex::decode(hash).is_ok())
 }
 
-/// Whether a folder on a remote can have this name.
-pub(crate) fn is_folder_name(name: &str) -> bool {
-    let is_id = name.parse::<SpaceId>().is_ok() || name.parse::<LogId>().is_ok();
-    is_id || ["control", "logs", "packs", "witness"].contains(&name)
-}
-
-pub(crate) fn pack_name(space: SpaceId, pack: PackId) -> String {
+/// The object that holds a pack.
+#[cfg_attr(unix, expect(unreachable_pub, reason = "only a browser sends packs by itself"))]
+pub fn pack_name(space: SpaceId, pack: PackId) -> String {
     format!("{space}/packs/{pack}")
 }
 

@@ -31,6 +31,9 @@ pub(crate) struct Statement {
     /// The size of each log's newest head.
     #[n(2)]
     pub(crate) logs: BTreeMap<LogId, u64>,
+    /// On a server, the checkpoint of its key log.
+    #[n(3)]
+    pub(crate) key_log: Option<String>,
 }
 
 impl Witness {

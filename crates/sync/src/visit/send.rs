@@ -49,12 +49,18 @@ impl Visit<'_> {
         let usable = |it: &&Segment| it.end < head.size || it.end == head.size && it.has_head;
         let listed: Vec<_> = holding.ours.iter().filter(usable).cloned().collect();
         let (mut cover, mut position) = (Vec::<Segment>::new(), 0);
+        // Without the delete right, a home leaves each body on the remote, even one that it lacks.
+        let may_erase = self.store.may(Rights::DELETE, head.space);
+        let erased = if may_erase { Vec::new() } else { self.store.erased(head.log)? };
         while position < head.size {
             if let Some(next) =
                 listed.iter().filter(|it| it.holds(position)).max_by_key(|it| it.end)
             {
                 position = next.end;
-                cover.push(next.clone());
+                match holds_erased_body(next, &erased) {
+                    true => cover.clear(),
+                    false => cover.push(next.clone()),
+                }
                 continue;
             }
             let starts = listed.iter().map(|it| it.start).filter(|start| *start > position);
@@ -73,14 +79,14 @@ impl Visit<'_> {
     /// Writes anew the segments that are damaged or hold an erased body, and removes those that
     /// others have superseded.
     fn renew(&mut self, head: &LogHead, Holding { mut ours, left, .. }: Holding) -> Result<()> {
-        let erased = self.store.erased(head.log)?;
-        let below = |position| erased.partition_point(|erased| *erased < position) as u64;
+        let may_erase = self.store.may(Rights::DELETE, head.space);
+        let erased = if may_erase { self.store.erased(head.log)? } else { Vec::new() };
         ours.retain(|it| it.end <= head.size);
         // A repair may have written a damaged segment again under its old name.
         ours.sort_by(|one, other| one.name.cmp(&other.name));
         ours.dedup_by(|one, other| one.name == other.name);
         let (mut spoilt, mut sound): (Vec<_>, Vec<_>) = ours.into_iter().partition(|it| {
-            self.damaged.contains(&it.name) || it.erased < below(it.end) - below(it.start)
+            self.damaged.contains(&it.name) || holds_erased_body(it, &erased)
         });
         // The last segment's head goes only for another.
         let replaces = |new: &Segment, old: &Segment| {
@@ -140,6 +146,12 @@ impl Visit<'_> {
         self.memory.logs.clear();
         Anchored::default().save(self.store, self.link.remote)
     }
+}
+
+/// Whether `segment` still has the body of a record at one of the `erased` positions.
+fn holds_erased_body(segment: &Segment, erased: &[u64]) -> bool {
+    let below = |position| erased.partition_point(|erased| *erased < position) as u64;
+    segment.erased < below(segment.end) - below(segment.start)
 }
 
 /// Where the last segment should start, if it takes in some of `cover` beside the `new` records.

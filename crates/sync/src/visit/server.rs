@@ -126,7 +126,8 @@ impl Visit<'_> {
             .filter(|(_, record)| self.listing.contains_key(&control_name(record.as_bytes())))
             .map(|(id, _)| id)
             .collect();
-        let accepted: Vec<_> = held.iter().filter(|it| listed.contains(&it.record)).copied().collect();
+        let accepted: Vec<_> =
+            held.iter().filter(|it| listed.contains(&it.record)).copied().collect();
         watching.check_included(account, &accepted)?;
         let unread = match self.server.is_some_and(|server| server.is_admin()) {
             true if self.thorough => {

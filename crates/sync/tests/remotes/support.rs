@@ -29,7 +29,7 @@ impl Device {
 
     /// A new device of the same owner, which has not pulled yet.
     pub(crate) fn joined(&self, shelf: &Shelf) -> Self {
-        let objects = shelf.remote.open().unwrap();
+        let objects = shelf.remote.open(&tacita_sync::Caller::stranger()).unwrap();
         let records = tacita_sync::control_records(&*objects, &Progress::default()).unwrap();
         let seed = self.store.owner_seed(None).unwrap();
         Self::with(|home| Store::join(home, NewKeystore::File, "other", &seed, records).unwrap())

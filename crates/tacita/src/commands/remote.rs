@@ -24,11 +24,11 @@ pub(crate) struct Args {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Keep a copy in a folder or an S3 bucket
+    /// Keep a copy in a folder, in an S3 bucket, or on a server where the owner has an account
     Add {
         /// What to call it
         name: String,
-        /// A folder, or s3://BUCKET/PREFIX
+        /// A folder, s3://BUCKET/PREFIX, or a server's https:// address
         url: String,
         /// The S3 server, unless it is Amazon's [default: $AWS_ENDPOINT_URL_S3 or $AWS_ENDPOINT_URL]
         #[arg(long, value_name = "URL")]
@@ -80,14 +80,16 @@ fn add(context: &Context, remote: Remote) -> Outcome {
 fn list(context: &Context) -> Outcome {
     let replicas = context.client()?.call(&ListRemotes)?;
     let remotes = replicas.remotes.iter().map(
-        |Standing { name, url, state, last_sync, last_check, .. }| {
+        |Standing { name, url, state, last_sync, last_check, server, .. }| {
             let error = match state {
-                State::Unreachable(trouble) | State::Refused(trouble) => Some(trouble),
+                State::Unreachable(trouble) | State::Denied(trouble) | State::Refused(trouble) => {
+                    Some(trouble)
+                }
                 _ => None,
             };
             json!({
                 "name": name, "url": url, "state": word(state), "error": error,
-                "last_sync": last_sync, "last_check": last_check,
+                "last_sync": last_sync, "last_check": last_check, "server": server,
             })
         },
     );
@@ -117,6 +119,7 @@ fn word(state: &State) -> &'static str {
         State::Behind => "behind",
         State::Never => "never synced",
         State::Unreachable(_) => "unreachable",
+        State::Denied(_) => "denied",
         State::Refused(_) => "refused",
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Outcome {
     context.report(&migrated, || {
         format!(
             "The new owner is {}, with {}.\nEarlier receipts are in the drive, under Receipts.\n\
-             Next:\n  1. Print {}, and delete the file.\n  2. Add an empty remote with `tacita remote add`, and sync.\n  \
+             Next:\n  1. Print {}, and delete the file.\n  2. Add an empty remote with `tacita remote add`, or log in to a server with a new invitation, and sync.\n  \
              3. Restore each other device from the new kit.\n  4. Delete the old remotes, and the old home at {}.\n  \
              5. Change each secret that the old kit may have shown.",
             migrated.owner,

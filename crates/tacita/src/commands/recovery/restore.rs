@@ -18,7 +18,7 @@ If a restore is cut short, run it again.")]
 pub(super) struct Args {
     #[command(flatten)]
     words: Words,
-    /// A folder, or s3://bucket/prefix. It becomes the remote `origin`
+    /// A folder, s3://bucket/prefix, or a server's https:// address. It becomes the remote `origin`
     #[arg(long, value_name = "URL")]
     remote: String,
     #[command(flatten)]
