@@ -19,7 +19,14 @@ async function member(owner: Machine, name: string): Promise<Member | undefined>
   return (await owner.json<{ members: Member[] }>(["member", "list"])).members.find((member) => member.name === name);
 }
 
-test("an agent is added, approved with a passkey, given rights, renewed and revoked", async ({ app, page, owner, newMachine, authenticator, startServer }) => {
+test("an agent is added, approved with a passkey, given rights, renewed and revoked", async ({
+  app,
+  page,
+  owner,
+  newMachine,
+  authenticator,
+  startServer,
+}) => {
   await startServer();
   await app.open("Agents");
   await button(page, "Add agent").click();
@@ -28,11 +35,11 @@ test("an agent is added, approved with a passkey, given rights, renewed and revo
 
   await button(page, "Approve").click();
   await expect(dialog(page).locator("output")).toHaveText(`${number}`);
-  await authenticator.verifies(false);
+  await authenticator.forges(true);
   await send(page, "Approve with a passkey");
-  await expect(dialog(page).getByRole("alert")).toContainText(/passkey/i);
+  await expect(dialog(page).getByRole("alert")).toContainText("does not verify");
   await agent.fails(["enrol", "--wait", "0"]);
-  await authenticator.verifies(true);
+  await authenticator.forges(false);
   await submit(page, "Approve with a passkey");
   await agent.run(["enrol"]);
   await agent.run(["drive", "save", agent.write("found.txt", "a finding")]);
@@ -71,11 +78,11 @@ test("a folder is shared with a person", async ({ app, page, owner, newMachine, 
   if (app.kind === "server") return expect(dialog(page)).toContainText("needs the local daemon");
 
   const [guest, code] = [await newMachine().init("guest"), await takeCode(page, { Person: "guest" })];
-  const accepting = guest.run(["share", "accept", "-"], code);
+  const accepting = guest.run(["share", "accept", "-", "--as", "trip"], code);
   await goTo(page, "Agents");
   await button(page, "Approve").click();
   await submit(page, "Approve with a passkey");
   await accepting;
   await expect(page.getByRole("region", { name: /people/i })).toContainText("guest");
-  await expect.poll(() => guest.run(["drive", "list", "trip"]).catch(String)).toContain("plan.txt");
+  expect(await guest.run(["drive", "list", "trip"])).toContain("plan.txt");
 });

@@ -56,7 +56,12 @@ test("the first run leads from nothing to a protected agent", async ({ page, new
 
   await button(page, "Sync now").first().click();
   await expect(summary).toContainText(/in step/i);
-  expect(await machine.json(["status"])).toMatchObject({ device: "desk", keystore: "passphrase", has_kit: true, secrets: 1 });
+  expect(await machine.json(["status"])).toMatchObject({
+    device: "desk",
+    keystore: "passphrase",
+    has_kit: true,
+    secrets: 1,
+  });
   await goTo(page, "Agents");
   await expect(page.getByRole("region", { name: "Devices" })).toContainText("desk");
 });

@@ -5,7 +5,12 @@ test("the overview and the receipts say how things stand", async ({ app, page, o
   const value = letters();
   await owner.run(["secret", "set", "KEY"], value);
   const output = await owner.run(["scrub"], `one ${value}\ntwo ${value}\n`);
-  const call = { hook_event_name: "PreToolUse", tool_name: "Bash", cwd: owner.root, tool_input: { command: "tacita ui" } };
+  const call = {
+    hook_event_name: "PreToolUse",
+    tool_name: "Bash",
+    cwd: owner.root,
+    tool_input: { command: "tacita ui" },
+  };
   expect(await owner.run(["hook", "claude-code", "--settings", ".claude"], JSON.stringify(call))).toContain("deny");
   await owner.kit();
   await owner.run(["sync"]);
@@ -13,7 +18,7 @@ test("the overview and the receipts say how things stand", async ({ app, page, o
   await app.open("Overview");
   await expect(page.getByLabel("Summary")).toContainText(/in step.*Storage used\s*[\d.]+ \w+/i);
   const doctor = page.getByRole("region", { name: "Doctor" });
-  await expect(doctor).toContainText(app.kind === "local" ? "running as process" : "needs the local daemon");
+  await expect(doctor).toContainText(app.kind === "local" ? "Running as process" : "needs the local daemon");
 
   await goTo(page, "Receipts");
   await expect(page.getByRole("region", { name: "The last 30 days" })).toContainText(/2 masked.*1 refused/);

@@ -12,7 +12,8 @@ test("secrets are listed, added and replaced, and no value reaches the page", as
   await owner.run(["secret", "set", "STORED", "--host", "api.example.com"], stored);
   await valueOf(owner, "STORED");
   await owner.run(["drive", "save", "received", "--as", "leak.txt"]);
-  for (const token of [kept, dropped]) await owner.run(["--agent", "scout", "scrub", "--capture"], `api_key = "${token}"\n`);
+  for (const token of [kept, dropped])
+    await owner.run(["--agent", "scout", "scrub", "--capture"], `api_key = "${token}"\n`);
   const heard = await overhear(page);
   await app.open("Secrets");
   const row = (name: string) => page.getByRole("row").filter({ hasText: name });

@@ -7,7 +7,12 @@ async function holds(owner: Machine, name: string, content: Buffer): Promise<boo
   return owner.read(`fetched ${name}`).equals(content);
 }
 
-test("a dropped connection and a full quota get a plain message, and nothing is lost", async ({ app, page, owner, server }) => {
+test("a dropped connection and a full quota get a plain message, and nothing is lost", async ({
+  app,
+  page,
+  owner,
+  server,
+}) => {
   const [first, second] = [randomBytes(200_000), randomBytes(3 << 20)];
   const account = (await owner.json<{ owner: string }>(["status"])).owner;
   await owner.kit();

@@ -1,4 +1,4 @@
-//! Node, the agents from npm, and the checks of the OpenClaw plugin.
+//! Node, the agents from npm, and the checks of the plugins' JavaScript.
 
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
@@ -10,39 +10,49 @@ use crate::process::{command, root, run};
 
 /// The oldest release that OpenClaw runs on.
 const NODE: [u32; 2] = [24, 16];
-const PLUGIN: &str = "integrations/openclaw";
 
 pub(crate) fn install() -> Result {
-    if !has_node()? {
-        let wanted = format!("nodejs={}.{}", NODE[0], NODE[1]);
-        let mut create = command("micromamba", &["create", "-yq", "-c", "conda-forge", &wanted]);
-        run(create.arg("-p").arg(folder("node"))).map_err(|error| {
-            format!("{error}\nThe tests need {wanted} on the PATH, or micromamba to install it.")
-        })?;
+    if !version()?.is_some_and(|[major, minor]| major == NODE[0] && minor >= NODE[1]) {
+        install_node()?;
     }
     install_packages("tests", "agents")?;
-    install_packages(PLUGIN, "openclaw")?;
+    install_packages("integrations", "openclaw")?;
     // The linters look for packages beside the source.
-    let link = root().join(PLUGIN).join("node_modules");
+    let link = root().join("integrations/node_modules");
     if !link.is_symlink() {
-        symlink("../../target/tools/openclaw/node_modules", link)?;
+        symlink("../target/tools/openclaw/node_modules", link)?;
     }
     Ok(())
 }
 
-/// `eslint` or `tsc`, on the plugin.
-pub(crate) fn lint(linter: &str) -> Result<Command> {
+/// `eslint` or `tsc`, on the plugin for `host`.
+pub(crate) fn lint(host: &str, linter: &str) -> Result<Command> {
     let mut lint =
         with_node(&format!("{}/node_modules/.bin/{linter}", folder("openclaw").display()))?;
-    lint.current_dir(root().join(PLUGIN));
+    lint.current_dir(root().join("integrations").join(host));
     Ok(lint)
 }
 
-fn has_node() -> Result<bool> {
-    let Ok(output) = with_node("node")?.arg("--version").output() else { return Ok(false) };
+/// Vite runs on 20.19 and on what came after 22.12.
+pub(crate) fn install_for_pages() -> Result {
+    match version()?.map(<(_, _)>::from) {
+        Some((20, 19..) | (22, 12..) | (23.., _)) => Ok(()),
+        _ => install_node(),
+    }
+}
+
+fn install_node() -> Result {
+    let wanted = format!("nodejs={}.{}", NODE[0], NODE[1]);
+    let mut create = command("micromamba", &["create", "-yq", "-c", "conda-forge", &wanted]);
+    let by_hand = |error| format!("{error}\nThis needs {wanted} on the PATH, or micromamba to install it.");
+    Ok(run(create.arg("-p").arg(folder("node"))).map_err(by_hand)?)
+}
+
+fn version() -> Result<Option<[u32; 2]>> {
+    let Ok(output) = with_node("node")?.arg("--version").output() else { return Ok(None) };
     let version = String::from_utf8(output.stdout)?;
     let numbers: Vec<u32> = version.split(['v', '.']).filter_map(|it| it.parse().ok()).collect();
-    Ok(matches!(numbers[..], [major, minor, ..] if major == NODE[0] && minor >= NODE[1]))
+    Ok(numbers.first_chunk().copied())
 }
 
 fn install_packages(source: &str, name: &str) -> Result {
@@ -58,7 +68,7 @@ fn install_packages(source: &str, name: &str) -> Result {
     Ok(fs::write(stamp, wanted)?)
 }
 
-fn with_node(program: &str) -> Result<Command> {
+pub(crate) fn with_node(program: &str) -> Result<Command> {
     let inherited = env::var_os("PATH").unwrap_or_default();
     let path = [folder("node/bin")].into_iter().chain(env::split_paths(&inherited));
     let mut command = command(program, &[]);

@@ -1,9 +1,12 @@
 //! Starting programs in the repository.
 
-use std::env;
 use std::ffi::OsStr;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
+use std::sync::Mutex;
+use std::time::Instant;
+use std::{env, iter, thread};
 
 use crate::Result;
 
@@ -40,14 +43,49 @@ pub(crate) fn cargo(arguments: &[&str]) -> Command {
 
 /// Shows a command, runs it, and fails if it does.
 pub(crate) fn run(command: &mut Command) -> Result {
-    let program = Path::new(command.get_program()).file_name().unwrap_or_default();
-    let words: Vec<_> =
-        [program].into_iter().chain(command.get_args()).map(OsStr::to_string_lossy).collect();
-    let shown = words.join(" ");
+    eprintln!("$ {}", shown(command));
+    let status = command.status();
+    Ok(judged(&shown(command), status)?)
+}
+
+/// Runs the commands, as many at once as there are cores, and names each that failed.
+///
+/// A command's output is shown when it ends, so that none is mixed with another's.
+pub(crate) fn run_side_by_side(commands: Vec<Command>) -> Vec<String> {
+    let queue = Mutex::new(commands.into_iter());
+    let lane = || -> Vec<_> {
+        let next = || queue.lock().ok()?.next();
+        iter::from_fn(next).filter_map(|command| run_apart(command).err()).collect()
+    };
+    thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let lanes: Vec<_> = (0..cores).map(|_| scope.spawn(lane)).collect();
+        lanes.into_iter().flat_map(|lane| lane.join().expect("a lane does not panic")).collect()
+    })
+}
+
+fn run_apart(mut command: Command) -> Result<(), String> {
+    let (shown, start) = (shown(&command), Instant::now());
     eprintln!("$ {shown}");
-    match command.status() {
+    let status = command.output().and_then(|output| {
+        let mut terminal = io::stdout().lock();
+        writeln!(terminal, "\n`{shown}` took {} s:", start.elapsed().as_secs())?;
+        terminal.write_all(&[output.stderr, output.stdout].concat())?;
+        Ok(output.status)
+    });
+    judged(&shown, status)
+}
+
+fn shown(command: &Command) -> String {
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default();
+    let words = [program].into_iter().chain(command.get_args()).map(OsStr::to_string_lossy);
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn judged(shown: &str, status: io::Result<ExitStatus>) -> Result<(), String> {
+    match status {
         Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(format!("`{shown}` ended with {status}").into()),
-        Err(error) => Err(format!("`{shown}` did not start: {error}").into()),
+        Ok(status) => Err(format!("`{shown}` ended with {status}")),
+        Err(error) => Err(format!("`{shown}` did not start: {error}")),
     }
 }

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use crate::process::{build_folder, cargo, root, run};
-use crate::{Result, node, tools};
+use crate::process::{build_folder, cargo, root, run, run_side_by_side};
+use crate::{Result, node, pages, tools};
 
 /// Tests that need another program are marked `#[ignore]`, so that plain `cargo test` works anywhere.
 pub(crate) fn everything() -> Result {
@@ -15,47 +15,52 @@ pub(crate) fn everything() -> Result {
     for python_tests in [&mut hermes_tests, &mut client_tests] {
         python_tests.env("TACITA_BIN", build_folder()?.join("debug/tacita"));
     }
-    run_all([
-        rustfmt(),
-        clippy(),
+    // The longest come first, so that the cores finish together.
+    run_all(vec![
         tests,
+        hermes_tests,
+        pages::tests()?,
+        client_tests,
+        pages::lint()?,
+        rustfmt(),
         tools::HERMES.python(&["-m", "ruff", "check"]),
         tools::HERMES.python(&["-m", "ruff", "format", "--check"]),
         in_plugin(&["mypy"]),
         tools::HERMES.python(&["-m", "mypy", "--strict", "benches"]),
-        node::lint("eslint")?,
-        node::lint("tsc")?,
-        client_tests,
-        hermes_tests,
+        node::lint("openclaw", "eslint")?,
+        node::lint("openclaw", "tsc")?,
+        node::lint("hermes", "eslint")?,
+        node::lint("hermes", "tsc")?,
     ])
 }
 
 pub(crate) fn quick() -> Result {
-    run_all([rustfmt(), clippy(), rust_tests()])
+    run(&mut rustfmt())?;
+    run(&mut rust_tests())
 }
 
 /// Installing mostly waits for the network, and building for the processor.
 fn install_and_build() -> Result {
     let mut building = rust_tests().arg("--no-run").spawn()?;
-    let installed = tools::install().and_then(|()| node::install());
+    let installed = tools::install().and_then(|()| node::install()).and_then(|()| pages::build());
     if installed.is_err() {
         building.kill()?;
     }
-    // The run that follows reports a failed build.
-    building.wait()?;
-    installed
+    let built = building.wait()?;
+    installed?;
+    built.success().then_some(()).ok_or("the build failed, or clippy found a fault".into())
 }
 
 fn rustfmt() -> Command {
     cargo(&["fmt", "--all", "--check"])
 }
 
-fn clippy() -> Command {
-    cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"])
-}
-
+/// Clippy is the compiler, with warnings denied. As a pass of its own it would go through every
+/// dependency a second time.
 fn rust_tests() -> Command {
-    cargo(&["test", "--workspace", "--locked", "--no-fail-fast"])
+    let mut tests = cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]);
+    tests.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "-Dwarnings");
+    tests
 }
 
 /// A Python module, run where it finds the plugin's settings.
@@ -66,8 +71,8 @@ fn in_plugin(module_and_arguments: &[&str]) -> Command {
 }
 
 /// Goes on after a failure, so that one run shows them all.
-fn run_all(checks: impl IntoIterator<Item = Command>) -> Result {
-    let failures = checks.into_iter().filter_map(|mut check| run(&mut check).err());
+fn run_all(checks: Vec<Command>) -> Result {
+    let failures = run_side_by_side(checks).into_iter();
     let failures: String = failures.map(|failure| format!("\n  {failure}")).collect();
     if !failures.is_empty() {
         return Err(format!("these checks failed:{failures}").into());

@@ -17,9 +17,10 @@ use http::{HeaderMap, HeaderValue, Method, StatusCode};
 pub const HOW_TO_BUILD: &str =
     "Run `cargo xtask install` in Tacita's source folder: it builds the pages and embeds them.";
 
+/// The script that draws PDFs. It is loaded by a sandboxed frame, which has no origin.
+pub const VIEWER: &str = "/viewer.js";
+
 const INDEX: &str = "index.html";
-/// Draws PDFs in a sandboxed frame, which has an origin of its own.
-const VIEWER: &str = "/viewer.js";
 
 /// Nothing inline, and nothing from elsewhere. Blobs are previews.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \

@@ -50,11 +50,12 @@ impl Door {
     }
 
     /// Another `Host` is a name that was rebound to this machine, and another `Origin` is another site's script.
-    pub(crate) fn check_origin(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+    pub(crate) fn check_origin(&self, path: &str, headers: &HeaderMap) -> Result<(), Refusal> {
         let is = |own: &str, given: &HeaderValue| given.as_bytes().eq_ignore_ascii_case(own.as_bytes());
+        let is_viewers = |given: &HeaderValue| path == tacita_pages::VIEWER && given == "null";
         let is_own = headers.contains_key(HOST)
             && headers.get_all(HOST).iter().all(|given| is(&self.host, given))
-            && headers.get_all(ORIGIN).iter().all(|given| is(&self.origin, given));
+            && headers.get_all(ORIGIN).iter().all(|given| is(&self.origin, given) || is_viewers(given));
         if is_own { Ok(()) } else { Err(Refusal::Foreign { origin: self.origin.clone() }) }
     }
 

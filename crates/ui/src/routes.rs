@@ -36,7 +36,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
 }
 
 async fn from_this_origin(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let mut response = match app.door.check_origin(request.headers()) {
+    let mut response = match app.door.check_origin(request.uri().path(), request.headers()) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };

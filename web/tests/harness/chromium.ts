@@ -9,10 +9,8 @@ export const launchOptions: LaunchOptions = {
 };
 
 export interface Authenticator {
-  /** Whether the PIN or fingerprint is right from now on. */
-  verifies(isUserVerified: boolean): Promise<void>;
-  /** How many passkeys it holds. */
-  count(): Promise<number>;
+  /** Whether its signatures are wrong from now on. */
+  forges(isBogusSignature: boolean): Promise<void>;
 }
 
 /** A passkey provider that agrees to whatever `page` asks. */
@@ -31,14 +29,17 @@ export async function addAuthenticator(page: Page, { hasPrf } = { hasPrf: true }
     },
   });
   return {
-    verifies: async (isUserVerified) =>
-      void (await devtools.send("WebAuthn.setUserVerified", { authenticatorId, isUserVerified })),
-    count: async () => (await devtools.send("WebAuthn.getCredentials", { authenticatorId })).credentials.length,
+    async forges(isBogusSignature) {
+      await devtools.send("WebAuthn.setResponseOverrideBits", { authenticatorId, isBogusSignature });
+    },
   };
 }
 
 function onPath(program: string): string {
-  const found = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, program)).find(existsSync);
+  const found = (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
   if (found === undefined) throw new Error(`${program} is not on the PATH; \`cargo xtask tools\` installs it`);
   return found;
 }

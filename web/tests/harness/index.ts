@@ -72,7 +72,8 @@ export const test = base.extend<Options & Fixtures>({
     void authenticator;
     const server = backend === "server" ? await startServer() : undefined;
     const pull = async () => void (server && (await owner.run(["sync"])));
-    const enter = async () => (server ? joinFromKit(page, server.url, await owner.kit()) : page.goto((await owner.ui()).link));
+    const enter = async () =>
+      server ? joinFromKit(page, server.url, await owner.kit()) : page.goto((await owner.ui()).link);
     let isIn = false;
     async function open(section: Section) {
       await pull();

@@ -46,8 +46,7 @@ export async function signWithPasskey(id: string, challenge: string): Promise<ob
 async function asked(ceremony: Promise<Credential | null>): Promise<PublicKeyCredential> {
   const credential = await ceremony.catch(() => null);
   if (credential instanceof PublicKeyCredential) return credential;
-  const nextStep =
-    "Try again, or use `tacita member`. If the passkey is lost, run `tacita ui --forget-passkey`.";
+  const nextStep = "Try again, or use `tacita member`. If the passkey is lost, run `tacita ui --forget-passkey`.";
   throw new Failure("denied", "no passkey was used, so nothing was changed", nextStep);
 }
 

@@ -1,0 +1,95 @@
+// How the pages bear large homes, on each back end. docs/performance.md has the method.
+
+import { randomBytes, randomInt } from "node:crypto";
+import { appendFileSync, readFileSync } from "node:fs";
+import type { Browser, Page } from "@playwright/test";
+import { type App, expect, goTo, type Section, test } from "../tests/harness";
+import { button } from "../tests/harness/steps";
+
+const FILES = Number(process.env.FILES ?? 10_000);
+const CARDS = Number(process.env.CARDS ?? 100_000);
+const UPLOAD_MIB = Number(process.env.UPLOAD_MIB ?? 1024);
+const ROUNDS = 3;
+
+test("first load", async ({ app, page }) => {
+  const sizes: Promise<number>[] = [];
+  page.context().on("requestfinished", (request) => {
+    if (/\/(api|v1)\//.test(request.url())) return;
+    sizes.push(request.sizes().then(({ responseBodySize }) => responseBodySize));
+  });
+  await app.open("Overview");
+  await expect(page.getByLabel("Summary")).toBeVisible();
+  const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size);
+  console.log(`${app.kind}: the first load is ${Math.round(bytes / 1000)} kB in ${sizes.length} files (target 1,000)`);
+});
+
+test("a large folder", async ({ app, page, owner }) => {
+  for (let number = 0; number < FILES; number++) owner.write(`many/report ${number}.txt`, sentence());
+  await owner.run(["drive", "save", "many", "--as", "/"]);
+  await measure(app, page, "Files", FILES, "items");
+});
+
+test("many cards", async ({ app, page, owner }) => {
+  const lines = Array.from({ length: CARDS }, () => JSON.stringify({ text: sentence() }));
+  await owner.run(["memory", "import", owner.write("cards.jsonl", lines.join("\n"))]);
+  await measure(app, page, "Memory", CARDS, "cards");
+});
+
+test("a large upload", async ({ app, page, owner, browser }) => {
+  for (let mebibyte = 0; mebibyte < UPLOAD_MIB; mebibyte++) appendFileSync(owner.path("large"), randomBytes(1 << 20));
+  await app.open("Files");
+  const before = await peaks(browser);
+  const seconds = await timed(async () => {
+    await page.getByLabel("Upload", { exact: true }).setInputFiles(owner.path("large"));
+    await expect(button(page, "large")).toBeVisible();
+    await expect(page.getByLabel("Transfers")).toBeHidden();
+  });
+  const after = await peaks(browser);
+  await app.pull();
+  expect(await owner.json(["drive", "list"])).toMatchObject({ entries: [{ bytes: UPLOAD_MIB * 2 ** 20 }] });
+  console.log(
+    `${app.kind}: ${UPLOAD_MIB} MiB upload in ${seconds.toFixed(1)} s. The tab peaks at ${after.tab} MiB ` +
+      `(${before.tab} before; target 300), Chromium's other processes at ${after.others} (${before.others} before)`,
+  );
+});
+
+/** From the click on a section until its count shows. Each round loads the page anew, so it has nothing cached. */
+async function measure(app: App, page: Page, section: Section, count: number, noun: string) {
+  const times: number[] = [];
+  const shown = `${count.toLocaleString("en-GB")} ${noun}`;
+  for (let round = 0; round < ROUNDS; round++) {
+    await app.open("Agents");
+    await expect(page.getByRole("region", { name: "Devices" })).toBeVisible();
+    times.push(
+      await timed(async () => {
+        await goTo(page, section);
+        await page.waitForFunction((text) => document.body.textContent.includes(text), shown);
+      }),
+    );
+    await goTo(page, "Agents");
+  }
+  console.log(`${app.kind}: ${shown} open in ${times.map((time) => time.toFixed(2)).join(", ")} s (target about 1)`);
+}
+
+async function timed(work: () => Promise<void>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+/** The kernel's high-water marks of resident memory, in MiB. A worker lives in its tab's process. */
+async function peaks(browser: Browser): Promise<{ tab: number; others: number }> {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  const peak = ({ id }: { id: number }) =>
+    Math.round(Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024);
+  const [tabs, others] = [true, false].map((isTab) =>
+    processInfo.filter(({ type }) => (type === "renderer") === isTab),
+  );
+  return { tab: Math.max(...tabs!.map(peak)), others: others!.map(peak).reduce((sum, mebibytes) => sum + mebibytes) };
+}
+
+/** 25 made-up words, from a vocabulary of about 5,000. */
+function sentence(): string {
+  const syllable = () => "bdfgklmnprstvz".charAt(randomInt(14)) + "aeiou".charAt(randomInt(5));
+  return `${Array.from({ length: 25 }, () => syllable() + syllable()).join(" ")}.`;
+}
