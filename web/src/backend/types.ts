@@ -389,7 +389,7 @@ export interface Reach {
   memory: boolean;
 }
 
-export interface Member extends Partial<Reach> {
+export interface Member {
   id: string;
   name?: string | null;
   role: Role;
@@ -397,6 +397,9 @@ export interface Member extends Partial<Reach> {
   revoked: boolean;
   this_device: boolean;
   rights: Right[];
+  /** An agent's `Reach`. */
+  projects?: string[] | null;
+  memory?: boolean | null;
   /** When its lease ends. */
   expires?: Time | null;
 }

@@ -47,7 +47,7 @@ export function Join({ door, onPass }: { door: Stranger; onPass: (door: Door) =>
         <div className="stack" role="status">
           <p className="strong">Waiting for approval</p>
           <p>On your other device, open Agents and approve the request that shows this number. Keep this page open.</p>
-          <output className="code" aria-label="Confirmation">
+          <output className="code short" aria-label="Confirmation">
             {waiting.fingerprint}
           </output>
           <div className="buttons">
@@ -71,7 +71,7 @@ export function Join({ door, onPass }: { door: Stranger; onPass: (door: Door) =>
                 label="Recovery kit"
                 name="kit"
                 rows={3}
-                className="mono"
+                className="concealed"
                 hint="It is used once, and is neither kept nor sent."
               />
               <Field label="Or choose its file" name="file" type="file" />

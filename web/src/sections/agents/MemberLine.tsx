@@ -10,10 +10,10 @@ const WARNING_DAYS = 7;
 const LIST = new Intl.ListFormat("en");
 
 export function MemberLine({ member, members: { setRights, renew, revoke } }: { member: Member; members: Members }) {
-  const { id, role, rights, projects = [], memory, added, expires, revoked, this_device } = member;
+  const { id, role, rights, projects, memory, added, expires, revoked, this_device } = member;
   const { icon: Icon } = ROLES[role];
   const may = role === "device" ? "May do everything" : `May ${LIST.format(rights) || "do nothing"}`;
-  const reach = [memory && "recalls your cards", projects.length > 0 && `uses the secrets of ${LIST.format(projects)}`];
+  const reach = [memory && "recalls your cards", projects?.length && `uses the secrets of ${LIST.format(projects)}`];
   return (
     <li className="row wrap">
       <span className={revoked ? "emblem plain" : "emblem good"}>

@@ -37,7 +37,7 @@ function Request({ pending, members: { approve, decline } }: { pending: Pending;
       onSubmit={() => approve(pending).then(() => "Approved")}
     >
       <p>Go on only if the joining {role} shows this number.</p>
-      <output className="code" aria-label="Confirmation">
+      <output className="code short" aria-label="Confirmation">
         {fingerprint}
       </output>
       {role === "device" && <p className="notice warn">A device can read and change everything.</p>}

@@ -19,7 +19,7 @@ export function reachOf(filled: Filled): Reach {
 }
 
 export function RightsFields({ of }: { of: Pick<Member, "rights" | "projects" | "memory"> }) {
-  const { rights, projects: given = [], memory } = of;
+  const [rights, given] = [of.rights, of.projects ?? []];
   const { secrets } = useBackend();
   const stored = useQuery({ queryKey: ["secrets"], queryFn: async () => (await secrets?.list()) ?? [] }).data ?? [];
   const projects = new Set([...given, ...stored.map(({ project }) => project ?? GLOBAL)]);
@@ -37,8 +37,8 @@ export function RightsFields({ of }: { of: Pick<Member, "rights" | "projects" | 
           />
         ))}
       </Choices>
-      <Choices legend="Of yours it may use">
-        <Choice type="checkbox" name="memory" label="Your cards" defaultChecked={memory} />
+      <Choices legend="It may also use">
+        <Choice type="checkbox" name="memory" label="Your cards" defaultChecked={Boolean(of.memory)} />
         {[...projects].map((project) => (
           <Choice
             key={project}

@@ -54,19 +54,22 @@ export function CardView({ card, memory, onTag }: { card: Card; memory: Memory; 
         <p className="grow">
           {undisguised(provenance(card))} · <When time={card.created_at} />
         </p>
-        <Stage isReached>Remembered</Stage>
-        {isReviewed || card.shared ? (
-          <Stage isReached={isReviewed}>{isReviewed ? "Reviewed" : "Not reviewed"}</Stage>
-        ) : (
-          <ActionButton
-            icon={Circle}
-            action={() => memory.edit(card.id, { trust: "operator" })}
-            done="You now vouch for this card"
-          >
-            Mark reviewed
-          </ActionButton>
-        )}
-        <Stage isReached={card.synced}>{card.synced ? "Synced" : "Not synced"}</Stage>
+        <div className="row wrap">
+          {" "}
+          <Stage isReached>Remembered</Stage>
+          {isReviewed || card.shared ? (
+            <Stage isReached={isReviewed}>{isReviewed ? "Reviewed" : "Not reviewed"}</Stage>
+          ) : (
+            <ActionButton
+              icon={Circle}
+              action={() => memory.edit(card.id, { trust: "operator" })}
+              done="You now vouch for this card"
+            >
+              Mark reviewed
+            </ActionButton>
+          )}
+          <Stage isReached={card.synced}>{card.synced ? "Synced" : "Not synced"}</Stage>
+        </div>
       </div>
     </article>
   );

@@ -40,7 +40,7 @@ export function Recall({ memory }: { memory: Memory }) {
                     <li key={`${index} ${id}`} className="row top">
                       <span className="badge plain">{index + 1}</span>
                       <div className="grow">
-                        <p className="written brief" dir="auto">
+                        <p className="brief" dir="auto">
                           {undisguised(text)}
                         </p>
                         {flagged && <Flagged />}

@@ -63,7 +63,9 @@ export function ReceiptLine({ receipt }: { receipt: Receipt }) {
           </span>
         </span>
         {maskings > 0 && <Badge tone="good">{number(maskings)} masked</Badge>}
-        {decision && <Badge tone={isRefused ? "bad" : "plain"}>{capital(decision)}</Badge>}
+        {decision && (decision !== "allowed" || receipt.event === "approval") && (
+          <Badge tone={isRefused ? "bad" : "plain"}>{capital(decision)}</Badge>
+        )}
         <time className="muted small" dateTime={receipt.time}>
           {clock(receipt.time)}
         </time>
