@@ -142,6 +142,12 @@ test("pages that are full", async ({ page, owner, startServer, newMachine }) => 
   await visit(page, "Agents");
   await inspectDialog(button(page, "Add agent"), "agents, add");
   await inspectDialog(button(page, "Approve"), "agents, approve");
+  await choose(button(page, "Add device"));
+  await tabTo(page.getByLabel("Name"));
+  await page.keyboard.type("tablet\n");
+  await expect(page.getByLabel("One-time code")).toBeVisible();
+  await inspect(page, "agents, code", ONCE);
+  await choose(button(page, "Done"));
   await inspectLoaded(page, "Agents, full");
 });
 

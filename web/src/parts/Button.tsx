@@ -11,10 +11,16 @@ interface Props extends Omit<ButtonProps, "children" | "className"> {
   children?: ReactNode;
 }
 
-export function Button({ look, icon: Icon, children, ...rest }: Props) {
+/** React Aria's own `isPending` announces the button by its id, which dangles once a dialog has closed. */
+export function Button({ look, icon: Icon, children, isPending, onPress, ...rest }: Props) {
   return (
-    <AriaButton {...rest} className={`button ${look ?? ""} ${children ? "" : "square"}`}>
-      {rest.isPending ? <LoaderCircle className="spinner" /> : Icon && <Icon />}
+    <AriaButton
+      {...rest}
+      aria-disabled={isPending || undefined}
+      onPress={isPending ? undefined : onPress}
+      className={`button ${look ?? ""} ${children ? "" : "square"}`}
+    >
+      {isPending ? <LoaderCircle className="spinner" /> : Icon && <Icon />}
       {children}
     </AriaButton>
   );

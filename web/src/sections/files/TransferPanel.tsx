@@ -49,7 +49,7 @@ function Line({ job }: { job: Job }) {
           <Name>{name}</Name>
         </span>
         <span className="muted small">
-          {done > 0 && `${size(done)} of `}
+          {done > 0 && !(state instanceof Failure) && `${size(done)} of `}
           {size(bytes)}
         </span>
         <Button look="quiet" icon={X} aria-label={`Cancel ${name}`} onPress={() => cancel(job)} />

@@ -24,7 +24,7 @@ export function Recall({ memory }: { memory: Memory }) {
     <Panel title="Recall test">
       <Field
         label="Question"
-        hint="See which cards an agent would get, best first."
+        hint="See which cards come back, best first."
         value={typed}
         onChange={(event) => setTyped(event.target.value)}
       />
@@ -40,8 +40,8 @@ export function Recall({ memory }: { memory: Memory }) {
                     <li key={`${index} ${id}`} className="row top">
                       <span className="badge plain">{index + 1}</span>
                       <div className="grow">
-                        <p className="brief" dir="auto">
-                          {undisguised(text)}
+                        <p className="written brief" dir="auto">
+                          {undisguised(text.replace(/\n+/g, "\n"))}
                         </p>
                         {flagged && <Flagged />}
                       </div>
