@@ -98,7 +98,7 @@ pub(crate) enum Command {
     Enrol(enrol::Args),
     /// Let agents and devices in, renew or change their access, and shut them out
     Member(member::Args),
-    /// Let another install read your memory, or read its
+    /// Let another install read your memory, or read that of another
     Pair(pair::Args),
     /// End a pairing, on either side
     Unpair(pair::Partner),

@@ -78,12 +78,8 @@ impl Session<'_> {
     ) -> Result<(), Failure> {
         let _turn = self.share_turn(progress)?;
         let share = self.received().find(&id)?;
-        if share.is_writable {
-            // What was written here is the others' too.
-            self.follow(&share, progress)?;
-        }
         self.record_change(format!("share leave {id}"))?;
-        self.give_up(share.id)?;
+        self.give_up(&share, progress)?;
         self.sync_soon();
         Ok(())
     }
@@ -91,7 +87,12 @@ impl Session<'_> {
     /// Gives a share that has just been approved its place among this owner's things.
     ///
     /// One that holds the same as an earlier share, as when a reader becomes a writer, takes that one's place.
-    pub(super) fn settle_in(&self, share: &Share, guest: &Store) -> Result<(), Failure> {
+    pub(super) fn settle_in(
+        &self,
+        share: &Share,
+        guest: &Store,
+        progress: &Progress,
+    ) -> Result<(), Failure> {
         let (kind, space, title) = contents(guest).ok_or_else(|| {
             Failure::no("the share holds nothing that this Tacita knows", "Upgrade Tacita.")
         })?;
@@ -115,7 +116,7 @@ impl Session<'_> {
         };
         ledger::write(self.store(), share.id, &share.accepted.approved(kind, name))?;
         self.sync_soon();
-        earlier.iter().try_for_each(|it| self.give_up(it.id))
+        earlier.iter().try_for_each(|it| self.give_up(it, progress))
     }
 
     /// Shows a shared folder elsewhere in this owner's drive, as `mv` would. For the others nothing changes.
@@ -139,8 +140,12 @@ impl Session<'_> {
         Ok((to, files))
     }
 
-    fn give_up(&self, id: Fingerprint) -> Result<(), Failure> {
-        ledger::erase(self.store(), id)?;
+    fn give_up(&self, share: &Share, progress: &Progress) -> Result<(), Failure> {
+        if share.is_writable {
+            // What was written here is the others' too.
+            self.follow(share, progress)?;
+        }
+        ledger::erase(self.store(), share.id)?;
         self.reload()?;
         sweep(self.store(), &self.received().all())
     }

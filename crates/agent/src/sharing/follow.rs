@@ -99,7 +99,7 @@ impl Session<'_> {
         };
         contact.is_turned_away = false;
         if share.accepted.kind.is_none() {
-            self.settle_in(share, &guest)?;
+            self.settle_in(share, &guest, progress)?;
         }
         report.verdict()?;
         // The owner's prune waits for every writer's word.

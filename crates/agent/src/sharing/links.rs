@@ -23,6 +23,7 @@ impl Session<'_> {
         request: SendCards,
         _: &Progress,
     ) -> Result<CardsSent, Failure> {
+        tacita_sync::check_writing(self.store())?;
         let remote = self.meeting_place(request.remote.as_deref())?;
         let scrubber = self.scrubber()?;
         let cards = self.cards_to_send(&request)?.into_iter().map(|found| {
@@ -99,11 +100,14 @@ impl Session<'_> {
     ) -> Result<Vec<Found>, Failure> {
         let actor: Actor = self.reader_of(among)?;
         let mut cards = self.with_memory(|memory| match ids.is_empty() {
-            true => Ok(memory.list(&actor, &among.filter, 0, MOST).cards),
+            true => Ok(memory.list(&actor, &among.filter, 0, usize::MAX).cards),
             false => ids.iter().map(|id| memory.get(&actor, memory.resolve(&actor, id)?)).collect(),
         })?;
         if ids.is_empty() {
             cards.retain(|card| card.shelf().is_some());
+        }
+        if cards.len() > MOST {
+            return Err(LinkError::TooLarge.into());
         }
         if cards.is_empty() {
             return Err(Failure::usage("no card fits", "`tacita memory list` shows them."));

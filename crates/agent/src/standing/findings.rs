@@ -243,7 +243,7 @@ impl Survey<'_> {
     /// Another owner's trouble puts nothing of this one's at risk.
     fn shares(&mut self) -> Result<(), Failure> {
         for cause in self.session.received().troubles() {
-            self.find("shares", "one is not in step", Verdict::Open(State::Behind, cause));
+            self.find("shares", "behind", Verdict::Open(State::Behind, cause));
         }
         Ok(())
     }

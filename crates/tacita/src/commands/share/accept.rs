@@ -22,7 +22,7 @@ const POLL: Duration = Duration::from_secs(1);
 #[group(skip)]
 pub(crate) struct Options {
     /// Its name here: a path in your drive, a project, or what its cards show
-    #[arg(long = "as", value_name = "NAME")]
+    #[arg(long = "as", value_name = "NAME", requires = "code")]
     local_name: Option<String>,
     /// How long to wait for the approval; with 0 the daemon takes the share in once that comes
     #[arg(long, value_name = "SECONDS", default_value_t = 600)]

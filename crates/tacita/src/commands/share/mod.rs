@@ -70,7 +70,9 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
             let remote = Remote::parse("share", &url, Access::from_environment())?;
             let share = context.task(&RedirectShare(id, remote))?;
             share.error.clone().map_or(Ok(()), Err)?;
-            context.report(&share, || format!("{} now comes through {}.", title(&share), share.url))
+            context.report(&share, || {
+                format!("This device now gets {} through {}.", title(&share), share.url)
+            })
         }
     }
 }
@@ -80,7 +82,9 @@ pub(super) fn leave(context: &Context, share: &ReceivedShare) -> Outcome {
     let refusal = Failure::usage(format!("{name} was kept"), "Pass `--yes` to confirm.");
     let loss = match share.kind {
         Some(ShareKind::Project) => " Its values are then no longer masked here.",
-        Some(ShareKind::Folder) => " Its files then leave your drive.",
+        Some(ShareKind::Folder) => {
+            " Its files then leave your drive, with any that cannot be sent now."
+        }
         _ => "",
     };
     context.confirm(&format!("Give {name} up?{loss}"), refusal)?;
