@@ -80,7 +80,7 @@ class Link:
         except OSError as error:
             cause = error.strerror or error
             raise TacitaError(f"its daemon did not answer ({cause}). {SEE_DOCTOR}") from None
-        return _checked(reply)["ok"]
+        return checked(reply)["ok"]
 
     def wake(self, **_: Any) -> None:
         """Starts the daemon if Hermes's model URLs lead to it.
@@ -97,23 +97,19 @@ class Link:
     def delegate(self, work: str, given: Any, seconds: float, folder: str = "/") -> Any:
         """The answer of a process of its own, for work that is not the daemon's."""
         arguments = ["--agent", self._host.agent(), "--json", "hermes-plugin", work]
-        return _checked(self.run(arguments, seconds, given, folder).stdout)
+        return checked(self.run(arguments, seconds, given, folder).stdout)
 
     def run(
         self, arguments: list[str], seconds: float, given: Any = None, folder: str = "/"
     ) -> subprocess.CompletedProcess[bytes]:
         """Runs the program to its end, with `given` as JSON on its standard input."""
-        environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
-        environment["HERMES_HOME"] = str(self._host.home())
-        if home := os.environ.get("TACITA_HOME") or self._installed.get("home"):
-            environment["TACITA_HOME"] = str(Path(home).absolute())
         try:
             return subprocess.run(
                 [self.binary(), *arguments],
                 input=b"" if given is None else _encode(given),
                 capture_output=True,
                 cwd=folder,
-                env=environment,
+                env=self.environment(),
                 start_new_session=True,  # without a terminal it never prompts
                 timeout=seconds,
             )
@@ -121,6 +117,14 @@ class Link:
             raise TacitaError(f"`tacita` gave no answer in {seconds:.0f} s. {SEE_DOCTOR}") from None
         except OSError as error:
             raise TacitaError(f"`tacita` did not start ({error}). {SEE_DOCTOR}") from None
+
+    def environment(self) -> dict[str, str]:
+        """The program's variables."""
+        environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        environment["HERMES_HOME"] = str(self._host.home())
+        if home := os.environ.get("TACITA_HOME") or self._installed.get("home"):
+            environment["TACITA_HOME"] = str(Path(home).absolute())
+        return environment
 
     def binary(self) -> str:
         """The program's absolute path."""
@@ -164,7 +168,7 @@ class Link:
             with suppress(OSError):
                 return _dial(self._socket_path, deadline)
         started = self.run(["daemon", "start", "--json"], deadline - time.monotonic())
-        self._socket_path = _checked(started.stdout)["socket"]
+        self._socket_path = checked(started.stdout)["socket"]
         return _dial(self._socket_path, deadline)
 
     def _exchange(self, connection: socket.socket, request: bytes, deadline: float) -> bytes:
@@ -210,7 +214,8 @@ def _encode(message: Any) -> bytes:
     return json.dumps(message, ensure_ascii=False, allow_nan=False).encode(errors="replace")
 
 
-def _checked(reply: bytes) -> Any:
+def checked(reply: bytes) -> Any:
+    """One JSON answer of Tacita's, unless it is an error."""
     try:
         answer = json.loads(reply)
     except ValueError:

@@ -31,12 +31,16 @@ impl Session<'_> {
         self.store_card(actor, labels.applied_to(card), stale.map(|stale| stale.id))
     }
 
-    pub(crate) fn edit_card(
+    pub(crate) fn edit_card(&self, edit: EditCard) -> Result<Added, Failure> {
+        self.change_card(&self.card_writer(&edit.labels)?, edit)
+    }
+
+    pub(crate) fn change_card(
         &self,
+        actor: &Actor,
         EditCard { id, text, labels }: EditCard,
     ) -> Result<Added, Failure> {
-        let actor = self.card_writer(&labels)?;
-        let old = self.card(&actor, &id)?;
+        let old = self.card(actor, &id)?;
         let mut card = Card::clone(&old.card);
         if let Some(text) = text.filter(|text| *text != card.text) {
             let Card { text, trust, created_at, .. } = Card::new(text, actor.trust);
@@ -44,7 +48,7 @@ impl Session<'_> {
         } else if card.trust > actor.trust || (actor.agent.is_some() && !old.is_an_agents()) {
             return Err(Failure::denied("that card is the owner's", "Ask the owner to change it."));
         }
-        self.store_card(&actor, labels.applied_to(card), Some(old.id))
+        self.store_card(actor, labels.applied_to(card), Some(old.id))
     }
 
     pub(crate) fn forget_cards(

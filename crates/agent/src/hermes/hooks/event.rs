@@ -62,6 +62,10 @@ pub(crate) enum Event {
         request: super::memory::Request,
         venue: Venue,
     },
+    /// The dashboard or Desktop wants something to show, or a change.
+    Panel {
+        request: super::panel::Request,
+    },
     /// Hermes wants these variables for itself.
     Environment {
         names: Vec<String>,

@@ -14,6 +14,7 @@ mod masks;
 mod memory;
 mod model;
 mod page;
+mod panel;
 mod remnants;
 mod results;
 #[cfg(test)]
@@ -69,6 +70,7 @@ impl Hooks<'_> {
             Event::Admitted { text, sender } => self.admitted(&text, sender),
             Event::Secret { text, sender } => self.secret(&text, sender),
             Event::Memory { request, venue } => self.memory(request, &venue),
+            Event::Panel { request } => self.panel(request),
             Event::Environment { names } => self.environment(&names),
         }
     }

@@ -18,6 +18,7 @@ impl Hooks<'_> {
             Event::Tool { .. }
             | Event::Secret { .. }
             | Event::Memory { .. }
+            | Event::Panel { .. }
             | Event::Environment { .. }
             // This only brings forward what the timer would do.
             | Event::Started {}
