@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use http::Method;
 use tacita_api::signature::{Audience, Claim, ContentDigest, Verified};
 use tacita_api::{Code, messages};
 use tacita_core::{Access, Fingerprint, PublicKeys, Rights, SpaceId};
 
 use crate::ServerError;
-use crate::database::{Params, Sql};
+use crate::database::{Params, Pool, Sql};
 use crate::error::{Outcome, require};
 use crate::membership::Membership;
 use crate::service::Instance;
@@ -35,7 +36,7 @@ pub(crate) struct Standing {
 
 impl Instance {
     /// An unknown account, an unknown signer and a wrong signature all get the same answer.
-    pub(crate) fn authenticate(&self, claim: &Claim) -> Outcome<Caller> {
+    pub(crate) fn authenticate(&self, claim: &Claim, method: &Method) -> Outcome<Caller> {
         let (account, member, now) = (claim.account, claim.signer, self.clock.now());
         let (standing, keys) = self.database.read(|sql| -> Outcome<_> {
             let standing = Standing::read(sql, account, member, now)?;
@@ -46,7 +47,9 @@ impl Instance {
         // Only now, so that naming the members in the public log cannot empty the cache.
         self.keys.insert(member, Arc::clone(&keys), 1);
         require(!standing.access.is_revoked(), Code::Revoked)?;
-        spend_nonce(&verified, |statement, params| self.database.note(statement, params))?;
+        // The method is signed, so a replay comes to the same table.
+        let note = if method.is_safe() { Pool::note_read } else { Pool::note };
+        spend_nonce(&verified, |statement, params| note(&self.database, statement, params))?;
         Ok(Caller { account, member, keys, digest: verified.digest, standing })
     }
 

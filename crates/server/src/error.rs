@@ -46,6 +46,9 @@ impl ServerError {
     /// The line printed under the message.
     pub fn next_step(&self) -> String {
         match self {
+            Self::Database(cause) if cause.contains("TLS") => {
+                "Check the host's name, and name a private authority's certificate in SSL_CERT_FILE."
+            }
             Self::Database(_) => "Check that the database runs, has room, and lets this user in.",
             Self::NewerSchema(_) => "Upgrade Tacita, or restore a backup from before the upgrade.",
             Self::Damaged(_) => "Restore the database from a backup.",

@@ -64,6 +64,8 @@ pub struct Service(pub(crate) Arc<Instance>);
 pub(crate) struct Instance {
     pub(crate) database: Pool,
     pub(crate) store: Box<dyn Streams>,
+    /// Whether the store answers as quickly as the database does.
+    pub(crate) store_is_local: bool,
     pub(crate) settings: Settings,
     pub(crate) clock: Arc<dyn Clock>,
     pub(crate) key_log: KeyLog,
@@ -82,6 +84,7 @@ impl Service {
         clock: Arc<dyn Clock>,
     ) -> Result<Self, ServerError> {
         let database = Pool::open(&storage.database)?;
+        let store_is_local = matches!(storage.objects, ObjectStore::Folder(_));
         let store: Box<dyn Streams> = match storage.objects {
             ObjectStore::Folder(path) => Box::new(Folder(path)),
             ObjectStore::S3(bucket) => bucket,
@@ -95,6 +98,7 @@ impl Service {
             authorities: Cache::new(CACHED_RECORDS),
             database,
             store,
+            store_is_local,
             settings,
             clock,
         })))

@@ -3,7 +3,7 @@
 use tacita_core::Fingerprint;
 
 use crate::caller::lock_account;
-use crate::database::Sql;
+use crate::database::{Pool, Sql};
 use crate::objects::Entry;
 use crate::service::Instance;
 use crate::{ServerError, Service};
@@ -20,12 +20,12 @@ impl Service {
     /// uploads and removals that broke off have left in the object store.
     pub fn sweep(&self) -> Result<()> {
         let (instance, now) = (&*self.0, self.0.clock.now());
-        instance.database.transaction(|sql| {
-            sql.run("DELETE FROM nonces WHERE expires < $1", &[&(now - CLOCK_MARGIN)])?;
-            sql.run("DELETE FROM invitations WHERE expires <= $1", &[&now])
-        })?;
-        (instance.database)
-            .transaction(|sql| sql.run("DELETE FROM drops WHERE expires <= $1", &[&now]))?;
+        for note in [Pool::note, Pool::note_read] {
+            let statement = "DELETE FROM nonces WHERE expires < $1";
+            note(&instance.database, statement, &[&(now - CLOCK_MARGIN)])?;
+        }
+        instance.database.note("DELETE FROM invitations WHERE expires <= $1", &[&now])?;
+        instance.database.note("DELETE FROM drops WHERE expires <= $1", &[&now])?;
         let ended: Vec<(Fingerprint,)> = (instance.database)
             .read(|sql| sql.all("SELECT account FROM accounts WHERE deletes <= $1", &[&now]))?;
         for (account,) in ended {

@@ -37,6 +37,8 @@ enum Purpose {
     Read,
     /// A write that must outlast the process, but need not outlast the machine's power.
     Note,
+    /// The same, to the table of reads' nonces.
+    NoteOfRead,
     Commit,
 }
 
@@ -103,6 +105,12 @@ impl Pool {
     /// Runs one statement without waiting for the disk. The next transaction makes it durable.
     pub(crate) fn note(&self, statement: &'static str, params: Params<'_>) -> Result<u64> {
         self.lend(Purpose::Note, |sql| sql.run(statement, params))?
+    }
+
+    /// Like [`Self::note`], for `nonces` alone. On SQLite this is a table of that name in a file of
+    /// its own, so that a read neither waits for a writer nor empties the other readers' caches.
+    pub(crate) fn note_read(&self, statement: &'static str, params: Params<'_>) -> Result<u64> {
+        self.lend(Purpose::NoteOfRead, |sql| sql.run(statement, params))?
     }
 
     /// Commits durably if `work` succeeds, and otherwise changes nothing.

@@ -22,24 +22,27 @@ pub(crate) struct Sqlite {
     /// With the purpose that it is set up for.
     writer: Mutex<(rusqlite::Connection, Purpose)>,
     readers: Idle<rusqlite::Connection>,
+    /// To the file beside the database that holds the nonces of reads.
+    reads: Mutex<rusqlite::Connection>,
 }
 
 impl Sqlite {
     pub(super) fn open(path: &Path) -> Result<Self> {
-        // It holds the key log's key. Closing a second handle would drop this process's locks.
-        if !path.exists() {
-            (OpenOptions::new().append(true).create(true).mode(0o600).open(path)).map_err(
-                |error| ServerError::Database(format!("cannot make {}: {error}", path.display())),
-            )?;
-        }
-        let writer = connect(path)?;
-        turn_on_wal(&writer)?;
+        let writer = open_to_write(path)?;
         writer.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-             PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216",
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON",
         )?;
-        let writer = Mutex::new((writer, Purpose::Commit));
-        Ok(Self { path: path.to_owned(), writer, readers: Idle::new() })
+        let mut beside = path.as_os_str().to_owned();
+        beside.push("-reads");
+        let reads = open_to_write(beside.as_ref())?;
+        reads.execute_batch(
+            "PRAGMA synchronous = NORMAL;
+             CREATE TABLE IF NOT EXISTS nonces (
+                 expires BIGINT NOT NULL, request BLOB NOT NULL, PRIMARY KEY (expires, request)
+             ) WITHOUT ROWID",
+        )?;
+        let (writer, reads) = (Mutex::new((writer, Purpose::Commit)), Mutex::new(reads));
+        Ok(Self { path: path.to_owned(), writer, readers: Idle::new(), reads })
     }
 
     pub(super) fn lend<T>(
@@ -54,6 +57,10 @@ impl Sqlite {
             self.readers.lock().push(reader);
             return Ok(done);
         }
+        if purpose == Purpose::NoteOfRead {
+            let reads = &mut *self.reads.lock().unwrap_or_else(PoisonError::into_inner);
+            return Ok(work(&mut Sql(reads)));
+        }
         let (writer, set_for) = &mut *self.writer.lock().unwrap_or_else(PoisonError::into_inner);
         if *set_for != purpose {
             let level = if purpose == Purpose::Note { "NORMAL" } else { "FULL" };
@@ -62,6 +69,19 @@ impl Sqlite {
         }
         Ok(work(&mut Sql(writer)))
     }
+}
+
+fn open_to_write(path: &Path) -> Result<rusqlite::Connection> {
+    // The database holds the key log's key. Closing a second handle would drop this process's locks.
+    if !path.exists() {
+        OpenOptions::new().append(true).create(true).mode(0o600).open(path).map_err(|error| {
+            ServerError::Database(format!("cannot make {}: {error}", path.display()))
+        })?;
+    }
+    let connection = connect(path)?;
+    turn_on_wal(&connection)?;
+    connection.execute_batch("PRAGMA journal_size_limit = 16777216")?;
+    Ok(connection)
 }
 
 /// SQLite does not wait here for another process that is making the same database.

@@ -14,6 +14,8 @@ use crate::error::{Outcome, require};
 use crate::service::Instance;
 
 const LARGEST_PAGE: usize = 1_000;
+/// Handing a smaller file to another thread would cost more than reading it.
+const READ_AT_ONCE: u64 = 64 << 10;
 /// These sort before and after every character of a name.
 const FIRST: char = ' ';
 const LAST: char = '~';
@@ -74,7 +76,14 @@ impl Instance {
             )
         })?;
         let (stamp, size, bytes) = row.ok_or(Code::NoObject)?;
-        Ok(bytes.map_or(Content::Stored { stamp, size }, Content::Inline))
+        Ok(match bytes {
+            Some(bytes) => Content::Inline(bytes),
+            None if self.store_is_local && size <= READ_AT_ONCE => {
+                let bytes = self.store.get(&stored_at(&stamp), size)?;
+                Content::Inline(bytes.filter(|bytes| !bytes.is_empty()).ok_or(Code::NoObject)?)
+            }
+            None => Content::Stored { stamp, size },
+        })
     }
 
     /// Bytes that the store has lost count as no object, so that a device sends them again.

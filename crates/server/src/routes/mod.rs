@@ -162,8 +162,8 @@ impl Service {
         asked: &mut Asked,
         work: impl FnOnce(&Instance, Caller) -> Outcome<T> + Send + 'static,
     ) -> Outcome<T> {
-        let claim = asked.claim()?;
-        self.block(Quick, move |instance| work(instance, instance.authenticate(&claim)?)).await
+        let (claim, method) = (asked.claim()?, asked.head.method.clone());
+        self.block(Quick, move |it| work(it, it.authenticate(&claim, &method)?)).await
     }
 
     async fn read<T: Send + 'static>(

@@ -30,7 +30,7 @@ impl Service {
     pub(super) async fn receive(&self, mut body: Body, largest: u64) -> Outcome<Received> {
         let mut size = 0;
         if body.size_hint().upper().unwrap_or(largest).min(largest) <= PIECE as u64 {
-            let mut bytes = Vec::new();
+            let mut bytes = Vec::with_capacity(body.size_hint().lower() as usize);
             while let Some(piece) = next(&mut body, &mut size, largest).await? {
                 bytes.extend_from_slice(&piece);
             }

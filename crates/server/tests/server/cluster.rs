@@ -71,12 +71,12 @@ impl Cluster {
         let bucket =
             Bucket::new(endpoint.parse().unwrap(), UrlStyle::Path, name, "us-east-1").unwrap();
         let objects = || {
-            ObjectStore::S3(S3 {
+            ObjectStore::S3(Box::new(S3 {
                 agent: tacita_objects::busy_http_agent(&Default::default(), &endpoint).unwrap(),
                 bucket: bucket.clone(),
                 prefix: "tacita/".to_owned(),
                 credentials: Credentials::new(Minio::USER, &minio.password),
-            })
+            }))
         };
         Self::start(tempfile::tempdir().unwrap(), &|| url.parse().unwrap(), &objects)
     }
@@ -105,7 +105,7 @@ impl Cluster {
             PublicKeys::from_bundle(&admin.log_key().unwrap().key.0).unwrap().fingerprint();
         let store: Box<dyn Objects> = match objects() {
             ObjectStore::Folder(path) => Box::new(Folder(path)),
-            ObjectStore::S3(bucket) => Box::new(bucket),
+            ObjectStore::S3(bucket) => bucket,
         };
         let client = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
         let client = client.timeout_global(Some(Duration::from_secs(120))).build().into();

@@ -62,6 +62,10 @@ pub(crate) fn only_a_fresh_request_with_both_signatures_passes(cluster: &Cluster
     let writing = device.sign(&Method::PUT, &path, b"another body");
     cluster.send(Method::PUT, &path, &writing, &object.bytes).refused(Code::WrongDigest);
     device.get(&object).refused(Code::NoObject);
+    let writing = device.sign(&Method::PUT, &path, &object.bytes);
+    cluster.send(Method::PUT, &path, &writing, &object.bytes).ok();
+    device.delete(&object).ok();
+    cluster.send(Method::PUT, &path, &writing, &object.bytes).refused(Code::Replayed);
 
     // Nothing tells an account that exists from one that does not.
     let answers = [device.account, Owner::new(cluster).device.account].map(|account| {
