@@ -51,7 +51,9 @@ impl Session<'_> {
     pub(crate) fn validity(minutes: u32) -> Result<Duration, Failure> {
         match (1..=MOST_MINUTES).contains(&minutes) {
             true => Ok(Duration::from_secs(60 * u64::from(minutes))),
-            false => Err(Failure::usage("a code works for 1 minute to 7 days", "Choose such a time.")),
+            false => {
+                Err(Failure::usage("a code works for 1 minute to 7 days", "Choose such a time."))
+            }
         }
     }
 
@@ -111,10 +113,15 @@ impl Session<'_> {
         if confirmation.is_some_and(|typed| digits(&typed) != digits(&request.confirmation)) {
             return Err(refused(JoinError::OtherNumber(name)));
         }
+        self.check_recipient(request.fingerprint, progress)?;
         let member = {
             let _alone = changing();
             // A new code may have taken this one's place since the number was compared.
-            if self.invitation(&name)?.request.is_none_or(|it| it.fingerprint != request.fingerprint) {
+            if self
+                .invitation(&name)?
+                .request
+                .is_none_or(|it| it.fingerprint != request.fingerprint)
+            {
                 return Err(refused(JoinError::OtherNumber(name)));
             }
             self.record_change(format!("member approve {} {}", offer.name, request.fingerprint))?;

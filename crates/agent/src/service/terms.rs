@@ -37,6 +37,9 @@ impl Session<'_> {
             until => until,
         };
         let remit = self.amended(&member, request)?;
+        if !member.revoked {
+            self.check_recipient(id, progress)?;
+        }
         let verb = if remit.is_some() { "change" } else { "renew" };
         self.record_change(format!("member {verb} {id}"))?;
         // Even unchanged terms are stated anew, and so take in a space that another device made.
