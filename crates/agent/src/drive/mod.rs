@@ -1,5 +1,6 @@
 //! The owner's drive and each agent's, and the mirror of an agent's memory.
 
+mod browse;
 mod mirror;
 mod places;
 pub(crate) mod settings;
@@ -83,7 +84,7 @@ impl Session<'_> {
 
     pub(crate) fn list_files(&self, ListFiles(item, scope): ListFiles) -> Result<Listing, Failure> {
         let entries = self.drive(item.holder.as_ref())?.list(&item.path, scope)?;
-        let is_overview = self.agent().is_none() && item.holder.is_none() && item.path.is_top();
+        let is_overview = self.holder().is_none() && item.holder.is_none() && item.path.is_top();
         let names = if is_overview { tacita_drive::names(self.store()) } else { Vec::new() };
         Ok(Listing { entries, agents: names.iter().filter_map(|it| it.parse().ok()).collect() })
     }
@@ -102,7 +103,10 @@ impl Session<'_> {
     ) -> Result<FilesChanged, Failure> {
         let (drive, id) = (self.drive(item.holder.as_ref())?, item.version.as_deref());
         let (path, files) = match change {
-            FileChange::Move(to) => drive.rename(&item.path, id, &to)?,
+            FileChange::Move(to) => match drive.mounts()?.iter().find(|it| it.at == item.path) {
+                Some(mount) => self.move_shared_folder(&drive, mount, to)?,
+                None => drive.rename(&item.path, id, &to)?,
+            },
             FileChange::Remove { recursive: false } if drive.is_folder(&item.path)? => {
                 let message = format!("{} is a folder", item.path);
                 return Err(Failure::usage(message, "Pass `--recursive` to remove all in it."));
@@ -141,12 +145,12 @@ impl Session<'_> {
 
     /// The caller's own drive, or the one of `holder`.
     pub(crate) fn drive(&self, holder: Option<&AgentName>) -> Result<Drive<'_>, Failure> {
-        if holder.is_some() && holder != self.agent() {
+        if holder.is_some() && holder != self.agent() && holder != self.holder() {
             self.require_owner()?;
         }
         Ok(self
             .drives()
-            .open(self.store(), holder.or(self.agent()).map_or(OWNER, AgentName::as_str)))
+            .open(self.store(), self.enrolled().or(holder).or(self.agent()).map_or(OWNER, AgentName::as_str)))
     }
 
     /// Receipts what an agent's tool is about to do to a file, or was refused.

@@ -1,5 +1,6 @@
 //! The daemon's side of memory cards: the warm view, and who may do what with it.
 
+mod browse;
 mod files;
 mod meaning;
 mod model;
@@ -55,7 +56,7 @@ impl Session<'_> {
     ) -> Result<T, Failure> {
         let mut view = self.cards().locked();
         let memory = view.get_or_insert_default();
-        memory.catch_up(self.store())?;
+        memory.catch_up_with(self.store(), self.received().memories())?;
         self.tend_embeddings(memory);
         let done = work(memory);
         self.tend_embeddings(memory);
@@ -63,9 +64,11 @@ impl Session<'_> {
     }
 
     /// The caller of a command: the owner in person, or an agent that talks to nobody.
-    fn card_actor(&self) -> Result<Actor, Failure> {
+    pub(crate) fn card_actor(&self) -> Result<Actor, Failure> {
         match self.agent() {
-            None => Ok(Actor::owner()),
+            None if self.enrolled().is_none() => Ok(Actor::owner()),
+            // Whoever types at an agent's machine sees all of its cards, and is still not the owner.
+            None => Ok(Actor { audience: Audience::Owner, ..self.agent_in(Vec::new())? }),
             Some(_) => self.agent_in(Vec::new()),
         }
     }
@@ -73,7 +76,7 @@ impl Session<'_> {
     /// The caller as an agent that recalls `scopes` and its folder's project.
     fn agent_in(&self, mut scopes: Vec<Scope>) -> Result<Actor, Failure> {
         scopes.extend(self.project_scope()?);
-        let agent = self.agent().map(ToString::to_string);
+        let agent = self.holder().map(ToString::to_string);
         Ok(Actor { agent, trust: Trust::Agent, audience: Audience::Within(scopes) })
     }
 
@@ -81,7 +84,7 @@ impl Session<'_> {
         self.with_scope(|_, scope| scope.project.as_ref().map(|it| Scope::Project(it.to_string())))
     }
 
-    fn screen(&self) -> Result<Screen, Failure> {
+    pub(crate) fn screen(&self) -> Result<Screen, Failure> {
         Ok(Screen::new(self.scrubber()?, tacita_recovery::find_seed))
     }
 }

@@ -67,12 +67,12 @@ impl Session<'_> {
         self.shown(self.with_memory(|memory| Ok(memory.newest(actor, limit)))?)
     }
 
-    fn shown(&self, cards: Vec<Found>) -> Result<Vec<Shown>, Failure> {
+    pub(super) fn shown(&self, cards: Vec<Found>) -> Result<Vec<Shown>, Failure> {
         let scrubber = self.scrubber()?;
         Ok(cards.into_iter().map(|card| card.show(&scrubber)).collect())
     }
 
-    fn reader_of(&self, among: &CardSelection) -> Result<Actor, Failure> {
+    pub(crate) fn reader_of(&self, among: &CardSelection) -> Result<Actor, Failure> {
         if among.scopes.is_empty() {
             return self.card_actor();
         }

@@ -9,7 +9,8 @@ use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
 use tacita_agent::protocol::{
-    AdoptRecords, DismissRecords, ListInvitations, ListMembers, MemberInfo, RevokeMember, Revoked, Seed,
+    AdoptRecords, DismissRecords, ListInvitations, ListMembers, ListShares, MemberInfo,
+    RevokeMember, Revoked, Seed, SyncRemotes,
 };
 
 pub(super) use self::terms::describe as terms;
@@ -131,10 +132,25 @@ fn revoke(context: &Context, member: &MemberInfo, kit: &[PathBuf]) -> Outcome {
     context.confirm(&format!("Shut {name} out for good?"), refusal)?;
     let request = RevokeMember { id: member.id.clone(), kit: kit.as_ref().map(Seed::from) };
     let Revoked { rotate } = context.client()?.call(&request)?;
+    // Until a server has heard of it, it goes on serving the member.
+    if member.role != "device"
+        && let Err(failure) = context.task(&SyncRemotes::default()).and_then(|it| it.verdict())
+    {
+        output::note(&format!(
+            "warning: a remote has not heard of it yet: {failure}\n{}",
+            failure.next_step
+        ));
+    }
     if member.held_seed {
         output::note(&format!(
             "warning: {name} held the owner's seed. Unless `tacita recovery seal` erased it there, whoever has \
              the device can enrol again. `tacita recovery migrate` moves everything to a new owner and kit."
+        ));
+    }
+    if member.role == "device" && !context.client()?.call(&ListShares)?.received.is_empty() {
+        output::note(&format!(
+            "warning: {name} has the keys to what others share with you. Ask them to end those shares, and to \
+             invite you anew."
         ));
     }
     let data = json!({ "revoked": member.id, "name": member.name, "held_seed": member.held_seed, "rotate": rotate });
