@@ -13,6 +13,7 @@ from .alarm import check_in_background
 from .calls import ToolCalls
 from .chat import Chat
 from .commands import HINT, Commands
+from .enrolment import Enrolment
 from .host import Host
 from .link import Link
 from .memory import memory_provider
@@ -32,11 +33,12 @@ def register(ctx: Any) -> None:
     declared = json.loads(Path(__file__).with_name("declarations.json").read_bytes())
     host = Host(ctx)
     link = Link(host)
-    chat = Chat(link)
+    enrolment = Enrolment(link)
+    chat = Chat(link, enrolment)
     venues = Venues()
     model = Model(link, chat, venues, declared["advice"])
     calls = ToolCalls(link, host, venues)
-    commands = Commands(link, host, venues)
+    commands = Commands(link, host, venues, enrolment)
 
     ctx.register_middleware("llm_execution", model.request)
     ctx.register_middleware("tool_execution", calls.execute)

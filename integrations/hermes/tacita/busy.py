@@ -9,6 +9,7 @@ that lacks one of them nothing is installed, and the request scrubber masks the 
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 Screen = Callable[[Any], str | None]
@@ -23,6 +24,27 @@ def watch(gateway: Any, source: Any, screen: Screen, answer: Answer) -> None:
             adapter.set_busy_session_handler(_Handler(gateway, adapter, screen, answer))
     except AttributeError:
         return
+
+
+def teller(gateway: Any) -> Callable[[Any], Callable[[str], None]]:
+    """For a source, a way to send it a message later, from any thread. Where Hermes offers none,
+    the message is dropped, and the person asks again."""
+    loop = None
+    with suppress(RuntimeError):
+        loop = asyncio.get_running_loop()
+
+    def tell(source: Any, text: str) -> None:
+        with suppress(Exception):
+            if loop:
+                sending = _send(gateway._adapter_for_source(source), source, text)
+                asyncio.run_coroutine_threadsafe(sending, loop)
+
+    return lambda source: lambda text: tell(source, text)
+
+
+async def _send(adapter: Any, source: Any, text: str) -> None:
+    thread = {"thread_id": source.thread_id} if source.thread_id else None
+    await adapter.send(source.chat_id, text, metadata=thread)
 
 
 class _Handler:
@@ -43,6 +65,5 @@ class _Handler:
         if self._is_authorised(source):
             reply = self._objection(source, "secret")
             reply = reply or await asyncio.to_thread(self._answer, ticket)
-            thread = {"thread_id": source.thread_id} if source.thread_id else None
-            await self._adapter.send(source.chat_id, reply, metadata=thread)
+            await _send(self._adapter, source, reply)
         return True

@@ -2,26 +2,35 @@
 
 Hermes shows a plugin a message before it has authorised the sender, and later calls a command's
 handler without naming the sender. So a `/secret` message is held here and replaced by a ticket,
-which only an authorised message carries as far as the handler.
+which only an authorised message carries as far as the handler. `/tacita setup` takes the same way.
 """
 
 import json
+import re
 import secrets
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from . import busy
+from .enrolment import Enrolment, Tell
 from .link import Link, explain
 from .recent import Recent
 
 VALUE_WAIT = 120
 TICKET = "/secret "
+SETUP = re.compile(r"\s*/tacita(?:@\S+)?\s+setup\b(.*)", re.IGNORECASE | re.DOTALL)
+JOIN_CODE = re.compile(r"tacita1[0-9a-z]{24}", re.IGNORECASE)
+STRAY_CODE = (
+    "That holds a code for joining, so the agent did not get it. Send `/tacita setup CODE`."
+)
 
 
 class Chat:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, enrolment: Enrolment) -> None:
         self._link = link
+        self._enrolment = enrolment
+        self._tell: Callable[[Any], Tell] = lambda _: lambda _: None
         self._on_gateway = False
         self._tickets: Recent[str, Callable[[], str]] = Recent(seconds=600)
         self._awaited: Recent[tuple[str, str], str] = Recent(seconds=VALUE_WAIT)
@@ -29,6 +38,7 @@ class Chat:
 
     def incoming(self, event: Any, gateway: Any = None, **_: Any) -> dict[str, str] | None:
         self._on_gateway = True
+        self._tell = busy.teller(gateway)
         original = event.text
         self.screen(event)
         busy.watch(gateway, event.source, self.screen, self.command)
@@ -42,6 +52,11 @@ class Chat:
         text = event.text or ""
         if not text or text.removeprefix(TICKET) in self._tickets.current():
             return None
+        if setup := SETUP.match(text):
+            begin = partial(self._enrolment.begin, setup[1].strip(), self._tell(event.source))
+            return self._hold(event, begin)
+        if JOIN_CODE.search(text):
+            return self._hold(event, lambda: STRAY_CODE)
         try:
             source = event.source
             sender = f"{source.platform.value}:{source.user_id}"

@@ -4,6 +4,7 @@ import argparse
 import sys
 import time
 
+from .enrolment import Enrolment
 from .host import Host
 from .link import Link, explain
 from .venue import Venues
@@ -18,6 +19,7 @@ COMMANDS = {
     "forget": "ID",
     "sync": "",
     "export": "",
+    "setup": "CODE",
 }
 HINT = "[" + "|".join(f"{name} {rest}".strip() for name, rest in COMMANDS.items()) + "]"
 SECONDS = 60
@@ -25,7 +27,8 @@ LONG_SECONDS = 3600
 
 
 class Commands:
-    def __init__(self, link: Link, host: Host, venues: Venues) -> None:
+    def __init__(self, link: Link, host: Host, venues: Venues, enrolment: Enrolment) -> None:
+        self._enrolment = enrolment
         self._link = link
         self._host = host
         self._venues = venues
@@ -34,6 +37,8 @@ class Commands:
         """Whoever is in a chat may learn and change only what the agent could there."""
         first, *words = raw_args.split() or ["status"]
         command, rest = first.lower(), " ".join(words)
+        if command == "setup":
+            return self._enrolment.begin(rest, lambda text: print(f"\n{text}", file=sys.stderr))
         if command not in COMMANDS or bool(rest) != bool(COMMANDS[command]):
             return f"Usage: /tacita {HINT}"
         if command in ("search", "list", "forget", "sync"):
@@ -42,11 +47,14 @@ class Commands:
 
     def describe(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("tacita_command", nargs="?", choices=COMMANDS, default="status")
-        about = "what to search for, the ids to forget, or the file to export to"
+        about = "what to search for, the ids to forget, the file to export to, or the code"
         parser.add_argument("tacita_words", nargs="*", metavar="WORD", help=about)
 
     def cli(self, arguments: argparse.Namespace) -> None:
         command, words = arguments.tacita_command, arguments.tacita_words
+        if command == "setup":
+            code = sys.stdin.read() if words == ["-"] else " ".join(words)
+            sys.exit(self._enrolment.follow(code, lambda line: print(line, flush=True)))
         status, text = self._run(command, words, for_owner=True, seconds=LONG_SECONDS)
         print(text)
         sys.exit(status)  # Hermes drops a handler's return value

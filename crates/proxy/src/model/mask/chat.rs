@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::edit::{self, Edit};
+use super::join_code;
 use super::search::MAX_MASKS;
 
 const COMMAND: &str = "/secret";
@@ -112,7 +113,8 @@ impl Chat {
         if awaited && !any_command && is_news(text) {
             values.push(0..text.len());
         }
-        values.into_iter().map(|value| Edit::new(value, WITHHELD)).collect()
+        let values = values.into_iter().map(|value| Edit::new(value, WITHHELD));
+        values.chain(join_code::withhold(text.as_bytes())).collect()
     }
 }
 

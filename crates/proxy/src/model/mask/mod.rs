@@ -8,6 +8,7 @@ mod ahead;
 mod chat;
 mod content;
 mod edit;
+mod join_code;
 mod intact;
 mod json;
 mod memo;
