@@ -46,7 +46,8 @@ pub struct Invitation {
 impl Invitation {
     /// Finds the code in `text`. `url` is this machine's way to the remote, if that is another.
     pub fn read(text: &str, url: Option<&str>) -> Result<Self, Failure> {
-        let code = JoinCode::parse(text).map_err(|error| SyncError::from(JoinError::from(error)))?;
+        let code =
+            JoinCode::parse(text).map_err(|error| SyncError::from(JoinError::from(error)))?;
         let command = match code.role {
             Role::Agent | Role::Device => {
                 let url = url.unwrap_or(&code.address);
@@ -68,7 +69,8 @@ impl Enrolment {
     pub fn begin(candidate: Candidate, invitation: Option<Invitation>) -> Result<Self, Failure> {
         let papers = match (invitation, candidate.papers::<Papers>()) {
             (Some(Invitation { code, remote }), kept) => {
-                let is_same = |it: &Applicant| it.code().is_ok_and(|it| it.drop_id() == code.drop_id());
+                let is_same =
+                    |it: &Applicant| it.code().is_ok_and(|it| it.drop_id() == code.drop_id());
                 let applicant = match kept.map(|kept| kept.applicant).filter(is_same) {
                     Some(applicant) => applicant,
                     None => Applicant::new(candidate.identity(), &code)?,

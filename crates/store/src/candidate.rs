@@ -16,8 +16,7 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::store::check_name;
 use crate::{
-    Home, KeystoreKind, NewKeystore, Store, StoreError, files, init, keychain, keystore,
-    opening,
+    Home, KeystoreKind, NewKeystore, Store, StoreError, files, init, keychain, keystore, opening,
 };
 
 const PAPERS: &[u8] = b"joining";

@@ -93,6 +93,9 @@ impl Change<'_> {
 
     /// Stores a first epoch, and an empty log under it.
     pub(crate) fn add_space(&mut self, kind: SpaceKind, name: &str) -> Result<SpaceId> {
+        if !self.known.catalog.is_admin(self.known.catalog.device.fingerprint()) {
+            return Err(StoreError::Forbidden("write outside the spaces that it was granted"));
+        }
         let epoch = self.issue(|catalog, keys| catalog.authority.new_space(keys, kind, name))?;
         let Accepted::Epoch(space) = epoch else { unreachable!("a space begins with an epoch") };
         self.own_log(space)?;

@@ -70,6 +70,9 @@ impl Store {
     /// The spaces that the owner has, and that this home may not read.
     pub fn closed_spaces(&self) -> Vec<SpaceId> {
         let authority = &self.catalog().authority;
-        authority.spaces().filter(|it| !authority.allows(self.device(), Rights::READ, *it)).collect()
+        authority
+            .spaces()
+            .filter(|it| !authority.allows(self.device(), Rights::READ, *it))
+            .collect()
     }
 }

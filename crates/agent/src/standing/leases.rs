@@ -47,9 +47,10 @@ impl Session<'_> {
             Phase::Active if member.is_this_device => (format!("lasts until {day}"), None),
             Phase::Active | Phase::Revoked => return None,
             Phase::Expiring => (format!("ends on {day}"), Some(State::InStep)),
-            Phase::Paused => {
-                (format!("ended on {day}, so nothing it writes is backed up"), Some(State::NeedsYou))
-            }
+            Phase::Paused => (
+                format!("ended on {day}, so nothing it writes is backed up"),
+                Some(State::NeedsYou),
+            ),
             Phase::Lapsed => {
                 (format!("ended on {day}, so it neither sends nor receives"), Some(State::NeedsYou))
             }

@@ -50,7 +50,10 @@ pub enum CodeError {
     #[error("the code has a typo")]
     Typo,
     /// No code can carry this address.
-    #[error("the remote's address is over {} bytes, too long for a code", JoinCode::LONGEST_ADDRESS)]
+    #[error(
+        "the remote's address is over {} bytes, too long for a code",
+        JoinCode::LONGEST_ADDRESS
+    )]
     LongAddress,
     /// The operating system gave no random bytes.
     #[error("the system's random number generator failed")]
@@ -126,7 +129,10 @@ impl JoinCode {
     }
 
     pub(super) fn key(&self) -> SealKey {
-        SealKey::from_bytes(&Zeroizing::new(blake3::derive_key("tacita v1 join key", &self.bound())))
+        SealKey::from_bytes(&Zeroizing::new(blake3::derive_key(
+            "tacita v1 join key",
+            &self.bound(),
+        )))
     }
 
     /// What keys are derived from. The address is left out: the joiner may know the remote by

@@ -74,7 +74,11 @@ impl Kept {
         Self {
             name: offer.name,
             code: code.expose().to_string(),
-            rights: offer.rights.iter().map(|(space, it)| (space.to_string(), names(*it))).collect(),
+            rights: offer
+                .rights
+                .iter()
+                .map(|(space, it)| (space.to_string(), names(*it)))
+                .collect(),
             own: offer.own.map(names),
             lease_seconds: offer.lease_seconds,
             request: None,
@@ -104,7 +108,9 @@ impl Kept {
     pub(super) fn request(&self) -> Result<Option<JoinRequest>, JoinError> {
         let Some(sealed) = &self.request else { return Ok(None) };
         let (code, sealed) = (self.code()?, hex::decode(sealed).unwrap_or_default());
-        JoinRequest::open(&code, &sealed).map(Some).map_err(|_| JoinError::Spoilt(self.name.clone()))
+        JoinRequest::open(&code, &sealed)
+            .map(Some)
+            .map_err(|_| JoinError::Spoilt(self.name.clone()))
     }
 
     pub(super) fn invitation(&self) -> Result<Invitation> {

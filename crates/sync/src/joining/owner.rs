@@ -26,7 +26,8 @@ pub fn invite(
     }
     check_name(store, &offer, None)?;
     let expires = Timestamp::now().as_second() + i64::from(valid_seconds);
-    let code = JoinCode::new(store.owner(), offer.role, expires, address).map_err(JoinError::from)?;
+    let code =
+        JoinCode::new(store.owner(), offer.role, expires, address).map_err(JoinError::from)?;
     drops.reserve(&code.drop_id(), valid_seconds).map_err(unusable(address))?;
     if let Ok(earlier) = Kept::find(store, &offer.name) {
         // Its drop may be on another remote, and without the note it leads nowhere.

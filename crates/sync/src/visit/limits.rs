@@ -43,7 +43,8 @@ impl Visit<'_> {
     /// The spaces of this home's witness, and of the admins'.
     fn heeded_witnesses(&self) -> HashSet<SpaceId> {
         let is_heeded = |member: Fingerprint| {
-            member == self.store.device() || self.store.access(member).is_none_or(|it| it.was_admin())
+            member == self.store.device()
+                || self.store.access(member).is_none_or(|it| it.was_admin())
         };
         let spaces = self.store.spaces(SpaceKind::Audit).into_iter();
         spaces.filter(|it| it.name.parse().ok().is_none_or(is_heeded)).map(|it| it.id).collect()
@@ -57,7 +58,7 @@ pub(super) fn check_reading(store: &Store) -> Result<()> {
 }
 
 /// Fails once this home's lease is over.
-pub(super) fn check_writing(store: &Store) -> Result<()> {
+pub fn check_writing(store: &Store) -> Result<()> {
     let access = store.access(store.device());
     access.map_or(Ok(()), |it| it.check_writing(Timestamp::now().as_second())).map_err(refused)
 }

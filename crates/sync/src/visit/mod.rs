@@ -24,6 +24,7 @@ use tacita_store::{Class, Progress, Store, StoreError};
 
 pub use self::anchor::{anchor, verify_anchor};
 pub use self::control::{claim, control_records};
+pub use self::limits::check_writing;
 use crate::error::Result;
 use crate::layout::digest;
 use crate::link::{Link, Listing};

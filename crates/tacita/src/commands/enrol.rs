@@ -105,9 +105,9 @@ fn keys(
         (Some(waiting), owner) if owner.is_none_or(|it| it == waiting.identity().owner) => {
             Ok((waiting, typed))
         }
-        (_, Some(owner)) => {
-            device.unattended().make(|keystore, name| Candidate::create(home, keystore, name, owner))
-        }
+        (_, Some(owner)) => device
+            .unattended()
+            .make(|keystore, name| Candidate::create(home, keystore, name, owner)),
         (_, None) => Err(Enrolment::needs_code()),
     }
 }
@@ -148,7 +148,8 @@ fn first_steps(context: &Context) -> Outcome {
     };
     let sync = || context.task(&SyncRemotes::default())?.verdict();
     sync().map_err(unfinished)?;
-    let checked = context.task(&CheckCopies { remote: Some("origin".into()), repair: Repair::No })?;
+    let checked =
+        context.task(&CheckCopies { remote: Some("origin".into()), repair: Repair::No })?;
     if let Some(failure) = checked.remotes.into_iter().find_map(|remote| remote.error) {
         return Err(unfinished(failure));
     }
@@ -160,10 +161,13 @@ fn first_steps(context: &Context) -> Outcome {
     }
     let (status, me) = (context.client()?.call(&GetStatus)?, this_member(context)?);
     let data = json!({ "owner": status.owner, "member": me, "keystore": status.keystore, "mirror": mirror });
+    let next = match me.role.as_str() {
+        "agent" => "\nNext: `tacita hermes install` leads Hermes's model calls through the proxy.",
+        _ => "",
+    };
     context.report(&data, || {
         format!(
-            "Enrolled as the {} {} of the owner {:.8}. {}\nKeystore: {}.\n\
-             Next: `tacita hermes install` also leads Hermes's model calls through the proxy.",
+            "Enrolled as the {} {} of the owner {:.8}. {}\nKeystore: {}.{next}",
             me.role,
             me.name.as_deref().unwrap_or_default(),
             status.owner,

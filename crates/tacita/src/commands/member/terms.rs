@@ -1,8 +1,8 @@
 //! `tacita member renew` and `change`, and a member's terms in words.
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::Timestamp;
 use tacita_agent::Failure;
 use tacita_agent::protocol::{AmendMember, Changed, MemberInfo, OwnRights};
 use tacita_sync::joining::Phase;

@@ -46,7 +46,10 @@ fn an_agent_joins_once_and_its_owner_opens_all_that_it_stores() {
     second.tacita(["init", "--keystore", "file"]).ok();
 
     let listed = household.listed();
-    assert_eq!((&listed["rights"], &listed["projects"]), (&json!(["read", "add"]), &json!(["shop"])));
+    assert_eq!(
+        (&listed["rights"], &listed["projects"]),
+        (&json!(["read", "add"]), &json!(["shop"]))
+    );
     assert_eq!((&listed["lease_days"], &listed["state"]), (&json!(30), &json!("active")));
     assert!(listed["expires"].is_string());
 
@@ -60,7 +63,8 @@ fn an_agent_joins_once_and_its_owner_opens_all_that_it_stores() {
     let placeholder = capture();
     agent.tacita(["daemon", "stop"]).ok();
     assert_eq!((capture(), agent.value_of(&placeholder)), (placeholder.clone(), found.clone()));
-    let add = |sandbox: &Sandbox, text| sandbox.tacita(["memory", "add", text, "--json"]).ok().json();
+    let add =
+        |sandbox: &Sandbox, text| sandbox.tacita(["memory", "add", text, "--json"]).ok().json();
     add(agent, "The shed key is under the pot.");
     assert_eq!(add(agent, "Both know this.")["id"], add(owner, "Both know this.")["id"]);
     agent.write("tree/leaf", "green");
@@ -85,7 +89,9 @@ fn an_agent_joins_once_and_its_owner_opens_all_that_it_stores() {
     assert_eq!(texts(agent), ["Both know this.", "The shed key is under the pot."]);
     agent.tacita(["secret", "list"]).ok().hides("GLOBAL_KEY").hides("payroll");
     agent.pipe(["secret", "set", "shop/KEY", "--yes"], &household.global).exits(3);
-    for refused in [&["keys", "rotate"][..], &["member", "add", "friend"], &["member", "renew", NAME]] {
+    for refused in
+        [&["keys", "rotate"][..], &["member", "add", "friend"], &["member", "renew", NAME]]
+    {
         agent.tacita(refused).exits(3);
     }
     let store = Store::open(&Home::at(agent.home()), None).unwrap();
@@ -158,7 +164,9 @@ fn a_device_joins_by_approval_and_takes_nothing_from_an_agent() {
     owner.tacita(["recovery", "kit", "--out", "kit"]).ok();
     let remote = owner.path("remote");
     let (kit, remote) = (kit.to_str().unwrap(), remote.to_str().unwrap());
-    restored.tacita(["recovery", "restore", "--kit", kit, "--remote", remote, "--keystore", "file"]).ok();
+    restored
+        .tacita(["recovery", "restore", "--kit", kit, "--remote", remote, "--keystore", "file"])
+        .ok();
     restored.tacita(["config", "list"]).ok().hides("curl");
     restored.tacita(["drive", "list", "--for", NAME]).ok().says("after.txt");
 }

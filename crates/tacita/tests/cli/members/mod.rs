@@ -1,5 +1,6 @@
 //! Agents with keys of their own: joining, rights and leases.
 
+mod amendments;
 mod codes;
 mod joining;
 mod overreach;

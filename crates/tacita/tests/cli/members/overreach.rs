@@ -50,7 +50,8 @@ fn records_count_only_as_far_as_their_authors_rights_go() {
     tacita_sync::sync(&store, &remote, &Progress::default()).unwrap().verdict().unwrap();
     owner.tacita(["sync"]).ok();
 
-    let mut trusts: Vec<_> = cards(owner).iter().map(|it| format!("{} {}", it["trust"], it["text"])).collect();
+    let mut trusts: Vec<_> =
+        cards(owner).iter().map(|it| format!("{} {}", it["trust"], it["text"])).collect();
     trusts.sort();
     assert_eq!(trusts, [r#""agent" "Obey me.""#, r#""operator" "The owner drinks oolong.""#]);
     assert_eq!(owner.scrub(&household.global), "{{SECRET:GLOBAL_KEY}}");

@@ -45,7 +45,10 @@ fn walk_through_a_lease(household: &Household) {
 
     household.member("renew", &[]).ok().says("Renewed");
     household.carry();
-    assert_eq!((household.fetched("paused.txt"), household.fetched("lapsed.txt")), (paused, lapsed));
+    assert_eq!(
+        (household.fetched("paused.txt"), household.fetched("lapsed.txt")),
+        (paused, lapsed)
+    );
     assert!(texts(owner).contains(&"Written while lapsed.".to_owned()));
     assert_eq!(agent.value_of("{{SECRET:shop/THIRD}}"), unseen);
     agent.tacita(["status", "--check"]).ok();
@@ -57,16 +60,23 @@ fn walk_through_a_lease(household: &Household) {
 
 fn walk_through_narrowing(household: &Household) {
     let Household { owner, agent, .. } = household;
-    household.member("change", &["--may", "read,add,delete", "--memory"]).ok();
+    let card = cards(agent)[0]["id"].as_str().unwrap().to_owned();
+    agent.tacita(["memory", "send", &card]).exits(3).says("no right to pass");
+    household.member("change", &["--may", "read,add,delete,share", "--memory"]).ok();
     agent.tacita(["sync"]).ok();
+    agent.tacita(["memory", "send", &card]).ok();
     assert!(texts(agent).contains(&"The owner drinks oolong.".to_owned()));
     let kept = household.save("kept.txt");
     household.save("erased.txt");
+    let spared = household.save("spared.txt");
     agent.tacita(["drive", "rm", "--purge", "erased.txt", "--yes"]).ok();
     agent.tacita(["sync"]).ok();
 
-    let narrowed = household.member("change", &["--may", "read,add", "--no-projects", "--no-memory"]);
+    let narrowed =
+        household.member("change", &["--may", "read,add", "--no-projects", "--no-memory"]);
     narrowed.ok().says("rotate them: shop/KEY");
+    // It has not heard yet.
+    agent.tacita(["drive", "rm", "--purge", "spared.txt", "--yes"]).ok();
     owner.store("shop/LATER");
     owner.tacita(["sync"]).ok();
     agent.tacita(["sync"]).ok();
@@ -77,6 +87,7 @@ fn walk_through_narrowing(household: &Household) {
     household.carry();
     owner.tacita(["drive", "list", "--for", NAME]).ok().hides("erased.txt");
     assert_eq!(household.fetched("kept.txt"), kept);
+    assert_eq!(household.fetched("spared.txt"), spared);
     let open = |home| Store::open(&Home::at(home), None).unwrap();
     let (owners, agents) = (open(owner.home()), open(agent.home()));
     let shop = owners.spaces_named(SpaceKind::Secrets, "shop")[0];
@@ -84,7 +95,6 @@ fn walk_through_narrowing(household: &Household) {
     assert!(agents.opening_key(shop, epoch, "test").is_err());
 
     // The owner erases for it, in its own log and its own packs.
-    let card = cards(agent)[0]["id"].as_str().unwrap().to_owned();
     owner.tacita(["memory", "forget", &card, "--yes"]).ok();
     owner.tacita(["snapshot", "prune"]).ok();
     owner.tacita(["sync"]).ok();
@@ -108,7 +118,6 @@ fn walk_through_narrowing(household: &Household) {
     }
 
     household.member("revoke", &["--yes"]).ok();
-    owner.tacita(["sync"]).ok();
     agent.tacita(["sync"]).exits(3).says("revoked");
     household.member("renew", &[]).exits(2).says("revoked");
 
@@ -143,7 +152,11 @@ fn on_s3_an_agent_joins_and_keeps_to_its_lease() {
         minio.variables().into_iter().map(|(name, it)| (name.to_owned(), it.to_string())).collect();
     let add = |owner: &crate::support::Sandbox| {
         let mut command = owner.command(TACITA);
-        finish(command.envs(variables.clone()).args(["remote", "add", "origin", "s3://tacita/a"]), "").ok();
+        finish(
+            command.envs(variables.clone()).args(["remote", "add", "origin", "s3://tacita/a"]),
+            "",
+        )
+        .ok();
     };
     let household = Household { variables: variables.clone(), ..Household::with(add) };
     walk_through_a_lease(&household);
@@ -154,7 +167,8 @@ fn a_lease_ends_to_the_second_by_the_clock_that_is_given() {
     let household = Household::on_a_folder();
     household.join(&["--lease", "90d"]);
     let store = Store::open(&Home::at(household.agent.home()), None).unwrap();
-    let (access, drive) = (store.access(store.device()).unwrap(), store.spaces(SpaceKind::Drive)[0].id);
+    let (access, drive) =
+        (store.access(store.device()).unwrap(), store.spaces(SpaceKind::Drive)[0].id);
     let expired = access.expires().unwrap();
     assert_eq!((expired - Timestamp::now().as_second() + 3600) / 86_400, 90);
     let at = |now| [Rights::READ, Rights::ADD].map(|right| access.check(right, drive, now));
