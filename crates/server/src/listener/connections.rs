@@ -24,9 +24,9 @@ use super::clients::{Seats, is_trusted};
 use super::pace::{PacedBody, PacedWrites, Stalled};
 
 /// Two signatures take 7 kB of it.
-const LARGEST_HEAD: usize = 32 << 10;
-/// What a connection buffers in each direction.
-const BUFFER: usize = 64 << 10;
+const LARGEST_HEAD: usize = 16 << 10;
+/// What a connection buffers in each direction: one TLS record. Strangers can fill it on every connection.
+const BUFFER: usize = 16 << 10;
 /// A closing connection is let go once its client has been silent for this long.
 const LINGER: Duration = Duration::from_secs(2);
 

@@ -2,8 +2,8 @@
 //!
 //! A thread of its own writes them. If nobody reads, lines are dropped and counted, and requests go on.
 
-use std::io::{self, Write};
-use std::sync::mpsc::{self, SyncSender};
+use std::io::{self, BufWriter, Write};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use prometheus_client::metrics::counter::Counter;
 pub use tracing::level_filters::LevelFilter as LogLevel;
 
 const WAITING_LINES: usize = 4096;
+const BETWEEN_BATCHES: Duration = Duration::from_millis(20);
 const LAST_WORDS: Duration = Duration::from_secs(1);
 
 /// Writes what is still waiting when it is dropped.
@@ -31,15 +32,7 @@ enum Entry {
 impl Logs {
     pub(super) fn start(level: LogLevel, dropped: Counter) -> io::Result<Self> {
         let (entries, waiting) = mpsc::sync_channel(WAITING_LINES);
-        thread::Builder::new().name("logs".to_owned()).spawn(move || {
-            for entry in waiting {
-                // With standard error gone there is nowhere left to complain.
-                match entry {
-                    Entry::Line(line) => drop(io::stderr().write_all(&line)),
-                    Entry::Mark(reached) => drop(reached.send(())),
-                }
-            }
-        })?;
+        thread::Builder::new().name("logs".to_owned()).spawn(move || write_out(&waiting))?;
         let queue = Queue { entries, dropped };
         let writer = queue.clone();
         let subscriber = (tracing_subscriber::fmt().json().flatten_event(true))
@@ -49,6 +42,22 @@ impl Logs {
             .finish();
         tracing::subscriber::set_global_default(subscriber).map_err(io::Error::other)?;
         Ok(Self(queue))
+    }
+}
+
+/// In batches, since waking a thread for each line is a good part of a small request's cost.
+fn write_out(waiting: &Receiver<Entry>) {
+    let mut stderr = BufWriter::new(io::stderr());
+    while let Ok(first) = waiting.recv() {
+        // With standard error gone there is nowhere left to complain.
+        for entry in [first].into_iter().chain(waiting.try_iter()) {
+            match entry {
+                Entry::Line(line) => drop(stderr.write_all(&line)),
+                Entry::Mark(reached) => drop(stderr.flush().map(|()| reached.send(()))),
+            }
+        }
+        let _ = stderr.flush();
+        thread::sleep(BETWEEN_BATCHES);
     }
 }
 

@@ -25,8 +25,8 @@ use crate::context::Context;
 It prints its URL when it is ready, logs JSON lines on standard error, and ends on SIGTERM.
 
 Examples:
-  tacita server --data /srv/tacita --listen 0.0.0.0:8470 --tls-cert fullchain.pem --tls-key privkey.pem
-  tacita server admin invite --data /srv/tacita")]
+  tacita server --listen 0.0.0.0:8470 --tls-cert fullchain.pem --tls-key privkey.pem
+  tacita server admin invite --quota 50GB")]
 pub(crate) struct Args {
     #[command(subcommand)]
     command: Option<Command>,

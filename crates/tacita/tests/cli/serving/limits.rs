@@ -3,8 +3,9 @@
 use std::thread;
 use std::time::Duration;
 
-use rustix::process::{Resource, Rlimit, prlimit};
+use rustix::process::{Resource, Rlimit, getrlimit, prlimit, setrlimit};
 use tacita_api::Route;
+use tacita_api::routes::LARGEST_REPLY;
 
 use super::owner::{Owner, get, get_with};
 use super::wire::Wire;
@@ -47,7 +48,7 @@ fn malformed_and_oversized_requests_are_refused_under_a_memory_cap() {
         (format!("PUT {drop} HTTP/1.1\r\ncontent-length: 1\r\ncontent-length: 2\r\n\r\nab"), 400),
         (format!("PUT {drop} HTTP/1.1\r\ncontent-length: 1000000\r\n\r\n"), 413),
         (format!("PUT {login} HTTP/1.1\r\ncontent-length: 1000000000000\r\n\r\n"), 413),
-        (format!("GET {login} HTTP/1.1\r\nsignature: {}\r\n\r\n", "(".repeat(20_000)), 401),
+        (format!("GET {login} HTTP/1.1\r\nsignature: {}\r\n\r\n", "(".repeat(10_000)), 401),
         (format!("GET /healthz HTTP/1.1\r\nx: {}\r\n\r\n", "y".repeat(4 << 20)), 431),
         (format!("GET /healthz HTTP/1.1\r\n{many_fields}\r\n"), 431),
         (format!("GET /{} HTTP/1.1\r\n\r\n", "a".repeat(1 << 20)), 431),
@@ -105,6 +106,22 @@ fn transfers_that_add_up_to_more_than_the_memory_cap_stream() {
 
     let read = owner.send(&server.url, &owner.sign(Route::Get, &name, &[])).unwrap().ok();
     assert!(read.body == upload.body);
+}
+
+#[test]
+fn strangers_on_nearly_every_connection_stay_under_the_memory_cap() {
+    let files = getrlimit(Resource::Nofile);
+    setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).unwrap();
+    let server = capped(&["--timeout", "5m"]);
+    let (drop, padding) = (Route::FillDrop.public_path(&"a".repeat(64)), "y".repeat(16_000));
+    let head =
+        format!("PUT {drop} HTTP/1.1\r\nx: {padding}\r\ncontent-length: {LARGEST_REPLY}\r\n\r\n");
+    let all_but_the_last_byte = vec![0; LARGEST_REPLY as usize - 1];
+
+    let mut strangers: Vec<_> = (0..2000).map(|_| Wire::begin(&server, &head)).collect();
+    assert!(strangers.iter_mut().all(|wire| wire.say(&all_but_the_last_byte)));
+    get(&server.url, "/healthz").ok();
+    assert!(strangers.iter_mut().all(|wire| wire.say([0]) && wire.status() == Some(404)));
 }
 
 #[test]

@@ -93,11 +93,11 @@ fn a_log_that_nobody_reads_holds_up_no_request() {
     let ready: Value = serde_json::from_str(&ready).unwrap();
     let url = ready["url"].as_str().unwrap();
 
-    // Far more lines than a pipe holds.
-    let answered = (0..1500).filter(|_| get(url, "/nowhere").status == 404).count();
+    // Twice what a pipe holds.
+    let answered = (0..1000).filter(|_| get(url, "/nowhere").status == 404).count();
     server.kill().unwrap();
     server.wait().unwrap();
-    assert_eq!(answered, 1500);
+    assert_eq!(answered, 1000);
     assert!(machine.root().join("user/.local/share/tacita-server/tacita.db").exists());
     assert!(!machine.home().exists());
 }
