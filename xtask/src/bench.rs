@@ -41,5 +41,6 @@ fn load() -> Result {
     // On the build's disk and not in /tmp, which may be memory, where a durable write costs nothing.
     let scratch = build_folder()?.join("bench");
     fs::create_dir_all(&scratch)?;
-    run(cargo(&["bench", "--locked", "--package", "tacita", "--bench", "load"]).env("TMPDIR", scratch))
+    run(cargo(&["bench", "--locked", "--package", "tacita", "--bench", "load"])
+        .env("TMPDIR", scratch))
 }
