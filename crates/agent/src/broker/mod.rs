@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tacita_audit::{Decision, Event, Receipt};
 pub use tacita_proxy::broker::variables;
 use tacita_proxy::broker::{HostRule, Reachable};
-use tacita_proxy::net::Egress;
+use tacita_net::Egress;
 use tokio::sync::{OwnedSemaphorePermit, watch};
 
 use self::keeper::SessionKeeper;

@@ -2,7 +2,7 @@
 //!
 //! Settings are typed as arguments and listed in full, so the URL's password can only be a placeholder.
 
-use tacita_proxy::net::Egress;
+use tacita_net::Egress;
 use tacita_scrub::{Form, Placeholder};
 
 use crate::Failure;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tacita_proxy::model::{Head, Mount, Settings, Upstream};
-use tacita_proxy::net::Egress;
+use tacita_net::Egress;
 use tacita_vault::Label;
 
 use crate::{AgentName, Failure};

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::net::TcpStream;
 
 use tacita_proxy::model::{Proxy, Refusal, UrlError};
-use tacita_proxy::net::{self, NetError};
+use tacita_net::NetError;
 use tokio::sync::OwnedSemaphorePermit;
 
 pub(crate) use self::listeners::{Listeners, free_port};
@@ -48,7 +48,7 @@ pub(crate) fn check(settings: &tacita_proxy::model::Settings, port: u16) -> Resu
         ));
     }
     let unusable = |error: NetError| Failure::usage(&error, error.next_step());
-    net::Client::new(&settings.egress).map(drop).map_err(unusable)
+    tacita_net::Client::new(&settings.egress).map(drop).map_err(unusable)
 }
 
 pub(crate) fn unavailable(Failure { message, next_step, .. }: Failure) -> Refusal {

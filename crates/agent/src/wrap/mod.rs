@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::{env, thread};
 
 use tacita_boundary::RunError;
-use tacita_proxy::net::Egress;
+use tacita_net::Egress;
 use tacita_sandbox::{Command, Sandbox, SandboxError, Tunnel};
 pub use tacita_sandbox::{enter, socket_inside};
 use tacita_store::Home;

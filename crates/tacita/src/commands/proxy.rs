@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use serde_json::json;
 use tacita_agent::Failure;
 use tacita_proxy::model::{Mount, Settings};
-use tacita_proxy::net::Egress;
+use tacita_net::Egress;
 
 use super::Outcome;
 use crate::context::Context;
