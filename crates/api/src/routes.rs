@@ -14,6 +14,8 @@ use crate::names::LARGEST_OBJECT;
 pub const LARGEST_DROP: u64 = 1 << 20;
 /// The most that a stranger may put into a drop that a member reserved.
 pub const LARGEST_REPLY: u64 = 64 << 10;
+/// The most grants and revocations in an account. Revocations may go on to twice as many.
+pub const MOST_GRANTS: usize = 5_000;
 const LARGEST_LOGIN: u64 = 256 << 10;
 
 /// Describes a type, for the OpenAPI document.

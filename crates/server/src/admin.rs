@@ -127,10 +127,11 @@ impl Admin {
     }
 
     /// Sets the quota of the account whose fingerprint starts with `account`. One that is over
-    /// its new quota loses nothing, and can add nothing.
+    /// its new quota loses nothing, and can add no content.
     pub fn set_quota(&self, account: &str, quota: Option<u64>) -> Result<AccountInfo> {
         self.change(account, |sql, account| {
-            sql.run("UPDATE accounts SET quota = $2 WHERE account = $1", &[&account, &quota])
+            let statement = "UPDATE accounts SET quota = $2, held = used WHERE account = $1";
+            sql.run(statement, &[&account, &quota])
         })
     }
 

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use http::Method;
-use tacita_api::signature::{Audience, Claim, ContentDigest, Verified};
+use tacita_api::signature::{Audience, Claim, ContentDigest};
 use tacita_api::{Code, messages};
 use tacita_core::{Access, Fingerprint, PublicKeys, Rights, SpaceId};
 
 use crate::ServerError;
-use crate::database::{Params, Pool, Sql};
-use crate::error::{Outcome, require};
+use crate::database::{Pool, Sql};
+use crate::error::{Failure, Outcome, require};
 use crate::membership::Membership;
 use crate::service::Instance;
 
@@ -29,6 +29,8 @@ pub(crate) struct Standing {
     pub(crate) now: i64,
     pub(crate) used: u64,
     pub(crate) quota: Option<u64>,
+    /// The least that it has used since its quota was set.
+    pub(crate) held: u64,
     ends: Option<i64>,
     deletes: Option<i64>,
     pub(crate) membership: Membership,
@@ -38,19 +40,35 @@ impl Instance {
     /// An unknown account, an unknown signer and a wrong signature all get the same answer.
     pub(crate) fn authenticate(&self, claim: &Claim, method: &Method) -> Outcome<Caller> {
         let (account, member, now) = (claim.account, claim.signer, self.clock.now());
-        let (standing, keys) = self.database.read(|sql| -> Outcome<_> {
+        let found = self.database.read(|sql| -> Outcome<_> {
             let standing = Standing::read(sql, account, member, now)?;
             let stored = || stored_keys(sql, account, member).map(Arc::new);
             Ok((standing, self.keys.get(member).map_or_else(stored, Ok)?))
-        })?;
+        });
+        // One who waits to be let in asks again and again. Once it is, that must be of no use to others.
+        if method.is_safe() && matches!(found, Err(Failure::Refused(Code::NotRecognised))) {
+            self.note_nonce(claim, method)?;
+        }
+        let (standing, keys) = found?;
         let verified = claim.verify(&keys, &self.audience(), now)?;
         // Only now, so that naming the members in the public log cannot empty the cache.
         self.keys.insert(member, Arc::clone(&keys), 1);
         require(!standing.access.is_revoked(), Code::Revoked)?;
+        require(self.note_nonce(claim, method)?, Code::Replayed)?;
+        Ok(Caller { account, member, keys, digest: verified.digest, standing })
+    }
+
+    /// Records the request, whatever comes of it. Returns whether it is new.
+    pub(crate) fn note_nonce(&self, claim: &Claim, method: &Method) -> Result<bool, ServerError> {
         // The method is signed, so a replay comes to the same table.
         let note = if method.is_safe() { Pool::note_read } else { Pool::note };
-        spend_nonce(&verified, |statement, params| note(&self.database, statement, params))?;
-        Ok(Caller { account, member, keys, digest: verified.digest, standing })
+        let request = [claim.signer.as_bytes().as_slice(), &claim.nonce()].concat();
+        let added = note(
+            &self.database,
+            "INSERT INTO nonces (expires, request) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            &[&claim.expires(), &request],
+        )?;
+        Ok(added == 1)
     }
 
     pub(crate) fn audience(&self) -> Audience<'_> {
@@ -67,19 +85,6 @@ pub(crate) fn stored_keys(
     let statement = "SELECT bundle FROM members WHERE account = $1 AND member = $2";
     let (bundle,): (Vec<u8>,) = sql.one(statement, &[&account, &member])?;
     PublicKeys::from_bundle(&bundle).map_err(|_| ServerError::Damaged("key"))
-}
-
-/// Records the request through `run`, unless it was made before.
-pub(crate) fn spend_nonce(
-    verified: &Verified,
-    run: impl FnOnce(&'static str, Params<'_>) -> Result<u64, ServerError>,
-) -> Outcome<()> {
-    let request = [verified.signer.as_bytes().as_slice(), &verified.nonce].concat();
-    let added = run(
-        "INSERT INTO nonces (expires, request) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        &[&verified.expires, &request],
-    )?;
-    require(added == 1, Code::Replayed)
 }
 
 /// Holds the account's row until the transaction ends. Returns its membership hash if it exists.
@@ -107,15 +112,16 @@ impl Standing {
         member: Fingerprint,
         now: i64,
     ) -> Outcome<Self> {
-        let row = sql.maybe::<(Vec<u8>, _, _, _, _, _)>(
-            "SELECT access, used, quota, ends, deletes, membership
+        let row = sql.maybe::<(Vec<u8>, _, _, _, _, _, _)>(
+            "SELECT access, used, quota, held, ends, deletes, membership
              FROM members JOIN accounts USING (account)
              WHERE account = $1 AND member = $2 AND (deletes IS NULL OR deletes > $3)",
             &[&account, &member, &now],
         )?;
-        let (access, used, quota, ends, deletes, membership) = row.ok_or(Code::NotRecognised)?;
+        let (access, used, quota, held, ends, deletes, membership) =
+            row.ok_or(Code::NotRecognised)?;
         let access = Access::from_bytes(&access).map_err(|_| ServerError::Damaged("member"))?;
-        Ok(Self { access, now, used, quota, ends, deletes, membership })
+        Ok(Self { access, now, used, quota, held, ends, deletes, membership })
     }
 
     pub(crate) fn check(&self, right: Rights, space: SpaceId) -> Outcome<()> {

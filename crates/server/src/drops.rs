@@ -6,7 +6,7 @@
 use hex::FromHex;
 use sha2::{Digest, Sha256};
 use tacita_api::Code;
-use tacita_core::Rights;
+use tacita_core::{Fingerprint, Rights};
 
 use crate::caller::{Caller, Standing};
 use crate::database::Sql;
@@ -86,12 +86,15 @@ impl Instance {
                 )?;
                 return require(own == Some((digest,)), Code::DropUsed);
             }
-            let (kept, open): (u64, u64) = sql.one(
-                "SELECT COUNT(*), COUNT(CASE WHEN digest IS NULL OR content IS NOT NULL THEN 1 END)
-                 FROM drops WHERE account = $1 AND maker = $2 AND expires > $3",
-                &[account, member, &standing.now],
+            let makers: Vec<(Fingerprint, u64, u64)> = sql.all(
+                "SELECT maker, COUNT(*), COUNT(CASE WHEN digest IS NULL OR content IS NOT NULL THEN 1 END)
+                 FROM drops WHERE account = $1 AND expires > $2 GROUP BY maker",
+                &[account, &standing.now],
             )?;
-            require(kept <= MOST_KEPT && open <= MOST_OPEN, Code::TooManyDrops)
+            let has_too_many = (makers.iter())
+                .any(|(maker, kept, open)| maker == member && (*kept > MOST_KEPT || *open > MOST_OPEN));
+            let open: u64 = makers.iter().map(|(.., open)| open).sum();
+            require(!has_too_many && open <= self.settings.caps.drops, Code::TooManyDrops)
         })
     }
 

@@ -29,5 +29,5 @@ pub use admin::{AccountInfo, Admin, Invitation, Invited};
 pub use clock::{Clock, SystemClock};
 pub use database::Database;
 pub use error::{ServerError, refuse};
-pub use service::{ObjectStore, Service, Settings, Storage, Totals};
+pub use service::{Caps, ObjectStore, Service, Settings, Storage, Totals};
 pub use settings::BadDatabase;

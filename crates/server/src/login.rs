@@ -1,13 +1,13 @@
 //! Making an account, and letting in an admin whose grants the server has not seen.
 
-use tacita_api::Code;
 use tacita_api::messages::{Account, Login};
 use tacita_api::names::ObjectName;
 use tacita_api::signature::{Claim, Verified};
+use tacita_api::{Code, Route};
 use tacita_core::{Accepted, Authority, ControlRecord, Fingerprint};
 
 use crate::admin::{USUAL_NOTICE, code_hash};
-use crate::caller::{Standing, lock_account, spend_nonce};
+use crate::caller::{Standing, lock_account};
 use crate::database::Sql;
 use crate::error::{Outcome, require};
 use crate::membership::{Membership, NO_MEMBERS};
@@ -28,9 +28,10 @@ impl Instance {
         let verified = self.verify_by_chain(claim, &chain, now).ok_or(Code::NotRecognised)?;
         verified.digest.check(body)?;
         let Verified { account, signer, .. } = verified;
+        // Not in the transaction, or a login that was refused could be replayed once it would pass.
+        require(self.note_nonce(claim, &Route::Login.method())?, Code::Replayed)?;
 
         self.database.transaction(|sql| {
-            spend_nonce(&verified, |statement, params| sql.run(statement, params))?;
             let mut membership = match lock_account(sql, account)? {
                 Some(membership) => membership,
                 None => make_account(sql, account, login.invite.as_deref(), now)?,
@@ -75,8 +76,8 @@ fn make_account(
     now: i64,
 ) -> Outcome<Membership> {
     let made = sql.run(
-        "INSERT INTO accounts (account, created, used, objects, membership)
-         VALUES ($1, $2, 0, 0, $3) ON CONFLICT DO NOTHING",
+        "INSERT INTO accounts (account, created, used, held, objects, membership)
+         VALUES ($1, $2, 0, 0, 0, $3) ON CONFLICT DO NOTHING",
         &[&account, &now, &NO_MEMBERS],
     )?;
     if made == 0 {

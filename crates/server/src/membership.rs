@@ -16,10 +16,6 @@ use crate::error::{Outcome, require};
 use crate::key_log::KeyLog;
 use crate::service::Instance;
 
-/// Bounds what one account can make the server verify and hold in memory. Revocations may go on
-/// to twice as many, so that the limit never keeps a member in.
-const MOST_GRANTS: usize = 5_000;
-
 /// A hash over an account's root, grants and revocations, in the order of their acceptance.
 pub(crate) type Membership = [u8; 32];
 pub(crate) const NO_MEMBERS: Membership = [0; 32];
@@ -112,7 +108,7 @@ impl Instance {
         }
         let count = authority.record_ids().count();
         let is_revocation = entry.kind == KeyEventKind::Revocation;
-        let most = if is_revocation { 2 * MOST_GRANTS } else { MOST_GRANTS };
+        let most = self.settings.caps.grants * if is_revocation { 2 } else { 1 };
         require(count <= most, Code::TooManyGrants)?;
 
         let extended = extend(membership, record);
@@ -128,6 +124,12 @@ impl Instance {
                  ON CONFLICT (account, member) DO UPDATE SET access = $3",
                 &[&account, &member, &access, &authority.keys_of(member).map(|it| it.bundle())],
             )?;
+            if authority.is_revoked(member) {
+                sql.run(
+                    "DELETE FROM drops WHERE account = $1 AND maker = $2",
+                    &[&account, &member],
+                )?;
+            }
         }
         KeyLog::append(sql, entry)?;
         self.authorities.insert(extended, Arc::clone(authority), count);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tacita_api::address::ServerUrl;
+use tacita_api::routes::MOST_GRANTS;
 use tacita_core::{Authority, Fingerprint, PublicKeys};
 use tacita_objects::{Folder, S3, Streams};
 
@@ -42,6 +43,28 @@ pub enum ObjectStore {
 pub struct Settings {
     /// The addresses that requests may be signed for. With none, any will do.
     pub public_urls: Vec<ServerUrl>,
+    /// What one account may ask of the server, whatever its quota.
+    pub caps: Caps,
+}
+
+/// Bounds on the work, memory and disk that one account can cause.
+#[derive(Clone, Copy, Debug)]
+pub struct Caps {
+    /// Grants and revocations, which are all verified and held in memory when one is added.
+    /// Revocations may go on to twice as many, so that the cap never keeps a member in.
+    pub grants: usize,
+    /// Segments in a log of a member without the delete right, which each check may have to read.
+    pub segments: u64,
+    /// Bytes in the spool folder of one instance.
+    pub spool: u64,
+    /// Drops that are still to be opened.
+    pub drops: u64,
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self { grants: MOST_GRANTS, segments: 20_000, spool: 512 << 20, drops: 256 }
+    }
 }
 
 /// How much a server holds.
@@ -93,7 +116,7 @@ impl Service {
         store.prepare().or_else(|_| store.prepare())?;
         Ok(Self(Arc::new(Instance {
             key_log: KeyLog::open(&database)?,
-            traffic: Traffic::new(storage.spool)?,
+            traffic: Traffic::new(storage.spool, settings.caps.spool)?,
             keys: Cache::new(CACHED_KEYS),
             authorities: Cache::new(CACHED_RECORDS),
             database,

@@ -42,10 +42,6 @@ pub struct Verified {
     pub account: Fingerprint,
     /// Who signed it.
     pub signer: Fingerprint,
-    /// A second request of this signer with this nonce is a replay.
-    pub nonce: [u8; 16],
-    /// The last Unix second in which the request is fresh.
-    pub expires: i64,
     /// What the body must hash to.
     pub digest: ContentDigest,
 }
@@ -119,9 +115,19 @@ impl Claim {
         }
     }
 
+    /// A second request of this signer with this nonce is a replay.
+    pub fn nonce(&self) -> [u8; 16] {
+        self.covered.nonce
+    }
+
+    /// The last Unix second in which the request is fresh.
+    pub fn expires(&self) -> i64 {
+        self.covered.created.saturating_add(MAX_SKEW)
+    }
+
     /// Checks that `keys` signed the request twice, for `audience`, and about `now`.
     pub fn verify(&self, keys: &PublicKeys, audience: &Audience<'_>, now: i64) -> Result<Verified> {
-        let Covered { account, signer, nonce, digest, created, server, ref url, .. } = self.covered;
+        let Covered { account, signer, digest, server, ref url, .. } = self.covered;
         self.check_fresh(now)?;
         if server != audience.server {
             return Err(SignatureError::OtherServer);
@@ -135,7 +141,7 @@ impl Claim {
         if keys.fingerprint() != signer || !LABELS.iter().zip(&self.signatures).all(holds) {
             return Err(SignatureError::Invalid);
         }
-        Ok(Verified { account, signer, nonce, digest, expires: created.saturating_add(MAX_SKEW) })
+        Ok(Verified { account, signer, digest })
     }
 }
 

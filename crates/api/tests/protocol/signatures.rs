@@ -63,14 +63,16 @@ fn a_request_counts_only_as_it_was_signed_and_while_it_is_fresh() {
     let scene = Scene::new();
     let headers = scene.sign();
     let verified = scene.verify(&headers).unwrap();
-    assert_ne!(verified.nonce, scene.verify(&scene.sign()).unwrap().nonce);
+    let [claim, other] =
+        [&headers, &scene.sign()].map(|it| Claim::read(&Method::PUT, TARGET, it).unwrap());
+    assert_ne!(claim.nonce(), other.nonce());
     assert_eq!(verified.digest.check(BODY), Ok(()));
     assert_eq!(verified.digest.check(b"other"), Err(WrongDigest));
     assert!(headers.iter().all(|(name, value)| name.as_str().len() + value.len() < 8_000));
 
     let at = |now| scene.verify_as(&Method::PUT, TARGET, &headers, now).err();
-    assert_eq!((at(verified.expires), at(NOW - MAX_SKEW)), (None, None));
-    assert_eq!(at(verified.expires + 1), Some(Stale { skew: -MAX_SKEW - 1 }));
+    assert_eq!((at(claim.expires()), at(NOW - MAX_SKEW)), (None, None));
+    assert_eq!(at(claim.expires() + 1), Some(Stale { skew: -MAX_SKEW - 1 }));
     assert_eq!(at(NOW - MAX_SKEW - 1), Some(Stale { skew: MAX_SKEW + 1 }));
 
     for (method, target) in [

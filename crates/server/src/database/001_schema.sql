@@ -35,6 +35,8 @@ CREATE TABLE accounts (
     quota BIGINT,
     -- What the objects are charged, and what uploads have reserved.
     used BIGINT NOT NULL,
+    -- The least that `used` has been since an operator set the quota, which may be lower.
+    held BIGINT NOT NULL,
     objects BIGINT NOT NULL,
     ends BIGINT,
     deletes BIGINT,
@@ -121,7 +123,7 @@ CREATE TABLE drops (
 CREATE INDEX drops_by_maker ON drops (account, maker);
 CREATE INDEX drops_by_expiry ON drops (expires);
 
--- The requests whose signatures were verified, until they are stale.
+-- The requests that were made, until they are stale.
 CREATE TABLE nonces (
     expires BIGINT NOT NULL,
     request BLOB NOT NULL,

@@ -129,7 +129,7 @@ impl Front {
         }
         let response = next.run(request).await;
         if let (Some(limits), Some(signer)) = (&self.limits, signer) {
-            limits.settle(client, &signer, response.status());
+            limits.settle(client, &signer, response.extensions().get().copied());
         }
         response
     }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use http::StatusCode;
+use tacita_api::Code;
 
 use super::clients::Client;
 
@@ -46,11 +46,16 @@ impl RateLimits {
     }
 
     /// Counts a signed request by its answer, so that nobody spends another's allowance.
-    pub(super) fn settle(&self, client: Client, signer: &str, status: StatusCode) {
-        if status.is_success() {
-            self.members.charge((client, signer));
-        } else if status == StatusCode::UNAUTHORIZED {
-            self.false_signatures.charge(client);
+    pub(super) fn settle(&self, client: Client, signer: &str, refusal: Option<Code>) {
+        use Code::{BadInvitation, Malformed, NoRoute, Revoked, TooLarge, TooSlow, WrongMethod};
+        match refusal {
+            // Anyone can make keys and sign a login with them.
+            Some(code) if code.status() == 401 || matches!(code, BadInvitation | Revoked) => {
+                self.false_signatures.charge(client);
+            }
+            // These may come before the signatures are checked.
+            Some(Malformed | NoRoute | WrongMethod | TooLarge | TooSlow) => {}
+            _ => self.members.charge((client, signer)),
         }
     }
 }

@@ -74,7 +74,9 @@ impl Entry {
         )?;
         let Some((size, stamp)) = removed else { return Ok(None) };
         sql.run(
-            "UPDATE accounts SET used = used - $2, objects = objects - 1 WHERE account = $1",
+            "UPDATE accounts SET used = used - $2, objects = objects - 1,
+                 held = CASE WHEN held < used - $2 THEN held ELSE used - $2 END
+             WHERE account = $1",
             &[&account, &charge(size)],
         )?;
         if let Some(ObjectName::Segment(segment)) = ObjectName::parse(name) {

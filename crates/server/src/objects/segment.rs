@@ -20,8 +20,6 @@ use crate::error::{Failure, Outcome, require};
 use crate::service::Instance;
 
 const LARGEST_NOTE: u64 = 8 << 10;
-/// Bounds what a member without the delete right can make each check read.
-const MOST_SEGMENTS: u64 = 20_000;
 
 /// A segment that fits the log as it was stored when the check began.
 pub(super) struct Fitting {
@@ -108,6 +106,7 @@ impl Fitting {
         sql: &mut Sql<'_>,
         account: Fingerprint,
         standing: &Standing,
+        most_segments: u64,
     ) -> Outcome<()> {
         let says = &self.segment.says;
         if self.takes_delete_right {
@@ -115,7 +114,7 @@ impl Fitting {
         } else if !standing.has(Rights::DELETE, says.space) {
             let statement = "SELECT COUNT(*) FROM segments WHERE account = $1 AND log = $2";
             let (count,): (u64,) = sql.one(statement, &[&account, &says.log])?;
-            require(count < MOST_SEGMENTS, Code::TooManySegments)?;
+            require(count < most_segments, Code::TooManySegments)?;
         }
         require(StoredLog::around(sql, account, says)? == self.log, Code::Unavailable)
     }

@@ -103,7 +103,9 @@ impl Instance {
             Checked::Control(examined) => {
                 self.take_in(sql, account, standing.membership, examined)?;
             }
-            Checked::Segment(fitting) => fitting.confirm(sql, account, &standing)?,
+            Checked::Segment(fitting) => {
+                fitting.confirm(sql, account, &standing, self.settings.caps.segments)?;
+            }
             Checked::Sealed => {}
         }
         let mut leftovers =
@@ -134,7 +136,7 @@ fn check_may_put(
     if let Some(former) = Entry::find(sql, account, &name.text)? {
         return require(former.size == size, Code::BadObject).map(|()| 0);
     }
-    Room::for_object(standing, &name.says).check(size).map(|()| charge(size))
+    Room::for_object(sql, account, standing, &name.says)?.check(size).map(|()| charge(size))
 }
 
 /// The body must be the one that was signed, and the one that its name stands for.

@@ -16,8 +16,6 @@ use crate::{ServerError, Service};
 /// Threads for each kind of work. Each may hold a connection to the database.
 const QUICK_THREADS: usize = 12;
 const SLOW_THREADS: usize = 20;
-/// The most that one account's uploads may take of the spool folder.
-const SPOOL_OF_AN_ACCOUNT: u64 = 512 << 20;
 
 type Spooled = Arc<Mutex<HashMap<Fingerprint, u64>>>;
 
@@ -25,6 +23,7 @@ pub(crate) struct Traffic {
     quick: Arc<Semaphore>,
     slow: Arc<Semaphore>,
     spool: PathBuf,
+    spool_of_an_account: u64,
     spooled: Spooled,
 }
 
@@ -43,10 +42,10 @@ pub(super) struct Share {
 }
 
 impl Traffic {
-    pub(crate) fn new(spool: PathBuf) -> Result<Self, ServerError> {
+    pub(crate) fn new(spool: PathBuf, spool_of_an_account: u64) -> Result<Self, ServerError> {
         std::fs::create_dir_all(&spool).map_err(ServerError::Spool)?;
         let [quick, slow] = [QUICK_THREADS, SLOW_THREADS].map(Semaphore::new).map(Arc::new);
-        let traffic = Self { quick, slow, spool, spooled: Spooled::default() };
+        let traffic = Self { quick, slow, spool, spool_of_an_account, spooled: Spooled::default() };
         traffic.spool_file().map(|_| traffic)
     }
 
@@ -58,7 +57,7 @@ impl Traffic {
     pub(super) fn share(&self, account: Fingerprint, size: u64) -> Outcome<Share> {
         let mut spooled = self.spooled.lock().unwrap_or_else(PoisonError::into_inner);
         let taken = spooled.get(&account).map_or(size, |taken| taken + size);
-        require(taken <= SPOOL_OF_AN_ACCOUNT, Code::TooMany)?;
+        require(taken <= self.spool_of_an_account, Code::TooMany)?;
         spooled.insert(account, taken);
         Ok(Share { spooled: Arc::clone(&self.spooled), account, size })
     }

@@ -11,7 +11,9 @@ use tacita_api::address::ServerUrl;
 use tacita_api::{Code, Refusal};
 use tacita_core::{Fingerprint, PublicKeys};
 use tacita_objects::{Folder, Objects, S3};
-use tacita_server::{Admin, Clock, Database, ObjectStore, Service, Settings, Storage, SystemClock};
+use tacita_server::{
+    Admin, Caps, Clock, Database, ObjectStore, Service, Settings, Storage, SystemClock,
+};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
@@ -57,15 +59,15 @@ pub(crate) struct Answer {
 }
 
 impl Cluster {
-    pub(crate) fn on_sqlite() -> Self {
+    pub(crate) fn on_sqlite(caps: Caps) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let (file, objects) = (folder.path().join("tacita.db"), folder.path().join("objects"));
-        Self::start(folder, &|| Database::Sqlite(file.clone()), &|| {
+        Self::start(folder, caps, &|| Database::Sqlite(file.clone()), &|| {
             ObjectStore::Folder(objects.clone())
         })
     }
 
-    pub(crate) fn on(postgres: &Postgres, minio: &Minio) -> Self {
+    pub(crate) fn on(postgres: &Postgres, minio: &Minio, caps: Caps) -> Self {
         let (url, name) = (postgres.new_database(), format!("test-{}", fastrand::u64(..)));
         let endpoint = format!("http://127.0.0.1:{}", minio.port);
         let bucket =
@@ -78,11 +80,12 @@ impl Cluster {
                 credentials: Credentials::new(Minio::USER, &minio.password),
             }))
         };
-        Self::start(tempfile::tempdir().unwrap(), &|| url.parse().unwrap(), &objects)
+        Self::start(tempfile::tempdir().unwrap(), caps, &|| url.parse().unwrap(), &objects)
     }
 
     fn start(
         folder: TempDir,
+        caps: Caps,
         database: &dyn Fn() -> Database,
         objects: &dyn Fn() -> ObjectStore,
     ) -> Self {
@@ -91,7 +94,7 @@ impl Cluster {
         let services = [(); 2].map(|()| {
             let spool = folder.path().join("spool");
             let storage = Storage { database: database(), objects: objects(), spool };
-            Service::open(storage, Settings::default(), clock.clone()).unwrap()
+            Service::open(storage, Settings { caps, ..Settings::default() }, clock.clone()).unwrap()
         });
         let urls = services.each_ref().map(|service| {
             let port = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod accounts;
+mod caps;
 mod cluster;
 mod database;
 mod drops;
@@ -17,15 +18,26 @@ mod segments;
 mod services;
 mod signatures;
 
+use tacita_server::Caps;
+
 use self::cluster::Cluster;
 use self::services::{Minio, Postgres};
 
+macro_rules! caps {
+    () => {
+        crate::Caps::default()
+    };
+    ($caps:expr) => {
+        $caps
+    };
+}
+
 macro_rules! walks {
-    ($($module:ident::$walk:ident,)*) => {
+    ($($module:ident::$walk:ident $(with $caps:expr)?,)*) => {
         mod on_sqlite {
             $(#[test]
             fn $walk() {
-                crate::$module::$walk(&crate::Cluster::on_sqlite());
+                crate::$module::$walk(&crate::Cluster::on_sqlite(caps!($($caps)?)));
             })*
         }
 
@@ -34,7 +46,7 @@ macro_rules! walks {
         fn every_walk_on_postgresql_and_s3() {
             let (postgres, minio) = (Postgres::start(), Minio::start());
             $(eprintln!(stringify!($walk));
-            $module::$walk(&Cluster::on(&postgres, &minio));)*
+            $module::$walk(&Cluster::on(&postgres, &minio, caps!($($caps)?)));)*
             database::on_postgresql(&postgres);
         }
     };
@@ -50,9 +62,11 @@ walks! {
     accounts::an_ended_account_is_read_only_and_goes_at_the_announced_time,
     objects::objects_come_back_as_they_were_sent,
     objects::a_quota_holds_under_a_race,
+    objects::an_account_far_over_a_lowered_quota_can_prune_revoke_and_restore,
     objects::an_upload_that_dies_at_any_step_leaves_nothing,
     segments::a_member_who_only_adds_cannot_undo_a_log,
     segments::a_segment_must_be_what_its_name_says,
     drops::a_drop_is_filled_once_and_opened_once,
+    caps::no_cap_keeps_a_member_in_or_touches_another_account with crate::caps::LOW,
     key_log::the_key_log_has_no_gap_and_proves_every_entry,
 }

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::SeqCst;
 use http::Method;
 use tacita_api::messages::Page;
 use tacita_api::{Code, Route};
-use tacita_core::Rights;
+use tacita_core::{Authority, Rights};
 
 use crate::cluster::{Cluster, DAY, race};
 use crate::parties::{Owner, Party};
-use crate::samples::{Object, new_space, noise, pack, witness};
+use crate::samples::{Log, Object, new_space, noise, pack, witness};
 
 fn listed_bytes(party: &Party<'_>) -> u64 {
     party.page("").json::<Page>().objects.iter().map(|object| object.size).sum()
@@ -112,6 +112,25 @@ pub(crate) fn a_quota_holds_under_a_race(cluster: &Cluster) {
     cluster.admin.set_quota(&account, Some(quota)).unwrap();
     owner.device.delete(taken[0].0).ok();
     owner.device.put(&pack(space, 100_000)).ok();
+}
+
+pub(crate) fn an_account_far_over_a_lowered_quota_can_prune_revoke_and_restore(cluster: &Cluster) {
+    let (mut owner, space) = (Owner::with_account(cluster, None), new_space());
+    let (agent, large) = (owner.admit(Rights::READ, space, None), pack(space, 5 << 20));
+    owner.device.put(&large).ok();
+    cluster.admin.set_quota(&owner.device.account.to_string(), Some(1024)).unwrap();
+    owner.revoke(&agent);
+    let restored = Party::new(cluster, owner.device.account);
+    let chain = Authority::found(&owner.seed, restored.keys.public()).unwrap();
+    restored.login(None, &[owner.chain[0].clone(), chain[1].clone()]).ok();
+
+    let records = |space| Log::new(space, 1).head(0..1, &restored.keys);
+    restored.put(&pack(space, 4096)).refused(Code::OverQuota);
+    restored.put(&records(new_space())).refused(Code::OverQuota);
+    restored.put(&records(space)).ok();
+    // What is freed is not to be had again.
+    restored.delete(&large).ok();
+    restored.put(&large).refused(Code::OverQuota);
 }
 
 /// The server's thread dies each time that it reads the clock, which it does at every step.

@@ -6,7 +6,7 @@ use tacita_api::signature::{MAX_SKEW, Signer};
 use tacita_api::{Code, Route};
 
 use crate::cluster::{Cluster, Headers, race};
-use crate::parties::{Owner, Party};
+use crate::parties::{Owner, Party, login};
 use crate::samples::{new_space, pack};
 
 pub(crate) fn only_a_fresh_request_with_both_signatures_passes(cluster: &Cluster) {
@@ -66,6 +66,19 @@ pub(crate) fn only_a_fresh_request_with_both_signatures_passes(cluster: &Cluster
     cluster.send(Method::PUT, &path, &writing, &object.bytes).ok();
     device.delete(&object).ok();
     cluster.send(Method::PUT, &path, &writing, &object.bytes).refused(Code::Replayed);
+
+    // What was refused for want of an account does not pass once there is one.
+    let late = Owner::new(cluster);
+    let (path, body) = (Route::Login.path(late.device.account, ""), login(None, &late.chain));
+    let early = [(Method::GET, Vec::new()), (Method::PUT, body)].map(|(method, body)| {
+        let headers = late.device.sign(&method, &path, &body);
+        let path = &path;
+        move || cluster.send(method.clone(), path, &headers, &body).code()
+    });
+    let codes = || early.each_ref().map(|send| send().unwrap());
+    assert_eq!(codes(), [Code::NotRecognised, Code::BadInvitation]);
+    late.device.login(Some(&cluster.invite(None)), &late.chain).ok();
+    assert_eq!(codes(), [Code::Replayed; 2]);
 
     // Nothing tells an account that exists from one that does not.
     let answers = [device.account, Owner::new(cluster).device.account].map(|account| {

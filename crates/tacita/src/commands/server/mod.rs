@@ -92,7 +92,7 @@ fn serve(context: &Context, args: Args) -> Outcome {
         log_level: args.log_level,
     };
     let listener = Listener::bind(options).map_err(unstarted)?;
-    let settings = Settings { public_urls: args.public_urls };
+    let settings = Settings { public_urls: args.public_urls, ..Settings::default() };
     let service =
         Service::open(args.storage.storage()?, settings, Arc::new(SystemClock)).map_err(failure)?;
     // It serves whether or not anyone reads its URL.

@@ -180,6 +180,11 @@ fn floods_are_slowed_for_their_sender_alone() {
     assert_eq!(statuses[..3], [401; 3]);
     assert!(statuses.contains(&429));
     assert_eq!(ask(&quiet, "2001:db8:1::1"), 200);
+
+    // Keys cost nothing, so a login without an invitation counts as a false signature.
+    let log_in = |_| stranger.send(&server.url, &stranger.login("none")).unwrap().status;
+    let statuses: Vec<_> = (0..10).map(log_in).collect();
+    assert!(statuses[0] == 403 && statuses.contains(&429), "{statuses:?}");
 }
 
 #[test]
