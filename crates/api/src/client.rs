@@ -97,11 +97,20 @@ pub fn read_answer(response: Response<Vec<u8>>, now: i64) -> Result<Vec<u8>, Reb
         return Ok(response.into_body());
     }
     let ahead = date_of(&response).map(|theirs| now.saturating_sub(theirs));
+    if let Some(seconds) = retry_after(&response) {
+        return Err(Rebuff::Busy { seconds });
+    }
     Err(match (serde_json::from_slice::<Refusal>(response.body()).map(|it| it.code), ahead) {
         (Ok(Code::Stale), Some(ahead)) if ahead.abs() > MAX_SKEW / 2 => Rebuff::Clock { ahead },
         (Ok(code), _) => Rebuff::Refused(code),
         (Err(_), _) => Rebuff::Status(response.status()),
     })
+}
+
+/// In seconds. A proxy may say so too.
+fn retry_after(response: &Response<Vec<u8>>) -> Option<u32> {
+    let wait = response.headers().get(header::RETRY_AFTER)?;
+    wait.to_str().ok()?.parse().ok().filter(|_| matches!(response.status().as_u16(), 429 | 503))
 }
 
 fn date_of(response: &Response<Vec<u8>>) -> Option<i64> {
@@ -123,6 +132,12 @@ pub enum Rebuff {
     Clock {
         /// By how many seconds this machine is ahead.
         ahead: i64,
+    },
+    /// The server, or a proxy, asks for a pause.
+    #[error("the server is busy, and asks for a pause of {seconds} s")]
+    Busy {
+        /// How long.
+        seconds: u32,
     },
     /// Something other than Tacita answered, such as a proxy.
     #[error("the answer was HTTP {0}, and not from a Tacita server")]
@@ -155,6 +170,7 @@ impl Rebuff {
                     | Code::Replayed
                     | Code::WrongDigest
             ),
+            Self::Busy { .. } => true,
             Self::Status(status) => matches!(status.as_u16(), 408 | 429 | 500 | 502..=504),
             _ => false,
         }
@@ -164,6 +180,7 @@ impl Rebuff {
     pub fn next_step(self) -> &'static str {
         match self {
             Self::Refused(code) => code.next_step(),
+            Self::Busy { .. } => "Try again then. If it goes on, tell the server's operator.",
             Self::Clock { .. } => {
                 "Set this machine's date, time and time zone. If they are right, tell the server's \
                  operator."

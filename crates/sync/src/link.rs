@@ -8,6 +8,7 @@ use std::time::Duration;
 #[cfg(unix)]
 use std::time::Instant;
 
+use tacita_api::client::Rebuff;
 use tacita_store::Progress;
 #[cfg(target_family = "wasm")]
 use web_time::Instant;
@@ -21,6 +22,7 @@ const WHILE_UNHEARD: (u32, Duration) = (6, Duration::from_secs(5));
 const ONCE_HEARD: (u32, Duration) = (8, Duration::from_secs(120));
 /// A page answers nothing else meanwhile, and has a person to try again.
 const MOST_TRIES: u32 = if cfg!(target_family = "wasm") { 2 } else { u32::MAX };
+const WAITS_WHEN_ASKED: bool = !cfg!(target_family = "wasm");
 /// Packs on their way at once.
 const LANES: usize = 4;
 
@@ -88,16 +90,22 @@ impl<'a> Link<'a> {
                 }
                 Err(error) => error,
             };
-            failures += 1;
-            if error.obstacle != Obstacle::Passing
-                || failures == tries.min(MOST_TRIES)
-                || start.elapsed() > patience
-            {
-                return Err(SyncError::unusable(self.remote, error));
-            }
             // The jitter keeps devices that failed together from returning together.
-            let pause = FIRST_PAUSE * (1 << (failures - 1));
-            self.progress.pause(pause.mul_f64(0.5 + fastrand::f64() / 2.0))?;
+            let jitter = fastrand::f64() / 2.0;
+            let pause = match error.detail() {
+                Some(Rebuff::Busy { seconds }) if WAITS_WHEN_ASKED => {
+                    let pause = Duration::from_secs((*seconds).max(1).into()).mul_f64(1.0 + jitter);
+                    Some(pause).filter(|pause| start.elapsed() + *pause <= ONCE_HEARD.1)
+                }
+                _ => {
+                    failures += 1;
+                    let tries_again = error.obstacle == Obstacle::Passing
+                        && failures < tries.min(MOST_TRIES)
+                        && start.elapsed() <= patience;
+                    tries_again.then(|| (FIRST_PAUSE * (1 << (failures - 1))).mul_f64(0.5 + jitter))
+                }
+            };
+            self.progress.pause(pause.ok_or_else(|| SyncError::unusable(self.remote, error))?)?;
         }
     }
 }
