@@ -33,7 +33,8 @@ function stored(page: Page): Promise<string> {
     type Folder = AsyncIterable<[string, FileSystemFileHandle | Folder]>;
     async function read(folder: Folder): Promise<string> {
       let text = "";
-      for await (const [, item] of folder) text += await ("getFile" in item ? (await item.getFile()).text() : read(item));
+      for await (const [, item] of folder)
+        text += await ("getFile" in item ? (await item.getFile()).text() : read(item));
       return text;
     }
     return JSON.stringify(localStorage) + (await read((await navigator.storage.getDirectory()) as unknown as Folder));
@@ -46,10 +47,15 @@ async function holds(owner: Machine, name: string, content: Buffer): Promise<boo
   return owner.read(`fetched ${name}`).equals(content);
 }
 
-test("a browser joins by the kit, shares its home between tabs, locks, and is revoked", async ({ page, owner, server, newMachine }) => {
+test("a browser joins by the kit, shares its home between tabs, locks, and is revoked", async ({
+  page,
+  owner,
+  server,
+  newMachine,
+}) => {
   const [kit, mark] = [await owner.kit(), letters()];
   await page.goto(server.url);
-  await join(page, { "Recovery kit": kit.slice(0, kit.length / 2) });
+  await join(page, { "Recovery kit": kit.replace(/^[a-z]+ /m, "") });
   await expect(page.getByRole("alert")).toContainText(/word/);
   await join(page, { "Recovery kit": await (await newMachine().init()).kit() });
   await expect(page.getByRole("alert")).toContainText("no account for that kit");
@@ -101,7 +107,12 @@ test("a browser joins by the kit, shares its home between tabs, locks, and is re
   expect(await stored(page)).not.toContain("SQLite format 3");
 });
 
-test("a browser joins by approval, and refuses a server that went back", async ({ page, owner, server, newMachine }) => {
+test("a browser joins by approval, and refuses a server that went back", async ({
+  page,
+  owner,
+  server,
+  newMachine,
+}) => {
   const invite = async (...more: string[]) => (await owner.json<{ code: string }>(["member", "add", ...more])).code;
   const code = await invite("phone", "--device");
   await page.goto(server.url);
@@ -136,11 +147,16 @@ test("a browser joins by approval, and refuses a server that went back", async (
   await expect(page.getByText(/needs you/i).first()).toBeVisible();
 });
 
-test("a file of several packs streams both ways, and a failed upload leaves nothing", async ({ app, page, owner, server }) => {
-  const [large, account] = [randomBytes(36 << 20), (await owner.json<{ owner: string }>(["status"])).owner];
+test("a file of several packs streams both ways, and a failed upload leaves nothing", async ({
+  app,
+  page,
+  owner,
+  server,
+}) => {
+  const [large, account] = [randomBytes(20 << 20), (await owner.json<{ owner: string }>(["status"])).owner];
   const used = async () => (await server.admin<{ accounts: { used: number }[] }>(["accounts"])).accounts[0]?.used;
   await app.open("Files");
-  await server.admin(["quota", account, "20MiB"]);
+  await server.admin(["quota", account, "18MiB"]);
   await upload(page, "large.bin", large);
   const transfers = page.getByLabel("Transfers");
   await expect(transfers.getByRole("alert")).toContainText("quota");
@@ -151,12 +167,15 @@ test("a file of several packs streams both ways, and a failed upload leaves noth
   await expect(transfers).toBeHidden();
   await upload(page, "twin.bin", large);
   await expect(button(page, "twin.bin")).toBeVisible();
-  expect(await used()).toBeLessThan(40 << 20);
+  expect(await used()).toBeLessThan(22 << 20);
   expect(await holds(owner, "twin.bin", large)).toBe(true);
 
   await app.open("Files");
   await button(page, "Actions for large.bin").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem", { name: "Download" }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("menuitem", { name: "Download" }).click(),
+  ]);
   expect((await buffer(await download.createReadStream())).equals(large)).toBe(true);
 
   // A prune waits for the word of every writer, and the browser is one.

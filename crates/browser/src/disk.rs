@@ -19,14 +19,18 @@ pub(crate) fn home() -> Home {
     Home::at("home".into())
 }
 
-/// Takes hold of the files. Servers under different paths of one host each have their own.
+/// Servers under different paths of one host each have their own.
+pub(crate) fn folder(server: &str) -> String {
+    format!("tacita-{}", &blake3::hash(server.as_bytes()).to_hex()[..16])
+}
+
+/// Takes hold of the files.
 #[wasm_bindgen]
 pub async fn mount(server: &str) -> Result<()> {
     if let Some(files) = mounted() {
         return files.resume().await.map_err(unusable);
     }
-    let folder = format!("tacita-{}", &blake3::hash(server.as_bytes()).to_hex()[..16]);
-    let settings = OpfsSAHPoolCfgBuilder::new().directory(&folder).build();
+    let settings = OpfsSAHPoolCfgBuilder::new().directory(&folder(server)).build();
     let files = sahpool::install::<WasmOsCallback>(&settings, true).await.map_err(unusable)?;
     FILES.with(|cell| drop(cell.set(Rc::new(files))));
     Ok(())

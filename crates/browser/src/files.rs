@@ -10,6 +10,7 @@ use crate::calls::parse;
 use crate::failure::Result;
 use crate::js::{Blob, Pause, Sink, Source};
 use crate::member::OWNER;
+use crate::uploads::Upload;
 
 const MOST_FOUND: usize = 1_000;
 
@@ -26,9 +27,10 @@ impl Member {
     /// Stores `file` at the place `to`. Each pack goes to the server as it fills.
     pub async fn upload(&self, to: &str, file: &Blob, pause: &Pause) -> Result<()> {
         let (drive, path) = self.at(&parse(to)?)?;
-        let upload = self.shelf.begin_upload();
-        let pause = async |done| pause.after(done).await;
-        match drive.save_paced(&mut Source::new(file), path, pause).await {
+        let (upload, source) = (Upload::begin(self), Source::new(file));
+        let next = async || upload.pause(source.next()).await;
+        let pause = async |done| upload.pause(pause.after(done)).await;
+        match drive.save_paced(path, next, pause).await {
             Ok(_) => upload.keep().and_then(|()| self.deliver()),
             Err(failure) => {
                 drop(upload);
@@ -45,7 +47,7 @@ impl Member {
         let (drive, path) = self.at(&place)?;
         let file = drive.find(&path, place.version.as_deref())?;
         let limit = preview.map_or(u64::MAX, u64::from);
-        let (mut sink, mut masking) = (Sink::default(), None);
+        let (mut sink, mut masking) = (Sink::new(), None);
         let take = async |piece: &[u8]| {
             if preview.is_some() && masking.is_none() {
                 masking = Some(self.masking_for(piece)?);

@@ -1,11 +1,15 @@
 //! The few parts of a worker's JavaScript that are used.
 
-use std::io::{self, Read};
+use std::cell::Cell;
 
-use js_sys::{Array, ArrayBuffer, Uint8Array};
+use js_sys::{Array, ArrayBuffer, JSON, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use crate::failure::{Failure, Result};
+
+/// How many bytes cross between JavaScript and Rust at once.
+const PIECE: u32 = 2 << 20;
 
 #[wasm_bindgen]
 extern "C" {
@@ -13,21 +17,26 @@ extern "C" {
     pub type Blob;
     #[wasm_bindgen(constructor, catch)]
     fn of_parts(parts: &Array) -> Result<Blob, JsValue>;
-    #[wasm_bindgen(method, getter)]
-    fn size(this: &Blob) -> f64;
     #[wasm_bindgen(method)]
-    fn slice(this: &Blob, start: f64, end: f64) -> Blob;
+    fn stream(this: &Blob) -> Stream;
 
-    type FileReaderSync;
-    #[wasm_bindgen(constructor)]
-    fn new() -> FileReaderSync;
-    #[wasm_bindgen(method, catch, js_name = readAsArrayBuffer)]
-    fn read(this: &FileReaderSync, blob: &Blob) -> Result<ArrayBuffer, JsValue>;
+    type Stream;
+    #[wasm_bindgen(method, js_name = getReader)]
+    fn reader(this: &Stream) -> Reader;
+    #[wasm_bindgen(method, catch, js_name = getReader)]
+    fn reader_with(this: &Stream, options: &JsValue) -> Result<Reader, JsValue>;
 
-    #[wasm_bindgen(js_name = ArrayBuffer)]
-    type Detachable;
+    type Reader;
     #[wasm_bindgen(method, catch)]
-    fn transfer(this: &Detachable, length: u32) -> Result<JsValue, JsValue>;
+    async fn read(this: &Reader, into: &Uint8Array) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method)]
+    fn cancel(this: &Reader) -> Promise;
+
+    type Piece;
+    #[wasm_bindgen(method, getter)]
+    fn done(this: &Piece) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn value(this: &Piece) -> Option<Uint8Array>;
 
     #[wasm_bindgen(thread_local_v2, js_namespace = location, js_name = origin)]
     static ORIGIN: String;
@@ -55,65 +64,66 @@ impl Pause {
     }
 }
 
-/// Frees a buffer now. The collector would let hundreds of megabytes of them gather first.
-pub(crate) fn release(buffer: ArrayBuffer) {
-    let _ = buffer.unchecked_into::<Detachable>().transfer(0);
+/// Reads a file that the user chose, through one buffer. Left to the collector, a buffer for each
+/// piece would add a hundred megabytes to the tab.
+pub(crate) struct Source {
+    reader: Reader,
+    buffer: Cell<Option<ArrayBuffer>>,
 }
 
-/// Reads a file that the user chose.
-pub(crate) struct Source<'a> {
-    blob: &'a Blob,
-    position: f64,
-}
+impl Source {
+    pub(crate) fn new(blob: &Blob) -> Self {
+        // A browser without this kind of reader ignores the buffer that it is offered.
+        let own_buffer = JSON::parse(r#"{"mode": "byob"}"#).unwrap_or_default();
+        let reader =
+            (blob.stream().reader_with(&own_buffer)).unwrap_or_else(|_| blob.stream().reader());
+        Self { reader, buffer: Cell::new(None) }
+    }
 
-impl<'a> Source<'a> {
-    pub(crate) fn new(blob: &'a Blob) -> Self {
-        Self { blob, position: 0.0 }
+    pub(crate) async fn next(&self) -> Result<Option<Vec<u8>>> {
+        let buffer = self.buffer.take().unwrap_or_else(|| ArrayBuffer::new(PIECE));
+        let piece = self.reader.read(&Uint8Array::new(&buffer)).await.map_err(|_| {
+            Failure::usage("the file changed or went away while it was read", "Choose it again.")
+        })?;
+        let piece: Piece = piece.unchecked_into();
+        Ok(piece.value().filter(|_| !piece.done()).map(|bytes| {
+            self.buffer.set(Some(bytes.buffer()));
+            bytes.to_vec()
+        }))
     }
 }
 
-impl Read for Source<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let end = self.blob.size().min(self.position + buffer.len() as f64);
-        let wanted = (end - self.position) as usize;
-        let piece = (FileReaderSync::new().read(&self.blob.slice(self.position, end)).ok())
-            .filter(|piece| piece.byte_length() as usize == wanted)
-            .ok_or_else(|| io::Error::other("the file changed or went away while it was read"))?;
-        Uint8Array::new(&piece).copy_to(&mut buffer[..wanted]);
-        release(piece);
-        self.position = end;
-        Ok(wanted)
+impl Drop for Source {
+    fn drop(&mut self) {
+        let cancelled = JsFuture::from(self.reader.cancel());
+        spawn_local(async { drop(cancelled.await) });
     }
 }
 
 /// Gathers a download. The browser keeps a blob's bytes outside the tab.
-#[derive(Default)]
 pub(crate) struct Sink {
     parts: Array,
-    pending: Vec<u8>,
+    buffer: Uint8Array,
     pub(crate) written: u64,
 }
 
 impl Sink {
-    const PART: usize = 4 << 20;
+    pub(crate) fn new() -> Self {
+        Self { parts: Array::new(), buffer: Uint8Array::new_with_length(PIECE), written: 0 }
+    }
 
     pub(crate) fn push(&mut self, bytes: &[u8]) -> Result<()> {
-        self.pending.extend_from_slice(bytes);
-        self.written += bytes.len() as u64;
-        if self.pending.len() < Self::PART { Ok(()) } else { self.end_part() }
-    }
-
-    pub(crate) fn finish(mut self) -> Result<Blob> {
-        self.end_part()?;
-        Blob::of_parts(&self.parts).map_err(no_room)
-    }
-
-    fn end_part(&mut self) -> Result<()> {
-        let bytes = Uint8Array::from(&self.pending[..]);
-        self.parts.push(&*Blob::of_parts(&Array::of1(&bytes)).map_err(no_room)?);
-        release(bytes.buffer());
-        self.pending.clear();
+        for bytes in bytes.chunks(PIECE as usize) {
+            let part = self.buffer.subarray(0, bytes.len() as u32);
+            part.copy_from(bytes);
+            self.parts.push(&*Blob::of_parts(&Array::of1(&part)).map_err(no_room)?);
+            self.written += bytes.len() as u64;
+        }
         Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Result<Blob> {
+        Blob::of_parts(&self.parts).map_err(no_room)
     }
 }
 

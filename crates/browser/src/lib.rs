@@ -21,10 +21,12 @@ mod js;
 mod keys;
 mod member;
 mod members;
+mod outgoing;
 mod receipts;
 mod secrets;
 mod shelf;
 mod standing;
+mod uploads;
 
 pub use disk::{erase, mount, unmount};
 pub use failure::Failure;

@@ -1,6 +1,5 @@
 //! The receipts of every device.
 
-use std::io::Read;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
@@ -13,28 +12,27 @@ use wasm_bindgen::prelude::*;
 
 use crate::Member;
 use crate::calls::to_json;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::js::{Blob, Source};
 
 /// Anything longer did not come through a clipboard, and is hashed as it is.
-const LONGEST_PASTE: u64 = 16 << 20;
+const LONGEST_PASTE: usize = 16 << 20;
 
 #[wasm_bindgen]
 impl Member {
     /// The receipt for `output`, as JSON.
-    pub fn check(&self, output: &Blob) -> Result<String> {
-        let unreadable = |error| Failure::usage(error, "Choose it again.");
-        let (mut source, mut start) = (Source::new(output), Vec::new());
-        (&mut source).take(LONGEST_PASTE).read_to_end(&mut start).map_err(unreadable)?;
-        if start.len() < LONGEST_PASTE as usize {
-            return Ok(to_json(&self.audit()?.find_pasted(&start)?));
+    pub async fn check(&self, output: &Blob) -> Result<String> {
+        let (source, mut hasher) = (Source::new(output), OutputHasher::default());
+        let mut pasted = Some(Vec::new());
+        while let Some(piece) = source.next().await? {
+            hasher.update(&piece);
+            pasted.take_if(|pasted| pasted.len() + piece.len() > LONGEST_PASTE);
+            pasted.iter_mut().for_each(|pasted| pasted.extend(&piece));
         }
-        let mut hasher = OutputHasher::default();
-        hasher.update(&start);
-        while let count @ 1.. = source.read(&mut start).map_err(unreadable)? {
-            hasher.update(&start[..count]);
-        }
-        Ok(to_json(&self.audit()?.find(&hasher.finish())?))
+        Ok(to_json(&match pasted {
+            Some(pasted) => self.audit()?.find_pasted(&pasted)?,
+            None => self.audit()?.find(&hasher.finish())?,
+        }))
     }
 }
 

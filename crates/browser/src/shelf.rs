@@ -4,15 +4,15 @@
 //! outline of each pack, so that opening a file does not ask for every pack's index again, and the
 //! packs sent for an upload that has not ended, so that a failed one does not use up the quota.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::cell::RefCell;
 
 use rusqlite::{Connection, OptionalExtension};
-use tacita_blobs::{BlobError, PackId, Shelf, inventory};
-use tacita_store::{SpaceId, Store};
+use tacita_blobs::{BlobError, PackId, Shelf};
+use tacita_store::SpaceId;
 use tacita_sync::{Objects, Obstacle, Server, pack_name};
 
 use crate::failure::{Failure, Result};
+use crate::uploads::Sending;
 
 const TABLES: &str = "
     PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = TRUNCATE;
@@ -25,13 +25,10 @@ const OUTLINE_BLOCK: u64 = 64 << 10;
 const READ_AHEAD: u64 = 4 << 20;
 
 pub(crate) struct Packs {
-    server: Server,
-    notes: Connection,
+    pub(crate) server: Server,
+    pub(crate) notes: Connection,
+    pub(crate) sending: Sending,
     window: RefCell<Option<Window>>,
-    /// The packs of the upload under way, if there is one.
-    uploading: RefCell<Option<Vec<PackId>>>,
-    /// Spares each sync a query.
-    may_have_strays: Cell<bool>,
 }
 
 /// The part of a pack that was last fetched.
@@ -41,75 +38,11 @@ struct Window {
     bytes: Vec<u8>,
 }
 
-/// An upload under way. Unless it is kept, its packs become strays.
-pub(crate) struct Upload<'a>(&'a Packs);
-
 impl Packs {
     pub(crate) fn open(server: Server) -> Result<Self> {
         let notes = Connection::open("packs.db")?;
         notes.execute_batch(TABLES)?;
-        let (window, uploading) = Default::default();
-        Ok(Self { server, notes, window, uploading, may_have_strays: true.into() })
-    }
-
-    pub(crate) fn begin_upload(&self) -> Upload<'_> {
-        self.uploading.replace(Some(Vec::new()));
-        Upload(self)
-    }
-
-    pub(crate) fn is_uploading(&self) -> bool {
-        self.uploading.borrow().is_some()
-    }
-
-    /// Removes from the server the packs that this browser sent and no record lists.
-    pub(crate) fn take_back_strays(&self, store: &Store) -> Result<()> {
-        if !self.may_have_strays.get() || self.is_uploading() {
-            return Ok(());
-        }
-        let mut select = self.notes.prepare("SELECT space, pack FROM unlisted ORDER BY space")?;
-        let rows = select.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let sent: Vec<(String, String)> = rows.collect::<Result<_, _>>()?;
-        for sent in sent.chunk_by(|one, other| one.0 == other.0) {
-            let space: SpaceId = sent[0].0.parse()?;
-            let listed = inventory(store, space)?;
-            let listed = listed.live.iter().chain(&listed.condemned).map(|pack| pack.id);
-            let listed = HashSet::<_>::from_iter(listed);
-            for id in sent.iter().filter_map(|(_, pack)| pack.parse().ok()) {
-                if !listed.contains(&id) {
-                    self.server.delete(&pack_name(space, id))?;
-                }
-                self.settled(id)?;
-            }
-        }
-        self.may_have_strays.set(false);
-        Ok(())
-    }
-
-    fn settled(&self, id: PackId) -> Result<()> {
-        self.notes.execute("DELETE FROM unlisted WHERE pack = ?", [id.to_string()])?;
-        Ok(())
-    }
-
-    fn send(&self, space: SpaceId, id: PackId, bytes: &[u8]) -> Result<()> {
-        let row = (id.to_string(), space.to_string());
-        self.notes.execute("REPLACE INTO unlisted (pack, space) VALUES (?, ?)", row)?;
-        match &mut *self.uploading.borrow_mut() {
-            Some(packs) => packs.push(id),
-            None => self.may_have_strays.set(true),
-        }
-        let put = || self.server.put(&pack_name(space, id), bytes);
-        match put() {
-            Err(error) if error.obstacle == Obstacle::Passing => {
-                // A server that refuses hangs up on the body, and the browser then tells no reason.
-                let account = self.server.account()?;
-                let needed = account.used.saturating_add(bytes.len() as u64);
-                match account.quota.is_some_and(|quota| needed > quota) {
-                    true => Err(Obstacle::Full.because("it is full").into()),
-                    false => Ok(put()?),
-                }
-            }
-            outcome => Ok(outcome?),
-        }
+        Ok(Self { server, notes, sending: Sending::default(), window: RefCell::default() })
     }
 
     /// Fills `buffer` from the window, or else from a new one that spans `start..end`.
@@ -150,8 +83,12 @@ impl Packs {
 }
 
 impl Shelf for Packs {
-    fn put(&self, space: SpaceId, id: PackId, bytes: &[u8]) -> Result<(), BlobError> {
-        self.send(space, id, bytes).map_err(Failure::through_blobs)
+    fn put(&self, space: SpaceId, id: PackId, bytes: Vec<u8>) -> Result<(), BlobError> {
+        self.take(space, id, bytes).map_err(Failure::through_blobs)
+    }
+
+    fn flush(&self) -> Result<(), BlobError> {
+        self.send_waiting().map_err(Failure::through_blobs)
     }
 
     fn size(&self, space: SpaceId, id: PackId) -> Result<u64, BlobError> {
@@ -213,20 +150,5 @@ impl Window {
 
     fn leads_to(&self, pack: PackId, offset: u64) -> bool {
         self.pack == pack && (self.start..=self.start + self.bytes.len() as u64).contains(&offset)
-    }
-}
-
-impl Upload<'_> {
-    /// For when a record lists the packs.
-    pub(crate) fn keep(self) -> Result<()> {
-        self.0.uploading.take().into_iter().flatten().try_for_each(|id| self.0.settled(id))
-    }
-}
-
-impl Drop for Upload<'_> {
-    fn drop(&mut self) {
-        if self.0.uploading.take().is_some() {
-            self.0.may_have_strays.set(true);
-        }
     }
 }

@@ -18,8 +18,11 @@ thread_local! {
 /// Where packs are. Nothing that it answers is trusted. A pack that it lacks, or that ends too
 /// soon, is [`Lost`](crate::BlobError::Lost).
 pub trait Shelf {
-    /// Stores a pack durably.
-    fn put(&self, space: SpaceId, id: PackId, bytes: &[u8]) -> Result<()>;
+    /// Takes a pack, which need not be stored before the next [`flush`](Self::flush).
+    fn put(&self, space: SpaceId, id: PackId, bytes: Vec<u8>) -> Result<()>;
+
+    /// Succeeds only if every pack that was put is stored durably.
+    fn flush(&self) -> Result<()>;
 
     /// A pack's length now, and not as remembered.
     fn size(&self, space: SpaceId, id: PackId) -> Result<u64>;

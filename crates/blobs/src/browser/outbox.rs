@@ -6,6 +6,8 @@ use std::collections::BTreeSet;
 use tacita_pack::MAX_PACK;
 use tacita_store::{NewRecord, Version};
 
+use super::Writer;
+use super::lane::Lane;
 use crate::error::Result;
 use crate::ledger::Standing;
 use crate::soundness::Soundness;
@@ -45,7 +47,7 @@ impl<'a> Outbox<'a> {
     }
 
     pub(super) fn add(&self, pack: Pack, Draft(bytes): Draft) -> Result<()> {
-        self.blobs.folder.shelf.put(self.blobs.space, pack.id, &bytes)?;
+        self.blobs.folder.shelf.put(self.blobs.space, pack.id, bytes)?;
         self.shelved.borrow_mut().push(pack);
         self.bytes_added.set(self.bytes_added.get() + pack.size);
         Ok(())
@@ -61,6 +63,7 @@ impl<'a> Outbox<'a> {
         records: Vec<NewRecord>,
         soundness: &Soundness<'_>,
     ) -> Result<Vec<Version>> {
+        self.blobs.folder.shelf.flush()?;
         let mut listed = self.listed.borrow_mut();
         let mut new = self.shelved.take();
         new.extend(soundness.newly_relied_on().filter(|pack| !listed.contains(pack)));
@@ -69,5 +72,12 @@ impl<'a> Outbox<'a> {
         let mut versions = self.blobs.store.append(self.blobs.space, records)?;
         listed.extend(new);
         Ok(versions.split_off(versions.len() - count))
+    }
+}
+
+impl Writer<'_> {
+    /// Ends the packs that are being made, and lists nothing yet.
+    pub(crate) fn finish_packs(&self) -> Result<()> {
+        self.for_good(|| Lane::finish_all(self.lanes.take_all(), &self.key, &self.outbox))
     }
 }

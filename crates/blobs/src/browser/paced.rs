@@ -1,24 +1,37 @@
 //! Long streams, with a pause after each piece, in which a browser's worker answers other calls.
 
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-use tacita_pack::{Batch, Splitter};
+use tacita_pack::{Batch, MAX_CHUNK, Splitter};
 
 use crate::content::Lists;
 use crate::{BlobError, Blobs, Content, Writer};
 
+/// More than the splitter takes at once.
+const AHEAD: usize = 8 * MAX_CHUNK;
+
 impl Writer<'_> {
-    /// Like [`put`](Self::put). `pause` is told how many bytes are done, and may end the work.
+    /// Like [`put`](Self::put), of the pieces that `next` gives. `pause` is told how many bytes are
+    /// done, and may end the work. It comes last too, once the shelf has every pack.
     pub async fn put_paced<E: From<BlobError>>(
         &self,
-        source: &mut dyn Read,
+        mut next: impl AsyncFnMut() -> Result<Option<Vec<u8>>, E>,
         pause: impl AsyncFn(u64) -> Result<(), E>,
     ) -> Result<Content, E> {
-        let mut splitter = Splitter::new(&self.blobs.chunker, source);
+        let ahead = Ahead::default();
+        let mut source = &ahead;
+        let mut splitter = Splitter::new(&self.blobs.chunker, &mut source);
         let (mut batch, mut done) = (Batch::default(), 0);
         let mut lists = Lists::new(|list| self.put_chunk(list));
         while !splitter.is_done() {
+            while !ahead.has_ended.get() && ahead.bytes.borrow().len() < AHEAD {
+                match next().await? {
+                    Some(piece) => ahead.bytes.borrow_mut().extend(piece),
+                    None => ahead.has_ended.set(true),
+                }
+            }
             splitter.fill(&mut batch).map_err(BlobError::Source)?;
             for chunk in batch.chunks() {
                 lists.push(Content::of_chunk(self.put_chunk(chunk)?, chunk.len()))?;
@@ -26,7 +39,26 @@ impl Writer<'_> {
             }
             pause(done).await?;
         }
-        Ok(lists.finish()?)
+        let content = lists.finish()?;
+        self.finish_packs()?;
+        pause(done).await.and(Ok(content))
+    }
+}
+
+/// What has come of a stream, and is not cut yet.
+#[derive(Default)]
+struct Ahead {
+    bytes: RefCell<VecDeque<u8>>,
+    has_ended: Cell<bool>,
+}
+
+impl Read for &Ahead {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.bytes.borrow_mut().read(buffer)? {
+            // Running dry must never pass for the end.
+            0 if !self.has_ended.get() => Err(io::ErrorKind::WouldBlock.into()),
+            count => Ok(count),
+        }
     }
 }
 

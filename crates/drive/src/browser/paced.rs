@@ -1,7 +1,5 @@
 //! Saving and reading with pauses, in which a browser's worker answers other calls.
 
-use std::io::Read;
-
 use tacita_blobs::{BlobError, Blobs, Content, Writer};
 use tacita_store::Progress;
 
@@ -9,17 +7,17 @@ use crate::mount::store_of;
 use crate::{Drive, DriveError, DrivePath, Entry, Revision};
 
 impl Drive<'_> {
-    /// Like [`save_from`](Self::save_from). `pause` is told how many bytes are done.
+    /// Like [`save_from`](Self::save_from). See [`Writer::put_paced`] for the rest.
     pub async fn save_paced<E: From<DriveError> + From<BlobError>>(
         &self,
-        source: &mut dyn Read,
         path: DrivePath,
+        next: impl AsyncFnMut() -> Result<Option<Vec<u8>>, E>,
         pause: impl AsyncFn(u64) -> Result<(), E>,
     ) -> Result<Entry, E> {
         let (part, progress) = (self.room_for(&path)?, Progress::default());
         let blobs = Blobs::open(part.store(self.store), part.space)?;
         let writer = blobs.writer(&progress)?;
-        let content = writer.put_paced(source, pause).await?;
+        let content = writer.put_paced(next, pause).await?;
         Ok(self.publish_one(&part, &writer, path, content)?)
     }
 

@@ -15,7 +15,7 @@ pub(crate) fn create_home(
     owner: Option<&OwnerSeed>,
     control: Vec<ControlRecord>,
 ) -> Result<(KeyFile, Database)> {
-    let (guard, key) = keystore.prepare(device.fingerprint())?;
+    let (guard, key) = keystore.prepare(&device.fingerprint().to_string())?;
     let key_file = KeyFile::seal(guard, &key, &device.identity, owner)?;
     Ok((key_file, create_scratch(home, device, control)?))
 }

@@ -10,6 +10,10 @@ use crate::link::Listing;
 pub(super) struct Stock;
 
 impl Stock {
+    pub(super) fn lists(&self, _: &str) -> bool {
+        true
+    }
+
     pub(super) fn droppable(&self, _: &Listing) -> Vec<&String> {
         Vec::new()
     }

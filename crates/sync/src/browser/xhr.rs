@@ -26,6 +26,8 @@ extern "C" {
     fn set_timeout(this: &Exchange, milliseconds: u32);
     #[wasm_bindgen(method, catch)]
     fn send(this: &Exchange, body: Option<&[u8]>) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch, js_name = send)]
+    fn send_file(this: &Exchange, file: &JsValue) -> Result<(), JsValue>;
     #[wasm_bindgen(method, getter)]
     fn status(this: &Exchange) -> u16;
     #[wasm_bindgen(method, js_name = getResponseHeader)]
@@ -35,11 +37,14 @@ extern "C" {
 }
 
 /// A browser follows redirects unasked. The pages' policy keeps them to the server's own origin.
-pub(crate) struct Xhr;
+pub(crate) struct Xhr {
+    /// A `File` that is sent in place of each body, and holds the same bytes.
+    pub(crate) body: Option<JsValue>,
+}
 
 impl Transport for Xhr {
     fn send(&self, request: Request<&[u8]>, limit: u64) -> Result<Response<Vec<u8>>, ObjectError> {
-        let exchange = exchange(&request, limit)
+        let exchange = exchange(&request, self.body.as_ref(), limit)
             .map_err(|_| Obstacle::Passing.because("it did not answer"))?;
         let mut response = Response::builder().status(exchange.status());
         for name in [header::DATE, header::CONTENT_TYPE, header::CONTENT_RANGE, header::RETRY_AFTER]
@@ -55,7 +60,11 @@ impl Transport for Xhr {
     }
 }
 
-fn exchange(request: &Request<&[u8]>, limit: u64) -> Result<Exchange, JsValue> {
+fn exchange(
+    request: &Request<&[u8]>,
+    file: Option<&JsValue>,
+    limit: u64,
+) -> Result<Exchange, JsValue> {
     let (exchange, body) = (Exchange::new(), *request.body());
     exchange.open(request.method().as_str(), &request.uri().to_string(), false)?;
     exchange.set_response_type("arraybuffer");
@@ -68,6 +77,10 @@ fn exchange(request: &Request<&[u8]>, limit: u64) -> Result<Exchange, JsValue> {
             exchange.set_header(name.as_str(), value.to_str().map_err(|_| JsValue::NULL)?)?;
         }
     }
-    exchange.send((!body.is_empty()).then_some(body))?;
+    match file {
+        _ if body.is_empty() => exchange.send(None)?,
+        Some(file) => exchange.send_file(file)?,
+        None => exchange.send(Some(body))?,
+    }
     Ok(exchange)
 }

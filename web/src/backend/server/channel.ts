@@ -24,10 +24,10 @@ export async function run<T>(job: Job, { signal, onProgress }: Partial<Transfer>
   const cancel = () => send({ id, cancel: true });
   signal?.addEventListener("abort", cancel);
   try {
-    return (await new Promise((resolve, reject) => {
-      waiting.set(id, { resolve, reject, onProgress });
+    return await new Promise<T>((resolve, reject) => {
+      waiting.set(id, { resolve: (answer) => resolve(answer as T), reject, onProgress });
       send({ id, server, job });
-    })) as T;
+    });
   } finally {
     signal?.removeEventListener("abort", cancel);
     waiting.delete(id);
