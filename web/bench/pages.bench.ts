@@ -3,7 +3,7 @@
 import { randomBytes, randomInt } from "node:crypto";
 import { appendFileSync, readFileSync } from "node:fs";
 import type { Browser, Page } from "@playwright/test";
-import { type App, expect, goTo, type Section, test } from "../tests/harness";
+import { type App, expect, goTo, test } from "../tests/harness";
 import { button } from "../tests/harness/steps";
 
 const FILES = Number(process.env.FILES ?? 10_000);
@@ -25,14 +25,14 @@ test("first load", async ({ app, page }) => {
 
 test("a large folder", async ({ app, page, owner }) => {
   for (let number = 0; number < FILES; number++) owner.write(`many/report ${number}.txt`, sentence());
-  await owner.run(["drive", "save", "many", "--as", "/"]);
-  await measure(app, page, "Files", FILES, "items");
+  await owner.run(["drive", "save", "many"]);
+  await measure(app, page, ["Files", "many"], FILES, "items");
 });
 
 test("many cards", async ({ app, page, owner }) => {
   const lines = Array.from({ length: CARDS }, () => JSON.stringify({ text: sentence() }));
   await owner.run(["memory", "import", owner.write("cards.jsonl", lines.join("\n"))]);
-  await measure(app, page, "Memory", CARDS, "cards");
+  await measure(app, page, ["Memory"], CARDS, "cards");
 });
 
 test("a large upload", async ({ app, page, owner, browser }) => {
@@ -53,22 +53,30 @@ test("a large upload", async ({ app, page, owner, browser }) => {
   );
 });
 
-/** From the click on a section until its count shows. Each round loads the page anew, so it has nothing cached. */
-async function measure(app: App, page: Page, section: Section, count: number, noun: string) {
-  const times: number[] = [];
+/** Each round loads the page anew, so it has nothing cached. */
+async function measure(app: App, page: Page, links: string[], count: number, noun: string) {
+  const times: string[] = [];
   const shown = `${count.toLocaleString("en-GB")} ${noun}`;
   for (let round = 0; round < ROUNDS; round++) {
     await app.open("Agents");
     await expect(page.getByRole("region", { name: "Devices" })).toBeVisible();
-    times.push(
-      await timed(async () => {
-        await goTo(page, section);
-        await page.waitForFunction((text) => document.body.textContent.includes(text), shown);
-      }),
-    );
+    times.push((await page.evaluate(follow, { links, shown })).toFixed(2));
     await goTo(page, "Agents");
   }
-  console.log(`${app.kind}: ${shown} open in ${times.map((time) => time.toFixed(2)).join(", ")} s (target about 1)`);
+  console.log(`${app.kind}: ${shown} open in ${times.join(", ")} s (target about 1)`);
+}
+
+/** Seconds from the first click until `shown` is painted. It runs in the page, so Playwright's own waits do not count. */
+async function follow({ links, shown }: { links: string[]; shown: string }): Promise<number> {
+  const [start, frame] = [performance.now(), () => new Promise(requestAnimationFrame)];
+  for (const name of links) {
+    const link = () => [...document.links].find((link) => link.textContent.trim() === name);
+    while (!link()) await frame();
+    link()?.click();
+  }
+  while (!document.body.textContent.includes(shown)) await frame();
+  await frame();
+  return (performance.now() - start) / 1000;
 }
 
 async function timed(work: () => Promise<void>): Promise<number> {

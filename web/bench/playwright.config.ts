@@ -7,7 +7,7 @@ import walks from "../playwright.config";
 process.env.TMPDIR = resolve(import.meta.dirname, "../../target/bench");
 mkdirSync(process.env.TMPDIR, { recursive: true });
 
-const PATIENCE = 30 * 60_000;
+const PATIENCE = 10 * 60_000;
 
 export default defineConfig(walks, {
   testDir: ".",

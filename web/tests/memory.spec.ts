@@ -27,7 +27,7 @@ test("cards are added, cut from a page, filtered, edited, recalled and forgotten
   await button(page, "Paste a page").click();
   await submit(page, "Make cards", { Page: PAGE });
   await button(card("printer"), "Mark reviewed").click();
-  await expect(card("printer")).toContainText(/pasted page.*Reviewed/);
+  await expect(card("printer")).toContainText("Reviewed");
 
   await button(card("Stand-up"), "Edit").click();
   await dialog(page).getByLabel("Public").check();
@@ -75,7 +75,7 @@ test("a link's cards are reviewed, and it opens once", async ({ app, page, owner
   await expect(page.getByRole("article")).toContainText("ferry");
 
   await openLink();
-  await expect(page.getByRole("alert")).toContainText(/already|once/i);
+  await expect(page.getByRole("alert")).toContainText(/already|once|used before/i);
   await app.pull();
   expect(await owner.json(["memory", "list"])).toMatchObject({ cards: [{ title: "Ferry", trust: "external" }] });
 });

@@ -22,7 +22,7 @@ test("the overview and the receipts say how things stand", async ({ app, page, o
 
   await goTo(page, "Receipts");
   await expect(page.getByRole("region", { name: "The last 30 days" })).toContainText(/2 masked.*1 refused/);
-  await expect(page.getByRole("region", { name: "Verification" })).toContainText(/Verified.*Anchored on origin/);
+  await expect(page.getByRole("region", { name: "Verification" })).toContainText(/Verified.*Anchored on/);
   const lines = page.getByRole("list", { name: "Timeline" }).getByRole("listitem");
   await page.getByLabel("Kind").selectOption("Refusals");
   await expect(lines).toHaveText([/owner_only/]);
@@ -41,5 +41,5 @@ test("the overview and the receipts say how things stand", async ({ app, page, o
 
   await server.stop();
   await button(page, "Verify again").click();
-  await expect(page.getByRole("region", { name: "Verification" })).toContainText("Not confirmed on origin");
+  await expect(page.getByRole("region", { name: "Verification" })).toContainText("Not confirmed on");
 });

@@ -20,7 +20,10 @@ pub(crate) type Approvals = Tickets<Request>;
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Request {
     /// `confirmation` is what the owner was shown of the joiner's keys.
-    Join { name: String, confirmation: String },
+    Join {
+        name: String,
+        confirmation: String,
+    },
     Amend(AmendMember),
 }
 
@@ -41,15 +44,22 @@ pub(crate) fn begin(app: &App, request: Request) -> Result<Challenge, Failure> {
     Ok(Challenge { challenge, passkey: app.call(&GetPasskey)? })
 }
 
-pub(crate) fn finish(app: &App, Answer { challenge, assertion }: Answer) -> Result<Changed, Failure> {
+pub(crate) fn finish(
+    app: &App,
+    Answer { challenge, assertion }: Answer,
+) -> Result<Changed, Failure> {
     let request = app.approvals.claim(&challenge).ok_or_else(|| {
         Failure::denied("that approval was tried already, or took too long", "Approve again.")
     })?;
     let (origin, challenge) = (&app.door.origin, challenge.as_bytes());
     let ceremony = Ceremony { origin, relying_party: HOST_NAME, challenge };
-    let agreed = assertion.verify(app.call(&GetPasskey)?.as_slice(), &ceremony).map_err(|error| {
-        Failure::denied(error, "Try again. If the passkey is lost, run `tacita ui --forget-passkey`.")
-    })?;
+    let agreed =
+        assertion.verify(app.call(&GetPasskey)?.as_slice(), &ceremony).map_err(|error| {
+            Failure::denied(
+                error,
+                "Try again. If the passkey is lost, run `tacita ui --forget-passkey`.",
+            )
+        })?;
     approve(app, request, agreed)
 }
 

@@ -60,7 +60,8 @@ fn spelled(address: IpAddr, port: u16) -> String {
         IpAddr::V4(address) => address.octets().to_vec(),
         IpAddr::V6(address) => address.octets().to_vec(),
     };
-    let words = octets.as_chunks().0.iter().map(|word| format!("{:08X}", u32::from_ne_bytes(*word)));
+    let words =
+        octets.as_chunks().0.iter().map(|word| format!("{:08X}", u32::from_ne_bytes(*word)));
     format!("{}:{port:04X}", String::from_iter(words))
 }
 
@@ -78,7 +79,9 @@ fn succeeds(mut opener: Child) -> io::Result<()> {
     while started.elapsed() < PATIENCE {
         match opener.try_wait()? {
             Some(status) if status.success() => break,
-            Some(status) => return Err(io::Error::other(format!("its opener ended with {status}"))),
+            Some(status) => {
+                return Err(io::Error::other(format!("its opener ended with {status}")));
+            }
             None => thread::sleep(Duration::from_millis(10)),
         }
     }
@@ -93,7 +96,8 @@ mod tests {
     fn a_connection_belongs_to_the_user_of_its_own_end() {
         let peer = SocketAddr::from(([127, 0, 0, 1], 50_000));
         let (client, server) = (spelled(peer.ip(), peer.port()), spelled(peer.ip(), 8080));
-        let row = |from, to, state, user| format!(" 0: {from} {to} {state} 0:0 00:0 0 {user} 0 1\n");
+        let row =
+            |from, to, state, user| format!(" 0: {from} {to} {state} 0:0 00:0 0 {user} 0 1\n");
         let closed = row(&client, &server, "06", 0) + &row(&server, &client, "01", 1000);
         assert_eq!(user_of(&closed, peer, 8080), None);
         let open = closed + &row(&client, &server, "01", 1001);

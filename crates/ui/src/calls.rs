@@ -40,6 +40,7 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
 
         "browse_cards" => asked.call::<BrowseCards>(),
         "try_recall" => asked.call::<TryRecall>(),
+        "ask_guide" => json(ask_guide(app, &asked.read()?)?),
         "add_card" => asked.call::<AddCard>(),
         "edit_card" => asked.call::<EditCard>(),
         "forget_cards" => asked.call::<ForgetCards>(),
@@ -70,7 +71,7 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
         "finish_approval" => json(approval::finish(app, asked.read()?)?),
         "amend_member" => json(approval::amend_unasked(app, asked.read()?)?),
         "renew_member" => json(app.task(&renewal(asked.read()?))?),
-        "revoke_member" => json(app.call(&RevokeMember { id: asked.read()?, kit: None })?),
+        "revoke_member" => json(revoke(app, asked.read()?)?),
 
         _ => Err(Failure::denied("a page may not ask that", "Use the command line.")),
     }
@@ -110,12 +111,23 @@ fn json(reply: impl Serialize) -> Result<Vec<u8>, Failure> {
     serde_json::to_vec(&reply).map_err(|error| Failure::no(error, "Use the command line."))
 }
 
+fn ask_guide(app: &App, asked: &AskGuide) -> Result<Vec<ShownCard>, Failure> {
+    Ok(asked.answer(app.client())?.0)
+}
+
 fn memory_of(holder: AgentName) -> WhichMemory {
     WhichMemory { holder: Some(holder), surroundings: Surroundings::here() }
 }
 
 fn restore_point(Point { holder, version }: Point) -> RestorePoint {
     RestorePoint { memory: memory_of(holder), version, approved: true }
+}
+
+/// A server serves the member until it has the revocation. If it cannot be sent now, the status says so.
+fn revoke(app: &App, id: String) -> Result<Revoked, Failure> {
+    let revoked = app.call(&RevokeMember { id, kit: None })?;
+    let _ = app.task(&SyncRemotes::default());
+    Ok(revoked)
 }
 
 fn renewal(id: String) -> AmendMember {

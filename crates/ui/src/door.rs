@@ -38,12 +38,17 @@ impl Door {
     pub(crate) fn new(port: u16) -> Self {
         // Browsers leave out the default port.
         let host = if port == 80 { HOST_NAME.to_owned() } else { format!("{HOST_NAME}:{port}") };
-        let (origin, links, tokens) = (format!("http://{host}"), Tickets::default(), Mutex::default());
+        let (origin, links, tokens) =
+            (format!("http://{host}"), Tickets::default(), Mutex::default());
         Self { port, host, origin, links, tokens }
     }
 
     /// The key is in the fragment, so that no preview or prefetch of the address uses it up.
-    pub(crate) fn link(&self, to: For, section: Option<&str>) -> Result<Zeroizing<String>, Failure> {
+    pub(crate) fn link(
+        &self,
+        to: For,
+        section: Option<&str>,
+    ) -> Result<Zeroizing<String>, Failure> {
         let key = self.links.issue(to, LINK_LIFE)?;
         let section = section.map(|name| format!("&to={name}")).unwrap_or_default();
         Ok(Zeroizing::new(format!("{}/#link={}{section}", self.origin, *key)))
@@ -51,11 +56,15 @@ impl Door {
 
     /// Another `Host` is a name that was rebound to this machine, and another `Origin` is another site's script.
     pub(crate) fn check_origin(&self, path: &str, headers: &HeaderMap) -> Result<(), Refusal> {
-        let is = |own: &str, given: &HeaderValue| given.as_bytes().eq_ignore_ascii_case(own.as_bytes());
+        let is =
+            |own: &str, given: &HeaderValue| given.as_bytes().eq_ignore_ascii_case(own.as_bytes());
         let is_viewers = |given: &HeaderValue| path == tacita_pages::VIEWER && given == "null";
         let is_own = headers.contains_key(HOST)
             && headers.get_all(HOST).iter().all(|given| is(&self.host, given))
-            && headers.get_all(ORIGIN).iter().all(|given| is(&self.origin, given) || is_viewers(given));
+            && headers
+                .get_all(ORIGIN)
+                .iter()
+                .all(|given| is(&self.origin, given) || is_viewers(given));
         if is_own { Ok(()) } else { Err(Refusal::Foreign { origin: self.origin.clone() }) }
     }
 
@@ -72,7 +81,8 @@ impl Door {
     }
 
     pub(crate) fn check_token(&self, headers: &HeaderMap) -> Result<(), Refusal> {
-        let token = headers.get(AUTHORIZATION).and_then(|it| it.as_bytes().strip_prefix(b"Bearer "));
+        let token =
+            headers.get(AUTHORIZATION).and_then(|it| it.as_bytes().strip_prefix(b"Bearer "));
         let is_known = token.is_some_and(|token| self.tokens().contains(&blake3::hash(token)));
         if is_known { Ok(()) } else { Err(Refusal::NoLink) }
     }

@@ -68,9 +68,10 @@ pub(crate) fn add_remote(NewRemote { name, url, invitation }: NewRemote) -> Resu
         ));
     }
     match invitation.filter(|code| !code.trim().is_empty()) {
-        Some(code) => {
-            run(tacita()?.args(["login", &format!("--name={name}"), "--invite=-", "--", url]), &code)
-        },
+        Some(code) => run(
+            tacita()?.args(["login", &format!("--name={name}"), "--invite=-", "--", url]),
+            &code,
+        ),
         None => run(tacita()?.args(["remote", "add", "--", name, url]), ""),
     }
 }
@@ -81,7 +82,10 @@ pub(crate) fn write_kit(app: &App, passphrase: Option<String>) -> Result<RawPath
     app.call(&WritePapers { papers: Papers::Kit(path.clone()), source }).and(Ok(path))
 }
 
-pub(crate) fn restore_snapshot(app: &App, (of, id): (SnapshotsOf, String)) -> Result<RawPath, Failure> {
+pub(crate) fn restore_snapshot(
+    app: &App,
+    (of, id): (SnapshotsOf, String),
+) -> Result<RawPath, Failure> {
     let snapshot = app.call(&ListSnapshots(of))?.into_iter().find(|snapshot| snapshot.id == id);
     let gone = || Failure::usage("there is no such snapshot", "Reload the page.");
     let id = snapshot.ok_or_else(gone)?.id;

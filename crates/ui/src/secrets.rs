@@ -39,7 +39,10 @@ pub(crate) fn set(app: &App, Setting { label, value, hosts }: Setting) -> Result
     app.call(&SetSecret { named, edit, sender: None })
 }
 
-pub(crate) fn name_captured(app: &App, Naming { captured, label }: Naming) -> Result<usize, Failure> {
+pub(crate) fn name_captured(
+    app: &App,
+    Naming { captured, label }: Naming,
+) -> Result<usize, Failure> {
     app.call(&SettleCaptured::Name(captured, named(&label)?))
 }
 

@@ -28,7 +28,8 @@ impl<T> Tickets<T> {
     }
 
     fn valid(&self) -> MutexGuard<'_, HashMap<blake3::Hash, (Instant, T)>> {
-        let (mut all, now) = (self.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        let (mut all, now) =
+            (self.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
         all.retain(|_, (expiry, _)| now < *expiry);
         all
     }

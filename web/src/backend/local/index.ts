@@ -5,12 +5,12 @@ import type { Backend, Connect, Door } from "../types";
 import { files, history as earlier } from "./files";
 import { home } from "./home";
 import { members } from "./members";
-import { memory, receipts, secrets } from "./records";
+import { guide, memory, receipts, secrets } from "./records";
 import { call, enter } from "./wire";
 
 const LINK = "#link=";
 
-const backend: Backend = { kind: "local", home, files, history: earlier, memory, secrets, receipts, members };
+const backend: Backend = { kind: "local", home, files, history: earlier, memory, secrets, receipts, members, guide };
 
 // A link that is pasted into an open tab changes only the fragment.
 addEventListener("hashchange", () => location.hash.startsWith(LINK) && location.reload());

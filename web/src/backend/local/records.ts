@@ -1,7 +1,8 @@
 // Cards, secrets and receipts.
 
 import { Failure } from "../failure";
-import type { Anchor, Captured, Card, Memory, Page, Receipt, Receipts, Secrets } from "../types";
+import type { Anchor, Captured, Card, Guide, Memory, Page, Receipt, Receipts, Secrets } from "../types";
+import { chain } from "./chain";
 import { remotes } from "./home";
 import { call } from "./wire";
 
@@ -16,7 +17,10 @@ export const memory: Memory = {
     open: (link) => call("open_link", link),
     keep: (cards) => call("keep_cards", cards),
   },
+  chain,
 };
+
+export const guide: Guide = { ask: (question, limit) => call("ask_guide", { question, limit }) };
 
 export const secrets: Secrets = {
   list: () => call("browse_secrets"),

@@ -123,7 +123,8 @@ fn an_approval_takes_the_passkeys_word_on_that_very_request() {
             "challenge": base64(challenge.as_str().unwrap().as_bytes()),
         });
         client.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-        let (client, data) = (client.to_string(), [&Sha256::digest(party)[..], &[flags, 0, 0, 0, 1]].concat());
+        let (client, data) =
+            (client.to_string(), [&Sha256::digest(party)[..], &[flags, 0, 0, 0, 1]].concat());
         let signature: Signature = key.sign(&[&data[..], &Sha256::digest(&client)[..]].concat());
         let assertion = json!({
             "id": "AQ",
@@ -138,7 +139,10 @@ fn an_approval_takes_the_passkeys_word_on_that_very_request() {
         (answer(&own, "localhost", 1, json!({})), "without its PIN"),
         (answer(&own, "localhost", 4, json!({})), "without its PIN"),
         (answer(&own, "elsewhere.test", 5, json!({})), "another request"),
-        (answer(&own, "localhost", 5, json!({ "origin": "http://localhost:1" })), "another request"),
+        (
+            answer(&own, "localhost", 5, json!({ "origin": "http://localhost:1" })),
+            "another request",
+        ),
         (answer(&own, "localhost", 5, json!({ "challenge": "AQ" })), "another request"),
         (answer(&own, "localhost", 5, json!({ "type": "webauthn.create" })), "another request"),
         (answer(&own, "localhost", 5, json!({ "crossOrigin": true })), "another request"),

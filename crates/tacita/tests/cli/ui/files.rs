@@ -20,7 +20,9 @@ fn a_download_is_exact_and_a_preview_is_masked() {
     sandbox.tacita(["drive", "fetch", "a/é\".txt", "--to", "back"]).ok();
     assert!(sandbox.read("back") == content);
 
-    let preview = |limit| text(&ui.send(&format!("GET /api/preview?path=a/%C3%A9%22.txt&limit={limit}"), &[], ""));
+    let preview = |limit| {
+        text(&ui.send(&format!("GET /api/preview?path=a/%C3%A9%22.txt&limit={limit}"), &[], ""))
+    };
     assert_eq!(preview(21), "key = {{SECRET:KEY}}\n");
     assert_eq!(preview(12), "key = {{SECR");
     assert!(!preview(1 << 20).contains(&value));
@@ -33,7 +35,10 @@ fn a_download_is_exact_and_a_preview_is_masked() {
     let once = address();
     let download = ui.send(&once, &NAVIGATION, "");
     assert!(text(&download) == content);
-    assert_eq!(download.headers()["content-disposition"], "attachment; filename*=UTF-8''%C3%A9%22%2Etxt");
+    assert_eq!(
+        download.headers()["content-disposition"],
+        "attachment; filename*=UTF-8''%C3%A9%22%2Etxt"
+    );
     assert_eq!(ui.send(&once, &NAVIGATION, "").status(), 410);
     assert_eq!(fs::read_dir(sandbox.root().join("tmp")).unwrap().count(), 0);
 
@@ -53,8 +58,10 @@ fn an_upload_that_stops_stores_nothing_and_holds_nothing_up() {
     let half_sent = || {
         let (host, token) = (&ui.origin["http://".len()..], &ui.token);
         let mut socket = TcpStream::connect(host).unwrap();
-        let head = format!("host: {host}\r\nauthorization: Bearer {token}\r\ncontent-length: 4000000");
-        let request = format!("PUT /api/upload?path=notes HTTP/1.1\r\n{head}\r\n\r\n{}", letters(2_000_000));
+        let head =
+            format!("host: {host}\r\nauthorization: Bearer {token}\r\ncontent-length: 4000000");
+        let request =
+            format!("PUT /api/upload?path=notes HTTP/1.1\r\n{head}\r\n\r\n{}", letters(2_000_000));
         socket.write_all(request.as_bytes()).unwrap();
         socket
     };

@@ -22,8 +22,11 @@ fn all(ui: &Ui, call: &str, wanted: Value) -> Vec<Value> {
 fn cards_come_newest_first_with_where_they_stand() {
     let sandbox = Sandbox::new();
     let line = |number: usize| {
-        let (tag, time) = (["even", "odd"][number % 2], format!("{}-01-01T00:00:00Z", 1990 + number / 10));
-        json!({ "text": format!("Crate {number} is Blue."), "tags": [tag], "created_at": time }).to_string() + "\n"
+        let (tag, time) =
+            (["even", "odd"][number % 2], format!("{}-01-01T00:00:00Z", 1990 + number / 10));
+        json!({ "text": format!("Crate {number} is Blue."), "tags": [tag], "created_at": time })
+            .to_string()
+            + "\n"
     };
     sandbox.write("cards.jsonl", String::from_iter((0..250).map(line)));
     sandbox.tacita(["memory", "import", "cards.jsonl"]).ok();
@@ -53,7 +56,14 @@ fn cards_come_newest_first_with_where_they_stand() {
 fn receipts_are_paged_filtered_and_summed() {
     let sandbox = Sandbox::new();
     let (value, ui) = (sandbox.store("KEY"), Ui::entered(&sandbox));
-    let masked = || ui.call("tally_receipts", json!(7)).as_array().unwrap().iter().map(|day| day["masked"].as_u64().unwrap()).sum::<u64>();
+    let masked = || {
+        ui.call("tally_receipts", json!(7))
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|day| day["masked"].as_u64().unwrap())
+            .sum::<u64>()
+    };
     let last_used = || ui.call("browse_secrets", Value::Null)[0]["last_used"].take();
     let output = sandbox.scrub(&format!("{value}\n{value}\n"));
     assert_eq!((masked(), last_used()), (2, Value::Null));
@@ -62,7 +72,10 @@ fn receipts_are_paged_filtered_and_summed() {
     assert!(last_used().is_string());
 
     for number in 0..110 {
-        ui.call("set_secret", json!({ "label": format!("p/K{number}"), "value": letters(20), "hosts": [] }));
+        ui.call(
+            "set_secret",
+            json!({ "label": format!("p/K{number}"), "value": letters(20), "hosts": [] }),
+        );
     }
     let count = ui.call("verify_audit", Value::Null)["entries"].as_u64().unwrap();
     let receipts = all(&ui, "browse_receipts", json!({}));

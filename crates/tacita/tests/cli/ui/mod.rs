@@ -24,7 +24,8 @@ impl Ui {
     /// With its link unused.
     fn start(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let printed = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let printed =
+            BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let origin = printed.split("/#").next().unwrap().to_owned();
         Self { process, printed, origin, token: String::new() }
     }
@@ -39,7 +40,12 @@ impl Ui {
         self.send("POST /api/enter", &[], link.split(['=', '&']).nth(1).unwrap())
     }
 
-    fn send(&self, line: &str, headers: &[(&str, &str)], body: impl AsRef<[u8]>) -> Response<Vec<u8>> {
+    fn send(
+        &self,
+        line: &str,
+        headers: &[(&str, &str)],
+        body: impl AsRef<[u8]>,
+    ) -> Response<Vec<u8>> {
         let (method, path) = line.split_once(' ').unwrap();
         let request = Request::builder().method(method).uri(format!("{}{path}", self.origin));
         let request = request.header("authorization", format!("Bearer {}", self.token));
