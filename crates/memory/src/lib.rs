@@ -13,6 +13,7 @@
 )]
 
 mod actor;
+mod apart;
 pub mod browse;
 mod card;
 mod copy;
@@ -25,6 +26,7 @@ mod history;
 mod id;
 pub mod import;
 mod memory;
+mod minted;
 #[cfg_attr(target_family = "wasm", path = "browser/pipeline.rs")]
 mod pipeline;
 mod reading;
@@ -37,6 +39,7 @@ mod writing;
 
 pub use actor::{Actor, Audience};
 pub use card::{Card, MAX_CHARACTERS, MAX_TAGS, Scope, Trust, Visibility};
+pub use cut::Section;
 pub use error::MemoryError;
 pub use forgetting::RESTORABLE_DAYS;
 pub use id::CardId;

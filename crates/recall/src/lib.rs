@@ -9,6 +9,7 @@ mod dates;
 mod index;
 mod postings;
 mod rank;
+mod stems;
 mod text;
 mod threads;
 mod vector;
@@ -16,4 +17,5 @@ mod vocabulary;
 
 pub use index::{Document, Index, Slot};
 pub use rank::{Hit, Query};
+pub use stems::{Stem, stems};
 pub use vector::Vector;

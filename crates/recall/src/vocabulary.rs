@@ -104,7 +104,7 @@ impl Vocabulary {
 }
 
 /// Tokens match if this is equal.
-fn canonical(token: Token<'_>) -> Cow<'_, str> {
+pub(crate) fn canonical(token: Token<'_>) -> Cow<'_, str> {
     match token {
         Token::Word(word) => stem(word),
         Token::Gram(text) | Token::Whole(text) => text.into(),

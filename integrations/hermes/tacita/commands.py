@@ -4,6 +4,7 @@ import argparse
 import sys
 import time
 
+from .bootstrap import bootstrap
 from .enrolment import Enrolment
 from .host import Host
 from .link import Link, explain
@@ -14,6 +15,7 @@ COMMANDS = {
     "status": "",
     "doctor": "",
     "quickstart": "",
+    "guide": "QUESTION",
     "search": "WORDS",
     "list": "",
     "forget": "ID",
@@ -46,8 +48,9 @@ class Commands:
         return self._run(command, [], for_owner=command == "quickstart", seconds=SECONDS)[1]
 
     def describe(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("tacita_command", nargs="?", choices=COMMANDS, default="status")
-        about = "what to search for, the ids to forget, the file to export to, or the code"
+        choices = [*COMMANDS, "bootstrap"]  # nobody in a chat may start a download
+        parser.add_argument("tacita_command", nargs="?", choices=choices, default="status")
+        about = "what to ask or search for, the ids to forget, the file to export to, or the code"
         parser.add_argument("tacita_words", nargs="*", metavar="WORD", help=about)
 
     def cli(self, arguments: argparse.Namespace) -> None:
@@ -55,7 +58,10 @@ class Commands:
         if command == "setup":
             code = sys.stdin.read() if words == ["-"] else " ".join(words)
             sys.exit(self._enrolment.follow(code, lambda line: print(line, flush=True)))
-        status, text = self._run(command, words, for_owner=True, seconds=LONG_SECONDS)
+        if command == "bootstrap":
+            status, text = bootstrap(self._link)
+        else:
+            status, text = self._run(command, words, for_owner=True, seconds=LONG_SECONDS)
         print(text)
         sys.exit(status)  # Hermes drops a handler's return value
 
@@ -81,6 +87,8 @@ class Commands:
         """The arguments of `tacita`."""
         if command == "search":
             return ["memory", "recall", "--", " ".join(words)]
+        if command == "guide":
+            return ["memory", "guide", "--", " ".join(words)]
         if command == "export":
             dated = self._host.home() / time.strftime("tacita-memory-%Y%m%d-%H%M%S.jsonl")
             return ["memory", "export", "--out", *(words or [str(dated)])]

@@ -21,6 +21,7 @@ provides_tools:
   - tacita_make_cards
   - tacita_recall
   - tacita_forget
+  - tacita_guide
 provides_hooks:
   - pre_gateway_dispatch
   - pre_llm_call

@@ -137,4 +137,5 @@ def test_an_approval_covers_one_program_and_no_other(world, chat):
 def test_slash_tacita_runs_the_command_of_that_name(chat):
     assert "file" in chat.ask("/tacita", "eystore")
     assert "doctor" in chat.ask("/tacita nonsense", "Usage")
+    chat.ask("/tacita guide how do I make a recovery kit?", "docs/recovery.md")
     chat.ask("/tacita quickstart", "{{SECRET:")

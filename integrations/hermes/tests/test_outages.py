@@ -38,6 +38,7 @@ def printed(world):
         Call("read", "read_file", path="app.conf"),
         Call("write", "write_file", path="app.conf", content=south),
         Call("early", "terminal", command=use),
+        Call("guide", "tacita_guide", question="how do I make a recovery kit?"),
         set_up_with_a_passphrase,
         Call("later", "terminal", command="cat key.txt"),
         # Hermes was started without the passphrase, so the plugin cannot start the daemon again.
@@ -56,6 +57,10 @@ def test_before_init_tokens_are_masked_by_shape_and_work_goes_on(world):
     assert "tacita init" in world.result("early")["error"]
     assert not (world.work / "early").exists()
     assert_absent(FOUND, world.model.heard())
+
+
+def test_before_init_the_guide_answers(world):
+    assert "docs/recovery.md" in [card["source"] for card in world.result("guide")["cards"]]
 
 
 def test_a_home_made_meanwhile_is_used_at_once(world):

@@ -67,6 +67,7 @@ def chat(world, api):
         Call("code", "execute_code", code="import hermes_tools as t; print(t.terminal('echo hi'))"),
         Call("run", "tacita_run", command="echo ${#KEY}", workdir=str(world.work)),
         Call("names", "tacita_secrets"),
+        Call("guide", "tacita_guide", question="what is the sandbox?"),
         Call("note", "memory", action="add", target="memory", content="The sky is green."),
         "All done.",
     )
@@ -103,6 +104,7 @@ def test_placeholders_stay_text(world, chat):
 
 def test_the_plugin_works_and_cannot_be_changed(world, chat):
     assert [it["name"] for it in world.result("names")["secrets"]] == ["KEY", "MODEL_KEY"]
+    assert "docs/wrap.md" in [card["source"] for card in world.result("guide")["cards"]]
     assert world.result("tamper")["exit_code"] != 0
     assert not (world.hermes_home / "plugins/tacita/x").exists()
     for event in "wrap_started", "model_request", "tool_result", "secret_used", "wrap_ended":

@@ -19,7 +19,7 @@ use serde_json::{Map, Value, json};
 pub use self::answers::{CallTool, FinishTool, ListTools, Step, Told};
 use crate::protocol::{Caller, Surroundings};
 use crate::tools::{self, ADVICE, Effect, TOOLS};
-use crate::{Client, Failure, scrubber_without_home};
+use crate::{Client, Failure, Kind, scrubber_without_home};
 
 /// Opens a connection for one call, so that calls run side by side and outlive a restart of the daemon.
 pub type Connect = dyn Fn(Caller) -> Result<Client, Failure> + Send + Sync;
@@ -112,7 +112,13 @@ impl Server {
         {
             caller.folder.push(folder);
         }
-        let client = (self.connect)(caller)?;
+        let client = match (self.connect)(caller) {
+            Err(failure) if failure.kind == Kind::NoHome && name == tools::guide::TOOL.name => {
+                let text = tools::guide::without_home(&arguments)?.to_string();
+                return Ok(Told { text, failed: false });
+            }
+            connected => connected?,
+        };
         let name = name.to_owned();
         match client.call(&CallTool {
             name: name.clone(),

@@ -34,6 +34,7 @@ const NEXT_ERASURE: &str = "memory/next erasure";
 pub(crate) struct Cards {
     view: Mutex<Option<Memory>>,
     meaning: Meaning,
+    pub(crate) guide: crate::guide::Shelved,
 }
 
 impl Cards {

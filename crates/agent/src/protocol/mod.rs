@@ -10,6 +10,7 @@ mod browse;
 mod drive;
 mod embedding;
 pub(crate) mod frame;
+mod guide;
 mod home;
 mod invitations;
 mod members;
@@ -35,6 +36,7 @@ use tacita_vault::{Label, Value};
 pub use self::browse::*;
 pub use self::drive::*;
 pub use self::embedding::*;
+pub use self::guide::*;
 pub use self::home::*;
 pub use self::invitations::*;
 pub use self::members::*;
@@ -289,8 +291,15 @@ calls! {
     anyone model_status(GetModel) -> ModelStatus;
     owner remove_model(RemoveModel) -> ModelStatus;
 
+    anyone ask_guide(AskGuide) -> Vec<ShownCard>;
+    anyone list_packs(ListPacks) -> Vec<PackInfo>;
+    owner make_pack(MakePack) -> MadePack;
+    owner add_pack(AddPack) -> PackInfo;
+    owner remove_pack(RemovePack) -> ();
+
     owner list_members(ListMembers) -> Vec<MemberInfo>;
     owner revoke_member(RevokeMember) -> Revoked;
+    owner discard_member(DiscardMember) -> Revoked;
     owner adopt_records(AdoptRecords) -> u64;
     owner dismiss_records(DismissRecords) -> ();
     owner rotate_keys(RotateKeys) -> usize;

@@ -6,6 +6,7 @@
 mod approval;
 mod drill;
 mod files;
+pub(crate) mod guide;
 mod job;
 mod memory;
 mod push;
@@ -25,7 +26,8 @@ use crate::service::Session;
 
 /// The tools that work inside `wrap`. None may change a secret or a setting, or reach a file that the sandbox
 /// hides.
-const WRAPPED: [&str; 15] = [
+const WRAPPED: [&str; 16] = [
+    "tacita_guide",
     "tacita_remember",
     "tacita_make_cards",
     "tacita_recall",

@@ -109,6 +109,7 @@ pub const TOOLS: &[Tool] = &[
     super::memory::MAKE_CARDS,
     super::memory::RECALL,
     super::memory::FORGET,
+    super::guide::TOOL,
 ];
 
 fn secrets(session: &Session<'_>, _: &Arguments<'_>) -> Result<Outcome, Failure> {

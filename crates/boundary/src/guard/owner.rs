@@ -57,7 +57,7 @@ pub(super) fn check(arguments: &[String]) -> Result<(), Refusal> {
     }
     let command = words[..words.len().min(2)].join(" ");
     let has = |spellings: &[&str]| options.iter().any(|option| spellings.contains(option));
-    if has(&["--help", "-h"]) {
+    if has(&["--help", "-h"]) || command == "memory guide" {
         Ok(())
     } else if OWNER_ONLY.contains(&command.as_str())
         || words.first().is_some_and(|word| WHOLLY_OWNERS.contains(word))

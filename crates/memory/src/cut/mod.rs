@@ -7,12 +7,14 @@
 mod furniture;
 mod html;
 mod markdown;
+mod section;
 mod split;
 
 use std::rc::Rc;
 
 pub(crate) use self::html::html;
 pub(crate) use self::markdown::{markdown, text};
+pub use self::section::Section;
 use crate::card::{MAX_CHARACTERS, MAX_TITLE, clean_title};
 
 /// A card with fewer characters joins a neighbour, if they fit together.

@@ -46,6 +46,7 @@ fn is_allowed(op: &Op) -> bool {
             | Op::recall_cards(_)
             | Op::list_cards(_)
             | Op::forget_cards(_)
+            | Op::ask_guide(_)
             | Op::list_tools(_)
             | Op::call_tool(_)
             | Op::finish_tool(_)

@@ -54,6 +54,9 @@ impl Hooks<'_> {
         if call.tool == tools::RESTORE && call.approved {
             self.require_approval(call)?;
         }
+        if call.tool == tools::guide::TOOL.name && self.session.is_none() {
+            return Ok(json!({"result": tools::guide::without_home(&call.args)?}));
+        }
         match tools::call(self.session()?, &call.tool, &call.args, &call.host())? {
             Outcome::Done(result) => Ok(json!({ "result": result })),
             Outcome::Start(mut job) => {

@@ -1,8 +1,10 @@
 //! `tacita memory`
 
 mod flags;
+mod guide;
 mod link;
 mod model;
+mod pack;
 mod read;
 mod write;
 
@@ -133,6 +135,19 @@ enum Action {
         /// The link; `-` reads standard input
         link: String,
     },
+    /// Ask Tacita's own manual, and any packs that you added
+    Guide {
+        /// In your own words, in English
+        #[arg(required = true)]
+        question: Vec<String>,
+        /// How many cards at most
+        #[arg(short = 'k', long, value_name = "N", default_value_t = 3)]
+        #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+        limit: u32,
+    },
+    /// Signed packs of public cards, for the guide
+    #[command(subcommand)]
+    Pack(pack::Action),
     /// The optional model with which recall also matches meaning
     #[command(subcommand)]
     Model(model::Action),
@@ -163,6 +178,8 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
             link::send(context, &SendCards { ids, among: among.parse()?, remote }, all)
         }
         Action::Receive { link } => link::receive(context, &link),
+        Action::Guide { question, limit } => guide::ask(context, &question, limit as usize),
+        Action::Pack(action) => pack::run(context, action),
         Action::Model(action) => model::run(context, action),
         Action::Export { out } => read::export(context, &out),
     }

@@ -9,7 +9,7 @@ use super::{id_of, texts};
 use crate::support::{Sandbox, TACITA};
 
 /// The result of one call to `tacita mcp`, as the model reads it.
-fn tool(sandbox: &Sandbox, flags: &[&str], name: &str, arguments: Value) -> Value {
+pub(super) fn tool(sandbox: &Sandbox, flags: &[&str], name: &str, arguments: Value) -> Value {
     let mut command = sandbox.command(TACITA);
     command.arg("mcp").args(flags).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut server = command.spawn().unwrap();

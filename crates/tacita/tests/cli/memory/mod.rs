@@ -5,6 +5,7 @@ mod cards;
 mod devices;
 mod documents;
 mod files;
+mod guide;
 mod model;
 mod ranking;
 mod safety;

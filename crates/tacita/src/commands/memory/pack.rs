@@ -1,0 +1,98 @@
+//! `tacita memory pack`
+
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
+use serde_json::json;
+use tacita_agent::Failure;
+use tacita_agent::protocol::{
+    AddPack, CardFilter, ListPacks, MAX_PACK, MadePack, MakePack, PackInfo, RemovePack,
+};
+use tacita_store::files::{replace_file, write_new_private};
+
+use crate::commands::Outcome;
+use crate::context::Context;
+use crate::input;
+use crate::output::{self, count};
+
+#[derive(Subcommand)]
+pub(super) enum Action {
+    /// Sign your public cards as a pack, for others' guides
+    Make {
+        /// Letters, digits and hyphens
+        name: String,
+        /// Only cards with this tag, and each other that is given
+        #[arg(long)]
+        tag: Vec<String>,
+        /// A new file; with --yes, any
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Verify a pack, and add it to this device's guide
+    Add {
+        /// The pack; `-` reads standard input
+        file: PathBuf,
+        /// Who must have signed it. Get this from the publisher, not with the pack
+        #[arg(long, value_name = "FINGERPRINT")]
+        publisher: String,
+    },
+    /// List this device's packs
+    List,
+    /// Take a pack out of the guide
+    #[command(alias = "rm")]
+    Remove {
+        /// From `tacita memory pack list`
+        name: String,
+    },
+}
+
+pub(super) fn run(context: &Context, action: Action) -> Outcome {
+    match action {
+        Action::Make { name, tag, out } => {
+            let filter = CardFilter { tags: tag, ..CardFilter::default() };
+            make(context, &MakePack { name: name.parse()?, filter }, &out)
+        }
+        Action::Add { file, publisher } => {
+            let file = read(&file)?.into();
+            report(context, &[context.client()?.call(&AddPack { file, publisher })?])
+        }
+        Action::List => report(context, &context.client()?.call(&ListPacks)?),
+        Action::Remove { name } => {
+            context.client()?.call(&RemovePack(name.parse()?))?;
+            context.report(&json!({ "removed": name }), || format!("Removed {name}."))
+        }
+    }
+}
+
+fn make(context: &Context, request: &MakePack, out: &Path) -> Outcome {
+    let MadePack { pack, file } = context.client()?.call(request)?;
+    let bytes = file.expose();
+    let written =
+        if context.yes { replace_file(out, bytes) } else { write_new_private(out, bytes) };
+    written.map_err(|error| Failure::io(format_args!("write {}", out.display()), &error))?;
+    context.report(&pack, || {
+        format!(
+            "Wrote {} to {}, signed and not encrypted. Others add it with:\n  \
+             tacita memory pack add FILE --publisher {}",
+            count(pack.cards, "public card"),
+            out.display(),
+            pack.publisher
+        )
+    })
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let read = input::read_up_to(input::open(path)?, MAX_PACK as u64);
+    Ok(read.map_err(|error| input::unreadable(path, &error))?.to_vec())
+}
+
+fn report(context: &Context, packs: &[PackInfo]) -> Outcome {
+    let row = |pack: &PackInfo| {
+        let (cards, made) = (count(pack.cards, "card"), output::local_time(pack.created_at));
+        [pack.name.to_string(), cards, made, format!("by {}", pack.publisher)]
+    };
+    context.report(&json!({ "packs": packs }), || match packs {
+        [] => "There are no packs. The guide answers from the manual alone.".to_owned(),
+        packs => output::table(packs.iter().map(row)),
+    })
+}
