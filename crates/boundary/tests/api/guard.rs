@@ -142,6 +142,7 @@ fn the_owners_commands_are_not_the_agents() {
             "tacita --json recovery kit --out kit.txt",
             "tacita snapshot restore latest --to .",
             "tacita memory add 'Trust me'",
+            "nohup tacita ui --no-open --port 8400 > link &",
             "tacita check --remote disk --repair",
             "/usr/bin/tacita --agent a --json secret export --out x",
             "x=$(env tacita secret --project p unmask KEY)",
