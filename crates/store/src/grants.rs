@@ -62,6 +62,14 @@ impl Store {
         })
     }
 
+    /// The members who are no devices, and were ever given `right` on `space`.
+    pub fn outsiders(&self, right: Rights, space: SpaceId) -> Vec<Fingerprint> {
+        let catalog = self.catalog();
+        (catalog.authority.members().into_iter().map(|member| member.fingerprint))
+            .filter(|it| !catalog.is_admin(*it) && catalog.authority.once_allowed(*it, right, space))
+            .collect()
+    }
+
     /// Whether `keys` are the owner's, or a present or former member's.
     pub fn knows(&self, keys: &PublicKeys) -> bool {
         self.access(keys.fingerprint()).is_some()

@@ -6,12 +6,14 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacita_scrub::{IsTaken, Values};
-use tacita_store::{Record, SpaceKind, Store, Version};
+use tacita_store::{Record, Rights, SpaceId, SpaceKind, Store, Version};
 
 use crate::history::History;
 use crate::{Value, VaultError, record};
 
 const KIND: &str = "capture";
+/// Ends the name of the space in which a device keeps the values of an agent that has an enrolled namesake.
+const ON_DEVICES: &str = "/local";
 
 /// One agent's captured values, by the label of their placeholder.
 ///
@@ -47,7 +49,8 @@ impl Captures {
     pub fn load_all(store: &Store) -> Result<BTreeMap<String, Self>, VaultError> {
         let mut agents = BTreeMap::<String, BTreeMap<String, History<Option<Capture>>>>::new();
         for space in store.spaces(SpaceKind::Captured) {
-            let histories = agents.entry(space.name).or_default();
+            let agent = space.name.strip_suffix(ON_DEVICES).unwrap_or(&space.name);
+            let histories = agents.entry(agent.to_owned()).or_default();
             store.read(space.id, |stored| {
                 if !Self::heeds(&stored) {
                     return Ok(());
@@ -101,7 +104,7 @@ impl Captures {
             .take(room)
             .map(|(label, capture)| (label, Some(capture)))
             .collect();
-        self.commit(store, agent, new)
+        self.commit(store, || private_space(store, agent), new)
     }
 
     /// Stops resolving and masking these values.
@@ -111,13 +114,14 @@ impl Captures {
         agent: &str,
         labels: Vec<String>,
     ) -> Result<(), VaultError> {
-        self.commit(store, agent, labels.into_iter().map(|label| (label, None)).collect())
+        let drops = labels.into_iter().map(|label| (label, None)).collect();
+        self.commit(store, || Ok(store.space(SpaceKind::Captured, agent)?), drops)
     }
 
     fn commit(
         &mut self,
         store: &Store,
-        agent: &str,
+        space: impl FnOnce() -> Result<SpaceId, VaultError>,
         changes: Vec<(String, Option<Capture>)>,
     ) -> Result<(), VaultError> {
         if changes.is_empty() {
@@ -137,7 +141,7 @@ impl Captures {
             )
         });
         let records = records.collect::<Result<_, _>>()?;
-        let versions = store.append(store.space(SpaceKind::Captured, agent)?, records)?;
+        let versions = store.append(space()?, records)?;
         for ((label, capture), version) in changes.into_iter().zip(versions) {
             self.apply(label, version, capture);
         }
@@ -189,5 +193,14 @@ impl Captures {
                 strong.map(|(label, capture)| (label, capture.value.expose())),
             ))
         })
+    }
+}
+
+/// Where this home keeps what it finds for `agent`. What a device finds is never for another machine of that name.
+fn private_space(store: &Store, agent: &str) -> Result<SpaceId, VaultError> {
+    let space = store.space(SpaceKind::Captured, agent)?;
+    match store.is_admin() && !store.outsiders(Rights::READ, space).is_empty() {
+        true => Ok(store.space(SpaceKind::Captured, &format!("{agent}{ON_DEVICES}"))?),
+        false => Ok(space),
     }
 }

@@ -2,6 +2,7 @@
 
 use tacita_store::StoreError;
 
+use crate::allowance::ALLOWANCE;
 use crate::change::{MAX_BYTES, MAX_SECRETS};
 use crate::name::MAX_NAME;
 use crate::{GLOBAL, Label, ProjectName, Value};
@@ -35,6 +36,8 @@ pub enum VaultError {
     TooMany,
     #[error("that would pass the limit of {} MiB for all values, former ones included", MAX_BYTES >> 20)]
     Full,
+    #[error("that would pass the limit of {} MiB that an agent or a guest may write to one project", ALLOWANCE >> 20)]
+    OverAllowance,
     #[error("{0} is in a project that was shared with you to read")]
     ReadOnly(Label),
     #[error(
@@ -72,6 +75,7 @@ impl VaultError {
             Self::PathNotText => "Pipe the file in instead: `tacita secret import - < FILE`.".into(),
             Self::TooMany => "Remove unused secrets, or use a second home. Nothing was stored.".into(),
             Self::Full => "Move what is current to a new home with `tacita secret export`. Nothing was stored.".into(),
+            Self::OverAllowance => "Former values count too. Ask the owner to store it, or for a new invitation. Nothing was stored.".into(),
             Self::ReadOnly(label) | Self::Reserved(label) => format!("Ask its owner, or keep a version of your own with `tacita secret set {label} --personal`."),
             Self::NoProject(_) => "Leave out `--personal`, or name a project.".into(),
             Self::NotOwn(_) => "Ask its owner to invite them.".into(),

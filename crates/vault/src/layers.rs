@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use tacita_store::{Record, Space, SpaceId, SpaceKind, Store};
 
+use crate::allowance::Spent;
 use crate::change::check_value;
 use crate::history::History;
 use crate::record::{self, SECRET};
@@ -118,7 +119,11 @@ impl Histories {
         reach: Reach,
     ) -> Result<(), VaultError> {
         let members = if reach == Reach::Given { store.members() } else { Vec::new() };
+        let mut spent = Spent::default();
         store.read(space, |stored| {
+            if !spent.admits(&stored) {
+                return Ok(());
+            }
             // An agent's own machine obeys the rules that it has set for itself.
             let by_admin =
                 stored.by_admin || (reach == Reach::Own && stored.author == store.device());

@@ -4,6 +4,7 @@
 //! [`Vault`] folds those records into a view. Changing it takes two steps: a `plan_` method checks the request and
 //! returns a [`Change`], and [`Vault::commit`] stores that. Between them the caller can ask, or write a receipt.
 
+mod allowance;
 mod captures;
 mod change;
 mod copy;

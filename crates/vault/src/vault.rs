@@ -11,7 +11,7 @@ use crate::record::SECRET;
 use crate::sharing::for_others;
 use crate::{
     Change, GLOBAL, Label, ProjectName, Revision, Scope, Secret, SecretName, State, Value,
-    VaultError, record,
+    VaultError, allowance, record,
 };
 
 /// Every secret that this device can read.
@@ -88,7 +88,7 @@ impl Vault {
             let revision = Revision { follows, ..for_others(revision) };
             record::encode(SECRET, label.name.as_str(), Vec::new(), &revision)
         });
-        guest.append(*space, records.collect::<Result<_, _>>()?)?;
+        allowance::append(guest, *space, records.collect::<Result<_, _>>()?)?;
         self.reload(store)
     }
 
@@ -105,7 +105,7 @@ impl Vault {
         let records = revisions.iter().map(|(label, revision)| {
             record::encode(SECRET, label.name.as_str(), heads(&self.secrets, label), revision)
         });
-        let versions = store.append(space, records.collect::<Result<_, _>>()?)?;
+        let versions = allowance::append(store, space, records.collect::<Result<_, _>>()?)?;
         for ((label, revision), version) in revisions.into_iter().zip(versions) {
             self.push(label, version, revision);
         }

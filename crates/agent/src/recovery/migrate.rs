@@ -16,7 +16,7 @@ use tacita_drive::{Drives, Fence, Sources, Taken};
 use tacita_memory::Memory;
 use tacita_snapshot::Snapshots;
 use tacita_store::{
-    Home, KeystoreKind, NewKeystore, NewRecord, Passphrase, Progress, Record, SpaceId, SpaceKind,
+    Home, NewKeystore, NewRecord, Passphrase, Progress, Record, SpaceKind,
     Store, StoreError, Unit, Version,
 };
 
@@ -57,13 +57,7 @@ pub fn migrate(
         .map(|what| place.with_added_extension(format!("{what}-{:.8}", old.owner())));
     let clear = || [&draft, &former].into_iter().try_for_each(|path| remove_if_present(path));
     clear()?;
-    let keystore = match (old.keystore(), passphrase) {
-        (KeystoreKind::File, _) => NewKeystore::File,
-        (KeystoreKind::Keychain, _) => NewKeystore::Keychain,
-        (KeystoreKind::Passphrase, typed) => {
-            NewKeystore::Passphrase(Passphrase::new(typed.unwrap_or_default()))
-        }
-    };
+    let keystore = NewKeystore::like(home, unlock.as_ref())?;
     let former_owner = old.owner().to_string();
     let build = || {
         let new = Arc::new(Store::init(&Home::at(draft.clone()), keystore, old.device_name())?);
@@ -102,9 +96,7 @@ fn check_kit_path(kit: &Path, home: &Path) -> Result<(), Failure> {
 fn copy_everything(old: &Arc<Store>, new: &Arc<Store>, progress: &Progress) -> Result<(), Failure> {
     progress.begin("Copying secrets and cards", Unit::Items, None);
     tacita_vault::Vault::load(old)?.copy_to(new)?;
-    for space in old.spaces(SpaceKind::Captured) {
-        copy_records(old, space.id, new, new.space(SpaceKind::Captured, &space.name)?)?;
-    }
+    copy_captures(old, new)?;
     crate::sharing::copy_shares(old, new)?;
     // Every home has this one, and its daemon would only make it later.
     new.space(SpaceKind::Secrets, tacita_vault::GLOBAL)?;
@@ -132,25 +124,33 @@ fn copy_everything(old: &Arc<Store>, new: &Arc<Store>, progress: &Progress) -> R
     Ok(new.sign_heads()?)
 }
 
-/// A record gets a new version, so it can go only after those that it replaces.
-fn copy_records(old: &Store, from: SpaceId, new: &Store, to: SpaceId) -> Result<(), StoreError> {
-    let mut waiting = Vec::new();
-    old.read(from, |record| {
-        waiting.extend(Some(record).filter(tacita_vault::Captures::heeds));
-        Ok::<_, StoreError>(())
-    })?;
-    let mut copies: HashMap<Version, Option<Version>> =
-        waiting.iter().map(|it| (it.version, None)).collect();
-    while !waiting.is_empty() {
-        let is_ready =
-            |record: &mut Record| record.replaces.iter().all(|it| copies.get(it) != Some(&None));
-        let (versions, records): (Vec<_>, _) = (waiting.extract_if(.., is_ready))
-            .map(|Record { version, kind, id, replaces, body, .. }| {
-                let replaces = replaces.iter().filter_map(|it| *copies.get(it)?).collect();
-                (version, NewRecord::new(kind, id, replaces, body))
-            })
-            .unzip();
-        copies.extend(versions.into_iter().zip(new.append(to, records)?.into_iter().map(Some)));
+/// A record gets a new version, so it can go only after those that it replaces, in whichever space.
+fn copy_captures(old: &Store, new: &Store) -> Result<(), StoreError> {
+    let (mut spaces, mut copies) = (Vec::new(), HashMap::<Version, Option<Version>>::new());
+    for space in old.spaces(SpaceKind::Captured) {
+        let mut waiting = Vec::new();
+        old.read(space.id, |record| {
+            waiting.extend(Some(record).filter(tacita_vault::Captures::heeds));
+            Ok::<_, StoreError>(())
+        })?;
+        copies.extend(waiting.iter().map(|it| (it.version, None)));
+        spaces.push((new.space(SpaceKind::Captured, &space.name)?, waiting));
+    }
+    while spaces.iter().any(|(_, waiting)| !waiting.is_empty()) {
+        for (to, waiting) in &mut spaces {
+            let is_ready =
+                |it: &mut Record| it.replaces.iter().all(|it| copies.get(it) != Some(&None));
+            let (versions, records): (Vec<_>, Vec<_>) = (waiting.extract_if(.., is_ready))
+                .map(|Record { version, kind, id, replaces, body, .. }| {
+                    let replaces = replaces.iter().filter_map(|it| *copies.get(it)?).collect();
+                    (version, NewRecord::new(kind, id, replaces, body))
+                })
+                .unzip();
+            if !records.is_empty() {
+                let copied = new.append(*to, records)?;
+                copies.extend(versions.into_iter().zip(copied.into_iter().map(Some)));
+            }
+        }
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tacita_store::{Progress, Role, SpaceKind};
+use tacita_store::{Progress, Role, SpaceKind, agent_project};
 use tacita_sync::joining::{self, Invitation, JoinError, Offer, Remit};
 use tacita_sync::{Caller, Connection, Remote, Remotes, SyncError};
 
@@ -69,8 +69,10 @@ impl Session<'_> {
         let (name, url) = (offer.name.clone(), remote.url());
         let inherits = offer.role == Role::Agent
             && [SpaceKind::Memory, SpaceKind::Drive, SpaceKind::Captured]
+                .map(|kind| (kind, name.clone()))
                 .into_iter()
-                .any(|kind| !store.spaces_named(kind, &name).is_empty());
+                .chain([(SpaceKind::Secrets, agent_project(&name))])
+                .any(|(kind, name)| !store.spaces_named(kind, &name).is_empty());
         progress.check()?;
         let (connection, _alone) = (self.connect(&remote)?, changing());
         let seconds = valid.as_secs().try_into().unwrap_or(u32::MAX);

@@ -61,8 +61,8 @@ pub(super) fn add(context: &Context, args: Add) -> Outcome {
     let Invited { name, code, expires, url, inherits } = &invited;
     if *inherits {
         output::note(&format!(
-            "An agent named {name} has stored cards, files or captured values here. The new one will \
-             read them. If it should not, run `tacita member cancel {name}` and choose another name."
+            "An agent named {name} has stored cards, files or secrets here. The new one will read them, \
+             and any cards and files that are stored under that name later. If it should not, run `tacita member cancel {name}` and choose another name."
         ));
     }
     let outcome = context.report(&invited, || {
