@@ -38,14 +38,21 @@ mod keystore;
 mod listing;
 mod log;
 mod members;
+#[cfg(unix)]
+mod moving;
 mod notes;
 mod opening;
 mod progress;
 mod reading;
 mod record;
+#[cfg(unix)]
+mod refused_pins;
 mod replica;
+mod roster;
 mod schema;
 mod store;
+#[cfg(unix)]
+mod token;
 mod verify;
 
 pub use agent::{agent_project, agent_snapshots};
@@ -57,11 +64,13 @@ pub use home::Home;
 #[cfg(unix)]
 pub use keychain::keychain_available;
 pub use keystore::{KeystoreKind, NewKeystore};
-pub use members::Member;
+#[cfg(unix)]
+pub use moving::Departure;
 pub use progress::{Progress, Stage, Unit};
 pub use reading::{LogSummary, Proof};
 pub use record::{NewRecord, Record};
 pub use replica::{Incoming, Intake, LogHead, Mended};
+pub use roster::Member;
 pub use store::{Space, Store};
 pub use tacita_core::{
     ControlId, ControlRecord, Error as FormatError, Fingerprint, Frontier, Grant, LogId,
@@ -69,4 +78,9 @@ pub use tacita_core::{
     SpaceKind, Version,
 };
 pub use tacita_core::{Access, Denied, DeviceSeed, Identity, READ_GRACE};
+pub use tacita_core::{Publication, PublisherSeed};
+#[cfg(unix)]
+pub use tacita_hardware::MODULE_VARIABLES;
+#[cfg(unix)]
+pub use token::{NewToken, TokenKeys};
 pub use verify::Verified;

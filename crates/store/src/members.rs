@@ -1,82 +1,15 @@
-//! Members: listing them, letting one in, shutting one out, and taking in what it left.
+//! Letting a member in, shutting one out, and deciding on what it left.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-#[cfg(unix)]
-use std::time::SystemTime;
+use std::collections::BTreeMap;
 
 use rusqlite::Connection;
-use serde::{Deserialize, Serialize};
-use tacita_core::{Fingerprint, Grant, LogId, OwnerSeed, Prefix, Rights, Role, SpaceId, SpaceKind, Version};
-#[cfg(target_family = "wasm")]
-use web_time::SystemTime;
+use tacita_core::{Fingerprint, Grant, LogId, OwnerSeed, Prefix, Rights, SpaceId, SpaceKind};
 
 use crate::error::Result;
-use crate::store::{Known, check_name};
-use crate::{NewRecord, Store, StoreError, erasure};
-
-const SPACE: &str = "members";
-const INTRODUCTION: &str = "introduction";
-const NAMING: &str = "naming";
-
-/// A device, or any other party with keys of its own.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Member {
-    /// Its fingerprint.
-    pub fingerprint: Fingerprint,
-    /// What the owner calls it, or a device itself, once that has arrived.
-    pub name: Option<String>,
-    /// What kind of party it is.
-    pub role: Role,
-    /// When it gave its name, in Unix seconds by its own clock.
-    pub added: Option<i64>,
-    /// How long a renewal lasts, in seconds, if the owner gave it a lease.
-    pub lease: Option<i64>,
-    /// Whether it is shut out.
-    pub revoked: bool,
-    /// Whether that is only because members have revoked each other, which the kit decides.
-    pub disputed: bool,
-    /// Whether it made the owner's seed, and so may have a copy.
-    pub held_seed: bool,
-    /// Whether it is this home.
-    pub is_this_device: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Introduction {
-    name: String,
-    time: i64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    lease: Option<i64>,
-}
+use crate::store::Known;
+use crate::{Store, StoreError, erasure};
 
 impl Store {
-    /// Everyone who was ever a member, oldest first. Names that cannot be read are left out.
-    pub fn members(&self) -> Vec<Member> {
-        let mut introductions = self.introductions().unwrap_or_default();
-        let mut members: Vec<_> = (self.catalog().authority.members().into_iter())
-            .map(|member| {
-                let is_this_device = member.fingerprint == self.device();
-                let introduction = introductions.remove(&member.fingerprint);
-                let lease = introduction.as_ref().and_then(|it| it.lease);
-                let (name, added) = introduction.map(|it| (it.name, it.time)).unzip();
-                let own_name = || self.agent_name().unwrap_or_else(|| self.device_name().to_owned());
-                Member {
-                    fingerprint: member.fingerprint,
-                    name: name.or_else(|| is_this_device.then(own_name)),
-                    role: member.role,
-                    added,
-                    lease,
-                    revoked: member.revoked,
-                    disputed: member.disputed,
-                    held_seed: member.founder,
-                    is_this_device,
-                }
-            })
-            .collect();
-        members.sort_by_key(|member| (!member.held_seed, member.added.is_none(), member.added));
-        members
-    }
-
     /// The members who are not revoked and may add to `space`.
     pub fn writers(&self, space: SpaceId) -> Vec<Fingerprint> {
         let authority = &self.catalog().authority;
@@ -109,34 +42,6 @@ impl Store {
         self.known()?.catalog.check_standing()
     }
 
-    /// Records this device's name for the other members, unless it has before.
-    pub fn introduce(&self) -> Result<()> {
-        if !self.is_admin() || self.introductions()?.contains_key(&self.device()) {
-            return Ok(());
-        }
-        let name = self.device_name().to_owned();
-        self.say(INTRODUCTION, "", Vec::new(), &Introduction { name, time: now(), lease: None })
-    }
-
-    /// Records what the owner calls `member`, and how many seconds its lease lasts.
-    pub fn name_member(&self, member: Fingerprint, name: &str, lease: Option<i64>) -> Result<()> {
-        check_name("member", name)?;
-        let earlier = self.namings()?.remove(&member).unwrap_or_default();
-        if matches!(&earlier[..], [(_, only)] if only.name == name && only.lease == lease) {
-            return Ok(());
-        }
-        let time = earlier.iter().map(|(_, naming)| naming.time).min().unwrap_or_else(now);
-        let replaces = earlier.into_iter().map(|(version, _)| version).collect();
-        let naming = Introduction { name: name.to_owned(), time, lease };
-        self.say(NAMING, &member.to_string(), replaces, &naming)
-    }
-
-    fn say(&self, kind: &str, id: &str, replaces: Vec<Version>, it: &Introduction) -> Result<()> {
-        let body = serde_json::to_vec(it).expect("text and numbers are valid JSON");
-        let record = NewRecord::new(kind, id, replaces, body.into());
-        self.append(self.space(SpaceKind::Members, SPACE)?, vec![record]).map(drop)
-    }
-
     /// Signs `grant`, and hands its subject the keys of the spaces that it may read.
     pub fn admit(&self, grant: &Grant) -> Result<()> {
         self.change(|change| {
@@ -151,6 +56,26 @@ impl Store {
     /// With `kit` the owner signs. No device can answer that, so it settles a dispute, and it
     /// undoes the member's revocation of this device.
     pub fn revoke(&self, member: Fingerprint, kit: Option<&OwnerSeed>) -> Result<()> {
+        self.shut_out(member, kit, |_| true)
+    }
+
+    /// Revokes a member who is no device, even again, so that only its receipts go on counting.
+    /// All else that it wrote is [kept aside](Self::kept_aside), unless that was adopted.
+    pub fn discard(&self, member: Fingerprint) -> Result<()> {
+        if self.catalog().is_admin(member) {
+            return Err(StoreError::Unamendable("is a device, whose records are the owner's own"));
+        }
+        let receipts = self.spaces(SpaceKind::Audit).into_iter().flat_map(|it| self.logs(it.id));
+        let receipts: Vec<_> = receipts.map(|log| log.id).collect();
+        self.shut_out(member, None, |log| receipts.contains(log))
+    }
+
+    fn shut_out(
+        &self,
+        member: Fingerprint,
+        kit: Option<&OwnerSeed>,
+        stands: impl Fn(&LogId) -> bool,
+    ) -> Result<()> {
         let owner = kit.map(OwnerSeed::keys);
         if owner.as_ref().is_some_and(|owner| owner.public().fingerprint() != self.owner()) {
             return Err(StoreError::OtherOwner);
@@ -160,7 +85,8 @@ impl Store {
         }
         self.check_member(member)?;
         self.change(|change| {
-            let logs = holdings(change.db, &change.known, member)?;
+            let mut logs = holdings(change.db, &change.known, member)?;
+            logs.retain(|log, _| stands(log));
             let logs = logs.into_iter().map(|(log, holding)| (log, holding.counted)).collect();
             let authority = &change.catalog().authority;
             match &owner {
@@ -233,53 +159,6 @@ impl Store {
             false => Err(StoreError::UnknownMember(member)),
         }
     }
-
-    /// For each member that an admin has named, the namings that no other replaces.
-    fn namings(&self) -> Result<HashMap<Fingerprint, Vec<(Version, Introduction)>>> {
-        let (mut namings, mut replaced) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
-        for space in self.spaces(SpaceKind::Members) {
-            self.read(space.id, |record| {
-                if record.kind == NAMING
-                    && record.by_admin
-                    && let Ok(member) = record.id.parse()
-                    && let Ok(naming) = serde_json::from_slice::<Introduction>(&record.body)
-                    && check_name("member", &naming.name).is_ok()
-                {
-                    namings.entry(member).or_default().push((record.version, naming));
-                    replaced.extend(record.replaces);
-                }
-                Ok::<_, StoreError>(())
-            })?;
-        }
-        for heads in namings.values_mut() {
-            heads.retain(|(version, _)| !replaced.contains(version));
-            heads.sort_by_key(|(version, _)| *version);
-        }
-        Ok(namings)
-    }
-
-    /// A member introduces only itself, and an admin's name for it comes first.
-    fn introductions(&self) -> Result<HashMap<Fingerprint, Introduction>> {
-        let named = self.namings()?.into_iter();
-        let mut introductions: HashMap<_, _> =
-            named.filter_map(|(member, mut heads)| Some((member, heads.pop()?.1))).collect();
-        for space in self.spaces(SpaceKind::Members) {
-            self.read(space.id, |record| {
-                if record.kind == INTRODUCTION
-                    && let Ok(introduction) = serde_json::from_slice::<Introduction>(&record.body)
-                    && check_name("device", &introduction.name).is_ok()
-                {
-                    introductions.entry(record.author).or_insert(introduction);
-                }
-                Ok::<_, StoreError>(())
-            })?;
-        }
-        Ok(introductions)
-    }
-}
-
-fn now() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed()
 }
 
 fn dismissal(member: Fingerprint) -> String {

@@ -125,7 +125,8 @@ impl Fault {
             FaultKind::Incomplete => format!(
                 "Run `tacita check --repair` here, which asks the other remotes, or on a device \
                  that has it. If no copy is left, `{repair} --accept-loss` gives records up, and \
-                 forgetting and pruning what needs a pack gives that up."
+                 forgetting and pruning what needs a pack gives that up. If an agent or a guest \
+                 did this, first run `tacita member revoke NAME --discard`."
             ),
             FaultKind::HomeDamaged => "Run `tacita check --repair`.".to_owned(),
         }

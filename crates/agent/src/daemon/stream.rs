@@ -35,8 +35,11 @@ impl<'a> Scrubbing<'a> {
         request: Scrub,
     ) -> Result<Self, Failure> {
         let generation = shared.with_service(|service| Ok(service.generation()))?;
-        let scrubber = shared
-            .with_session(caller, |session| session.scrubber_for(request.detect, &request.given))?;
+        let scrubber = shared.with_session(caller, |session| {
+            // The receipt comes last, and a revoked home can write none.
+            session.store().check_standing()?;
+            session.scrubber_for(request.detect, &request.given)
+        })?;
         Ok(Self { shared, caller, request, scrubber, generation, tally: Tally::default() })
     }
 

@@ -68,6 +68,13 @@ pub struct RevokeMember {
     pub kit: Option<Seed>,
 }
 
+/// Shuts an agent or a guest out, and sets aside all that it wrote but its receipts.
+#[derive(Serialize, Deserialize)]
+pub struct DiscardMember {
+    /// Its whole fingerprint.
+    pub id: String,
+}
+
 /// What a revocation leaves for the owner to do.
 #[derive(Serialize, Deserialize)]
 pub struct Revoked {

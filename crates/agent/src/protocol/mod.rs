@@ -7,6 +7,7 @@
 //! The protocol is private, but it only grows: after an upgrade, a running Hermes still has the older plugin loaded.
 
 mod browse;
+mod chain;
 mod drive;
 mod embedding;
 pub(crate) mod frame;
@@ -34,6 +35,7 @@ use tacita_store::Progress;
 use tacita_vault::{Label, Value};
 
 pub use self::browse::*;
+pub use self::chain::*;
 pub use self::drive::*;
 pub use self::embedding::*;
 pub use self::guide::*;
@@ -308,6 +310,11 @@ calls! {
     owner set_override(SetOverride) -> Stored;
     owner keep_cards(KeepCards) -> ImportedCards;
 
+    owner chain_status(GetChain) -> Option<ChainStatus>;
+    owner chain_settings(GetChainSettings) -> Option<tacita_chain::Settings>;
+    owner list_proposals(ListProposals) -> Vec<Proposal>;
+    owner answer_proposal(AnswerProposal) -> ();
+
     owner list_remotes(ListRemotes) -> Replicas;
 
     owner write_papers(WritePapers) -> Vec<RawPath>;
@@ -336,6 +343,7 @@ calls! {
     anyone import_cards(ImportCards) -> ImportedCards;
     anyone export_cards(ExportCards) -> usize;
     owner install_model(InstallModel) -> ModelStatus;
+    owner add_minted_packs(AddMintedPacks) -> Vec<PackInfo>;
     anyone save_files(SaveFiles) -> FilesSaved;
     anyone fetch_files(FetchFiles) -> FilesFetched;
     anyone mirror_now(MirrorNow) -> tacita_drive::Captured;
@@ -362,6 +370,13 @@ calls! {
     owner leave_share(LeaveShare) -> ();
     owner send_cards(SendCards) -> CardsSent;
     owner open_link(OpenLink) -> Review;
+
+    owner set_chain(SetChain) -> ();
+    owner sync_chain(SyncChain) -> ChainSynced;
+    owner prepare_mint(PrepareMint) -> Prepared;
+    owner prepare_payload(PreparePayload) -> Prepared;
+    owner settle_mint(SettleMint) -> Settled;
+    owner verify_chain_anchors(VerifyChainAnchors) -> u64;
 
     owner create_snapshot(CreateSnapshot) -> SnapshotMade;
     owner list_snapshot_files(ListSnapshotFiles) -> Vec<SnapshotFile>;

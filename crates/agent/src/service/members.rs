@@ -12,7 +12,7 @@ use super::Session;
 use super::terms::DAY;
 use crate::Failure;
 use crate::protocol::{
-    AdoptRecords, DismissRecords, GrantedSpace, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys, Seed,
+    AdoptRecords, DiscardMember, DismissRecords, GrantedSpace, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys, Seed,
 };
 
 impl Session<'_> {
@@ -80,6 +80,18 @@ impl Session<'_> {
         self.sync_soon();
         self.reload()?;
         self.record_change(format!("member revoke {member}"))?;
+        Ok(Revoked { rotate: self.readable_by(member)? })
+    }
+
+    pub(crate) fn discard_member(
+        &self,
+        DiscardMember { id }: DiscardMember,
+    ) -> Result<Revoked, Failure> {
+        let member = fingerprint(&id)?;
+        self.record_change(format!("member revoke {member} --discard"))?;
+        self.store().discard(member)?;
+        self.sync_soon();
+        self.reload()?;
         Ok(Revoked { rotate: self.readable_by(member)? })
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use tacita_core::KeyEventKind;
 use tacita_store::{ControlRecord, Progress, Store};
 
 use super::Visit;
@@ -102,6 +103,24 @@ impl Visit<'_> {
             return Err(SyncError::OtherOwner(self.link.remote.to_owned()));
         }
         Ok(unknown)
+    }
+
+    /// For a remote that takes no other write. The member that damaged it must not thereby put off
+    /// its own revocation, and records that the remote never had cover nothing up.
+    pub(super) fn send_revocations(&mut self) -> Result<()> {
+        let (authority, mut unsent) = (self.store.authority(), held(self.store)?);
+        unsent.retain(|(name, _)| {
+            !(self.listing.contains_key(name) || self.seen.has(name))
+                && self.faults.iter().all(|fault| fault.detail != *name)
+        });
+        let mut events = unsent.iter().filter_map(|(_, it)| authority.key_event(it.id().ok()?));
+        if events.any(|(kind, _)| kind == KeyEventKind::Revocation)
+            && self.faults.iter().all(|fault| fault.kind >= FaultKind::Altered)
+        {
+            // The fault is what to report, and its repair sends these too.
+            let _ = unsent.iter().try_for_each(|(name, record)| self.put(name, record.as_bytes()));
+        }
+        Ok(())
     }
 
     pub(super) fn send_control(&mut self) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 
-use tacita_store::{Frontier, Incoming, LogHead, LogId, SealedRecord, SpaceId, StoreError};
+use tacita_store::{Frontier, Incoming, LogHead, LogId, Rights, SealedRecord, SpaceId, StoreError};
 
 use super::{Visit, spool_failed};
 use crate::SyncError;
@@ -87,7 +87,12 @@ impl<'a> Visit<'a> {
         let (mut tree, mut head) = (Frontier::default(), None);
         for (index, segment) in chain.iter().enumerate() {
             let bytes = self.fetch(&segment.name, &segment.digest, Segment::LARGEST)?;
-            let body = bytes.as_ref().map(|bytes| segment.open(bytes)).transpose()?.flatten();
+            let body = match bytes.as_ref().map(|bytes| segment.open(bytes)).transpose() {
+                // An outsider must not halt every sync by claiming a newer format. A device that
+                // has one shows it in its witness.
+                Err(_) if !self.store.outsiders(Rights::READ, place.0).is_empty() => None,
+                opened => opened?.flatten(),
+            };
             let Some(Body { records, head: note }) = body else { return Ok(self.reject(segment)) };
             let stop = chain.get(index + 1).map_or(segment.end, |next| next.start);
             for (position, record) in (segment.start..stop).zip(records) {

@@ -4,10 +4,12 @@
 //! follows only if that would cover nothing up, and another survey then confirms it.
 
 mod anchor;
+mod backlog;
 mod control;
 mod download;
 mod limits;
 mod logs;
+mod outsiders;
 #[cfg_attr(target_family = "wasm", path = "../browser/packs.rs")]
 mod packs;
 mod receive;
@@ -23,6 +25,7 @@ use jiff::Timestamp;
 use tacita_store::{Class, Progress, Store, StoreError};
 
 pub use self::anchor::{anchor, verify_anchor};
+use self::backlog::Backlog;
 pub use self::control::{claim, control_records};
 pub use self::limits::check_writing;
 use crate::error::Result;
@@ -132,6 +135,7 @@ pub(crate) struct Visit<'a> {
     witnessed: BTreeSet<String>,
     /// The key log, if it passed.
     log_standing: Option<LogStanding>,
+    backlog: Backlog,
 }
 
 impl<'a> Visit<'a> {
@@ -168,6 +172,7 @@ impl<'a> Visit<'a> {
             foreign,
             witnessed: BTreeSet::new(),
             log_standing: None,
+            backlog: Backlog::default(),
         }
     }
 
@@ -183,7 +188,9 @@ impl<'a> Visit<'a> {
         if memory.failure.is_some() {
             memory.settled = None;
         } else {
-            memory.last_sync = now.filter(|_| purpose.writes()).or(memory.last_sync);
+            if purpose.writes() {
+                (memory.last_sync, memory.synced_as) = (now, Some(self.store.device().to_string()));
+            }
             memory.last_check = now.filter(|_| self.thorough).or(memory.last_check);
         }
         memory.save(self.store, self.link.remote)?;

@@ -1,6 +1,6 @@
 //! Packs, as the inventory of each space lists them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use tacita_blobs::{
     BlobError, MAX_PACK, Pack, PackId, SPACE_KINDS, adopt_pack, has_pack, inventory, read_pack,
@@ -21,15 +21,23 @@ const PACKS_A_BATCH: usize = 64;
 #[derive(Default)]
 pub(super) struct Stock {
     needed: Vec<Needed>,
-    deleted: HashSet<String>,
+    /// The names of those, and of the deleted ones.
+    listed: HashSet<String>,
+    deleted: HashMap<String, SpaceId>,
     /// Those of them that this home may not remove from a remote.
     protected: HashSet<String>,
 }
 
 impl Stock {
+    /// Whether a record lists the pack `name`.
+    pub(super) fn lists(&self, name: &str) -> bool {
+        self.listed.contains(name)
+    }
+
     /// The packs in `listing` that a prune has deleted.
     pub(super) fn droppable(&self, listing: &Listing) -> Vec<&String> {
-        self.deleted.difference(&self.protected).filter(|name| listing.contains_key(*name)).collect()
+        let may_go = |name: &&String| !self.protected.contains(*name) && listing.contains_key(*name);
+        self.deleted.keys().filter(may_go).collect()
     }
 }
 
@@ -94,10 +102,8 @@ impl Visit<'_> {
 
     /// A pack that no record lists may be one whose device has yet to send the record.
     fn survey_unlisted(&mut self, contents: &Contents, stock: &Stock) -> Result<()> {
-        let needed: HashSet<_> = stock.needed.iter().map(|it| &it.name).collect();
         for (name, id) in &contents.packs {
-            let is_listed = needed.contains(name) || stock.deleted.contains(name);
-            if is_listed || self.is_vouched_for(name) {
+            if stock.lists(name) || self.is_vouched_for(name) {
                 continue;
             }
             match self.read_pack(name, *id)? {
@@ -119,7 +125,19 @@ impl Visit<'_> {
         due.retain(|it| has_pack(home, it.space, it.pack) && self.store.may(Rights::ADD, it.space));
         let total = due.iter().map(|it| it.pack.size).sum();
         self.link.progress.begin("Sending packs", Unit::Bytes, Some(total));
-        let sent = side_by_side(&due, |it| {
+        due.sort_by_key(|it| it.space);
+        // If not all fit, as many spaces as can be are whole.
+        let mut spaces: Vec<_> = due.chunk_by(|one, other| one.space == other.space).collect();
+        spaces.sort_by_cached_key(|packs| packs.iter().map(|it| it.pack.size).sum::<u64>());
+        for packs in spaces {
+            self.room_permitting(packs[0].space, |visit| visit.put_packs(packs))?;
+        }
+        Ok(())
+    }
+
+    fn put_packs(&mut self, packs: &[Needed]) -> Result<()> {
+        let home = self.store.home();
+        let sent = side_by_side(packs, |it| {
             match read_pack(home, it.space, it.pack.id) {
                 Err(loss @ BlobError::Lost { .. }) => return Ok(Some(loss)),
                 bytes => self.link.put(&it.name, &bytes?)?,
@@ -137,14 +155,19 @@ impl Visit<'_> {
     }
 
     /// `stock` was taken before the heads were fixed, so the remote has the records that drop these.
-    /// What was copied out of them may be in any other pack, so all those must have been read back.
+    /// What was copied out of them may be in any pack of their space, so all those must have been read back.
     pub(super) fn drop_packs(&mut self, stock: &Stock) -> Result<()> {
-        if self.faults.iter().any(|fault| !fault.kind.stops_writing())
-            || !stock.needed.iter().all(|it| self.is_vouched_for(&it.name))
-        {
+        if self.faults.iter().any(|fault| !fault.kind.stops_writing()) {
             return Ok(());
         }
-        side_by_side(&stock.droppable(&self.listing), |name| self.link.delete(name)).map(drop)
+        let unread = stock.needed.iter().filter(|it| !self.is_vouched_for(&it.name));
+        let unread: HashSet<_> = unread.map(|it| it.space).collect();
+        let mut due = stock.droppable(&self.listing);
+        due.retain(|name| {
+            let space = stock.deleted[*name];
+            !unread.contains(&space) && !self.backlog.holds(space)
+        });
+        side_by_side(&due, |name| self.link.delete(name)).map(drop)
     }
 
     fn stock(&mut self) -> Result<Stock> {
@@ -159,8 +182,10 @@ impl Visit<'_> {
             if !store.may(Rights::DELETE, space) {
                 stock.protected.extend(deleted.clone());
             }
-            stock.deleted.extend(deleted);
+            stock.deleted.extend(deleted.map(|name| (name, space)));
         }
+        let needed = stock.needed.iter().map(|it| &it.name);
+        stock.listed = needed.chain(stock.deleted.keys()).cloned().collect();
         Ok(stock)
     }
 }

@@ -14,21 +14,24 @@ impl<'a> Visit<'a> {
     pub(super) fn receive_logs(&mut self, contents: &Contents) -> Result<()> {
         self.link.progress.begin("Receiving records", Unit::Items, None);
         let held = sizes(&self.signed_heads()?);
-        let mut news: BTreeMap<SpaceId, Vec<_>> = BTreeMap::new();
-        let mut forked = Vec::new();
-        for (&place @ (space, log), segments) in &contents.logs {
+        let (mut news, mut forked) = (Vec::new(), Vec::new());
+        for (&place @ (_, log), segments) in &contents.logs {
             let held = held.get(&log).copied().unwrap_or(0);
             self.despite_damage(|visit| {
                 let segments = visit.without_left_branch(log, segments)?;
                 match visit.compare(place, &segments, held)? {
                     News::None => {}
-                    News::More(download) => news.entry(space).or_default().push(download),
+                    News::More(download) => news.push(download),
                     News::Fork => forked.push(place),
                 }
                 Ok(())
             })?;
         }
-        for downloads in news.into_values() {
+        let mut by_space = BTreeMap::<SpaceId, Vec<_>>::new();
+        for download in self.without_impostors(news) {
+            by_space.entry(download.head.space).or_default().push(download);
+        }
+        for downloads in by_space.into_values() {
             forked.extend(self.receive_space(downloads)?);
         }
         for place in forked {

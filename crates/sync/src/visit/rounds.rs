@@ -66,10 +66,14 @@ impl Visit<'_> {
             Purpose::Sync => !self.must_not_write(),
             _ => purpose.writes() && self.settle_key_log(purpose)?,
         };
+        if purpose == Purpose::Sync && !may_write {
+            self.send_revocations()?;
+        }
         let found = self.faults.clone();
         let mut sent = None;
         for _ in (0..MOST_SENDINGS).filter(|_| may_write) {
             let before = (self.report.records_moved, self.store.control_records()?.len());
+            let makes_room = !survey.stock.droppable(&self.listing).is_empty();
             let (heads, wrote) = self.send(survey, purpose)?;
             sent = Some(heads);
             if !wrote {
@@ -83,9 +87,15 @@ impl Visit<'_> {
             // Taking in another device's news can give this one something new to say.
             let after = (self.report.records_moved, self.store.control_records()?.len());
             let is_done = after == before && survey.stock.droppable(&self.listing).is_empty();
-            if is_done || self.must_not_write() {
+            let may_fit_now = makes_room && !self.backlog.is_empty();
+            if is_done && !may_fit_now || self.must_not_write() {
                 break;
             }
+        }
+        if let Err(full) = self.backlog.verdict() {
+            // Or each sync would read back the same packs again.
+            self.sum_up(None)?;
+            return self.memory.save(self.store, self.link.remote).and(Err(full));
         }
         self.report.mended = found.difference(&self.faults).cloned().collect();
         self.sum_up(sent)
@@ -116,10 +126,12 @@ impl Visit<'_> {
         (self.damaged, self.faults, self.foreign, self.witnessed) = Default::default();
         self.survey_control()?;
         limits::check_reading(self.store)?;
-        let contents = self.open_contents()?;
+        let mut contents = self.open_contents()?;
         self.foreign.extend(contents.foreign.iter().cloned());
         let quoted = self.survey_witnesses(&contents)?;
+        self.disown_misplaced(&mut contents);
         self.receive_logs(&contents)?;
+        self.disown_misplaced(&mut contents);
         let logs = self.survey_logs(&contents, quoted.clone())?;
         self.check_all_received(&logs);
         let stock = self.survey_packs(&contents)?;
@@ -134,10 +146,12 @@ impl Visit<'_> {
     /// Returns the heads that were sent, and whether the remote changed.
     fn send(&mut self, survey: Survey, purpose: Purpose) -> Result<(Vec<LogHead>, bool)> {
         let Survey { contents, quoted, mut logs, stock } = survey;
+        self.backlog = Default::default();
         self.witness_space()?;
         let (heads, before) = (self.signed_heads()?, self.link.changes());
         let gives_up = purpose == Purpose::Check(Repair::AcceptLoss);
         if gives_up {
+            self.clear_leavings(&contents, &stock)?;
             self.give_up(&mut logs, &heads)?;
         }
         self.send_control()?;
@@ -152,8 +166,10 @@ impl Visit<'_> {
     }
 
     fn sum_up(&mut self, sent: Option<Vec<LogHead>>) -> Result<()> {
-        let Self { report, faults, foreign, listing, .. } = self;
-        report.faults = faults.iter().cloned().collect();
+        let mut faults: Vec<_> = self.faults.iter().cloned().collect();
+        faults.iter_mut().take(1).for_each(|worst| self.name_suspects(worst));
+        let Self { report, foreign, listing, .. } = self;
+        report.faults = faults;
         report.foreign = foreign.iter().take(FOREIGN_NAMED).cloned().collect();
         report.foreign_count = foreign.len() as u64;
         report.objects = listing.len().saturating_sub(foreign.len()) as u64;

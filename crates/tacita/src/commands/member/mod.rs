@@ -9,7 +9,7 @@ use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
 use tacita_agent::protocol::{
-    AdoptRecords, DismissRecords, ListInvitations, ListMembers, ListShares, MemberInfo,
+    AdoptRecords, DiscardMember, DismissRecords, ListInvitations, ListMembers, ListRemotes, ListShares, MemberInfo,
     RevokeMember, Revoked, Seed, SyncRemotes,
 };
 
@@ -66,6 +66,9 @@ enum Action {
         /// Sign as the owner, with a kit or enough shares, when devices have revoked each other
         #[arg(long, visible_alias = "share", value_name = "FILE", num_args = 1..)]
         kit: Vec<PathBuf>,
+        /// Also set aside all that this agent or guest ever wrote, but for its receipts
+        #[arg(long, conflicts_with = "kit")]
+        discard: bool,
     },
     /// Take in the records of a member that were kept aside
     Adopt {
@@ -88,7 +91,9 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
         Action::Cancel { name } => invite::cancel(context, name),
         Action::Renew(args) => terms::renew(context, find(&members, &args.member)?, &args),
         Action::Change(args) => terms::change(context, find(&members, &args.member)?, &args),
-        Action::Revoke { member, kit } => revoke(context, find(&members, &member)?, &kit),
+        Action::Revoke { member, kit, discard } => {
+            revoke(context, find(&members, &member)?, &kit, discard)
+        }
         Action::Adopt { member } => adopt(context, find(&members, &member)?),
         Action::Dismiss { member } => dismiss(context, find(&members, &member)?),
     }
@@ -119,7 +124,7 @@ fn list(context: &Context, members: &[MemberInfo]) -> Outcome {
     })
 }
 
-fn revoke(context: &Context, member: &MemberInfo, kit: &[PathBuf]) -> Outcome {
+fn revoke(context: &Context, member: &MemberInfo, kit: &[PathBuf], discard: bool) -> Outcome {
     let name = title(member);
     if member.this_device {
         return Err(Failure::usage(
@@ -127,20 +132,28 @@ fn revoke(context: &Context, member: &MemberInfo, kit: &[PathBuf]) -> Outcome {
             "Revoke it from another one. `tacita member list` shows their ids.",
         ));
     }
-    let kit = (!kit.is_empty()).then(|| recovery::seed_in(kit)).transpose()?;
-    let refusal = Failure::usage(format!("{name} was not revoked"), "Pass `--yes` to confirm.");
-    context.confirm(&format!("Shut {name} out for good?"), refusal)?;
-    let request = RevokeMember { id: member.id.clone(), kit: kit.as_ref().map(Seed::from) };
-    let Revoked { rotate } = context.client()?.call(&request)?;
-    // Until a server has heard of it, it goes on serving the member.
-    if member.role != "device"
-        && let Err(failure) = context.task(&SyncRemotes::default()).and_then(|it| it.verdict())
-    {
-        output::note(&format!(
-            "warning: a remote has not heard of it yet: {failure}\n{}",
-            failure.next_step
+    if discard && member.role == "device" {
+        return Err(Failure::usage(
+            format!("{name} is a device, and what it wrote is your own"),
+            "Leave out `--discard`.",
         ));
     }
+    let kit = (!kit.is_empty()).then(|| recovery::seed_in(kit)).transpose()?;
+    let refusal = Failure::usage(format!("{name} was not revoked"), "Pass `--yes` to confirm.");
+    let further = if discard { ", and set aside its files, cards and secrets" } else { "" };
+    context.confirm(&format!("Shut {name} out for good{further}?"), refusal)?;
+    let (id, kit) = (member.id.clone(), kit.as_ref().map(Seed::from));
+    let Revoked { rotate } = match discard {
+        true => context.client()?.call(&DiscardMember { id })?,
+        false => context.client()?.call(&RevokeMember { id, kit })?,
+    };
+    if discard {
+        output::note(
+            "What it wrote is kept aside, unless you had adopted it, and those values are no longer masked. \
+             `tacita member adopt` takes it all back, for good.",
+        );
+    }
+    let unsent = send_revocation(context, member)?;
     if member.held_seed {
         output::note(&format!(
             "warning: {name} held the owner's seed. Unless `tacita recovery seal` erased it there, whoever has \
@@ -153,7 +166,7 @@ fn revoke(context: &Context, member: &MemberInfo, kit: &[PathBuf]) -> Outcome {
              invite you anew."
         ));
     }
-    let data = json!({ "revoked": member.id, "name": member.name, "held_seed": member.held_seed, "rotate": rotate });
+    let data = json!({ "revoked": member.id, "name": member.name, "held_seed": member.held_seed, "rotate": rotate, "unsent": unsent });
     context.report(&data, || {
         let secrets = match &rotate[..] {
             [] => String::new(),
@@ -164,6 +177,28 @@ fn revoke(context: &Context, member: &MemberInfo, kit: &[PathBuf]) -> Outcome {
              next sync.{secrets}\nChange the credentials that it had for the remotes too."
         )
     })
+}
+
+/// A server goes on serving a member until it has heard. Returns the remotes that may not have.
+///
+/// A folder or a bucket enforces nothing, so a device's revocation goes there with the next sync.
+fn send_revocation(context: &Context, member: &MemberInfo) -> Result<Vec<String>, Failure> {
+    let mut unsent = Vec::new();
+    for remote in context.client()?.call(&ListRemotes)?.remotes {
+        let (name, is_server) = (remote.name, remote.server.is_some());
+        if (is_server || member.role != "device")
+            && let Err(failure) =
+                context.task(&SyncRemotes { name: Some(name.clone()) }).and_then(|it| it.verdict())
+        {
+            let effect = if is_server { ", and would then still serve the member" } else { "" };
+            output::note(&format!(
+                "warning: {name} may not have the revocation yet{effect}: {failure}\n{}",
+                failure.next_step
+            ));
+            unsent.push(name);
+        }
+    }
+    Ok(unsent)
 }
 
 fn adopt(context: &Context, member: &MemberInfo) -> Outcome {

@@ -4,6 +4,7 @@ mod amendments;
 mod codes;
 mod joining;
 mod overreach;
+mod riddance;
 mod terms;
 
 use serde_json::Value;
