@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacita_drive::{Mount, shared_title};
-use tacita_store::{Fingerprint, Home, SpaceId, SpaceKind, Store};
+use tacita_store::{Fingerprint, Home, Progress, SpaceId, SpaceKind, Store};
 use tacita_sync::Remote;
 use tacita_vault::shared_project;
 
 use super::ledger::{self, Accepted};
-use crate::Failure;
 use crate::protocol::{ReceivedShare, ShareKind, ShareState};
+use crate::{Failure, Kind, blob_spaces};
 
 const FOLDER: &str = "shares";
 
@@ -79,6 +79,37 @@ impl Received {
     /// Why each share that should be in step is not.
     pub(crate) fn troubles(&self) -> Vec<Failure> {
         self.all().iter().filter(|it| !it.is_ended).filter_map(|it| it.describe().error).collect()
+    }
+
+    /// Reads this device's copy of each share in full, and says which are damaged.
+    pub(crate) fn check(&self, progress: &Progress) -> Result<Vec<Failure>, Failure> {
+        let mut damaged = Vec::new();
+        for share in self.all() {
+            let Some(store) = &share.store else {
+                damaged.extend(share.damage.clone());
+                continue;
+            };
+            let read = store.verify().map_err(Failure::from).and_then(|_| {
+                // A pack that never arrived is for a sync to report.
+                blob_spaces::each(store, |_, blobs, roots| {
+                    match blobs.check(roots, progress)?.damaged.first() {
+                        Some(pack) => Err(Failure::no(format!("pack {pack} is damaged"), "")),
+                        None => Ok(()),
+                    }
+                })
+            });
+            match read {
+                Err(damage) if damage.kind == Kind::No => damaged.push(Failure::no(
+                    format!("in this device's copy of the share {}, {damage}", share.title()),
+                    format!(
+                        "Run `tacita sync` and `tacita daemon stop`, and move {} away. The next sync fetches it anew.",
+                        store.home().path().display()
+                    ),
+                )),
+                read => read?,
+            }
+        }
+        Ok(damaged)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -32,6 +32,9 @@ impl Session<'_> {
         } else if named.is_none() {
             checked.home = Some(self.check_home(MEND, MEND, progress)?);
         }
+        if let Some(home) = &mut checked.home {
+            home.errors.extend(self.received().check(progress)?);
+        }
         match named {
             Some(remote) => checked.remotes.push(self.check_remote(&remote, repair, progress)?),
             None if repair == Repair::No => {}

@@ -10,7 +10,7 @@ use tacita_agent::protocol::{
     CheckCopies, GetStatus, ListMembers, MemberInfo, MirrorNow, RememberHermes, Surroundings,
     SyncRemotes, WhichMemory,
 };
-use tacita_store::{Candidate, Home, KeystoreKind, Passphrase};
+use tacita_store::{Candidate, Home, KeystoreKind, Passphrase, Role};
 use tacita_sync::Repair;
 use zeroize::Zeroizing;
 
@@ -24,7 +24,7 @@ const LONGEST_TEXT: u64 = 16 << 10;
 #[command(after_help = "\
 The owner gets the code from `tacita member add NAME`, and approves this machine once it has asked.
 If the wait is cut short, run the command again; the code can then be left out.
-With no terminal, no keychain and no $TACITA_UNLOCK_FILE, the keys go into a plain file.
+With no terminal, no keychain and no $TACITA_UNLOCK_FILE, an agent's keys go into a plain file.
 S3 takes AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, where needed, AWS_REGION and AWS_ENDPOINT_URL.
 
 Examples:
@@ -64,6 +64,9 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
                 "Asked to join. This machine's number is {number}.\n\
                  Waiting for the owner, who sees the same number at `tacita member approve NAME`."
             ));
+            if Candidate::keystore(&home)? == Some(KeystoreKind::File) {
+                output::note("Its keys are in a plain file, which only this user can read.");
+            }
             enrolment.wait(Duration::from_secs(args.wait))?.ok_or_else(|| {
                 Failure::denied(
                     format!("the owner has not approved this machine ({number}) yet"),
@@ -98,16 +101,19 @@ fn keys(
     invitation: Option<&Invitation>,
     device: init::NewDevice,
 ) -> Result<(Candidate, Typed), Failure> {
-    let is_guarded = Candidate::keystore(home)? == Some(KeystoreKind::Passphrase);
+    let is_guarded = Candidate::keystore(home)?.is_some_and(KeystoreKind::asks);
     let typed = is_guarded.then(unlock::passphrase).transpose()?;
     let passphrase = typed.as_ref().map(|typed| Passphrase::new(typed));
     match (Candidate::open(home, passphrase.as_ref())?, invitation.map(|it| it.code.owner)) {
         (Some(waiting), owner) if owner.is_none_or(|it| it == waiting.identity().owner) => {
             Ok((waiting, typed))
         }
-        (_, Some(owner)) => device
-            .unattended()
-            .make(|keystore, name| Candidate::create(home, keystore, name, owner)),
+        (_, Some(owner)) => {
+            // A device's keys open everything, so as at `init` a plain file must be asked for.
+            let is_agent = invitation.is_some_and(|it| it.code.role == Role::Agent);
+            let device = if is_agent { device.unattended() } else { device };
+            device.make(|keystore, name| Candidate::create(home, keystore, name, owner))
+        }
         (_, None) => Err(Enrolment::needs_code()),
     }
 }

@@ -13,6 +13,7 @@ use tacita_sync::{Access, Remote, SyncError};
 use super::title;
 use crate::commands::Outcome;
 use crate::commands::init::NewDevice;
+use crate::commands::status::keystore_label;
 use crate::context::Context;
 use crate::{input, output};
 
@@ -56,9 +57,11 @@ pub(crate) fn run(
     if !home.is_initialised() {
         let (store, typed) =
             device.unattended().make(|keystore, name| Store::init(&home, keystore, name))?;
+        let keystore = store.keystore().to_string();
         drop(store);
         context.client_with(typed)?;
-        output::note(&format!("Made a home of your own at {}.", home.path().display()));
+        let (path, keystore) = (home.path().display(), keystore_label(&keystore));
+        output::note(&format!("Made a home of your own at {path}.\nKeystore: {keystore}."));
     }
     let mut share =
         context.task(&AcceptShare { code, name, url, access: Access::from_environment() })?;

@@ -2,6 +2,7 @@
 
 mod full;
 mod hostile;
+mod joiners;
 mod key_log;
 mod relay;
 
@@ -110,7 +111,7 @@ fn a_kit_and_the_address_bring_everything_back_even_once_the_account_has_ended()
 
 #[test]
 fn a_device_from_a_folder_joins_and_a_new_owner_needs_a_new_account() {
-    let (server, first) = (Server::start(), Sandbox::new());
+    let (mut server, first) = (Server::start(), Sandbox::new());
     first.bash("tacita remote add usb usb && tacita recovery kit --out kit && tacita sync").ok();
     let second = second_device(&first, first.path("usb").to_str().unwrap());
     restore(&Sandbox::empty(), first.path("kit").to_str().unwrap(), &server.url)
@@ -122,6 +123,11 @@ fn a_device_from_a_folder_joins_and_a_new_owner_needs_a_new_account() {
     second.tacita(["remote", "add", "cloud", &server.url]).ok();
     second.tacita(["sync", "cloud"]).ok();
     assert_eq!(second.value_of("{{SECRET:KEY}}"), value);
+
+    server.stop();
+    second.tacita(["status"]).says("not reachable");
+    server.restart();
+    second.tacita(["doctor"]).says("reachable and authorised");
 
     second.tacita(["recovery", "migrate", "--out", "new-kit", "--yes"]).ok();
     second.tacita(["login", &server.url]).exits(3).says("--invite");

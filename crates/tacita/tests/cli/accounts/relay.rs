@@ -23,6 +23,7 @@ struct State {
     upstream: String,
     lie: Lie,
     requests: Vec<String>,
+    heard: Vec<u8>,
 }
 
 pub(super) struct Answer {
@@ -45,7 +46,7 @@ impl Relay {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}{PREFIX}", listener.local_addr().unwrap());
         let (upstream, lie) = (server.address().to_owned(), Arc::new(|_: &str, _: &mut Answer| {}));
-        let state = Arc::new(Mutex::new(State { upstream, lie, requests: Vec::new() }));
+        let state = Arc::new(Mutex::new(State { upstream, lie, requests: Vec::new(), heard: Vec::new() }));
         let shared = Arc::clone(&state);
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
@@ -72,6 +73,12 @@ impl Relay {
     /// The requests since this was last called.
     pub(super) fn requests(&self) -> Vec<String> {
         std::mem::take(&mut self.state.lock().unwrap().requests)
+    }
+
+    /// Whether any request so far held `bytes`, in its head or its body.
+    pub(super) fn has_heard(&self, bytes: impl AsRef<[u8]>) -> bool {
+        let bytes = bytes.as_ref();
+        self.state.lock().unwrap().heard.windows(bytes.len()).any(|it| it == bytes)
     }
 
     /// Whether any of those was other than a read.
@@ -105,6 +112,7 @@ fn pass_on(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let (upstream, lie) = {
         let mut state = state.lock().unwrap();
         state.requests.push(request.clone());
+        state.heard.extend(&sent);
         (state.upstream.clone(), Arc::clone(&state.lie))
     };
     let (mut server, mut received) = (TcpStream::connect(upstream)?, Vec::new());

@@ -30,7 +30,7 @@ fn an_agent_joins_once_and_its_owner_opens_all_that_it_stores() {
     waiting.kill().unwrap();
     waiting.wait().unwrap();
     let number = asked.rsplit(' ').next().unwrap().trim_end_matches('.');
-    household.enrol(&[&code, "--wait", "0"]).exits(3).says(number).hides(&code);
+    household.enrol(&[&code, "--wait", "0"]).exits(3).says(number).says("plain file").hides(&code);
 
     let second = Sandbox::empty();
     second.pipe(["enrol", "-"], &code).exits(3).says("used by another machine");
@@ -84,6 +84,15 @@ fn an_agent_joins_once_and_its_owner_opens_all_that_it_stores() {
     assert!(cards(owner).iter().any(|it| it["trust"] == "agent" && it["agent"] == NAME));
     assert!(owner.receipts().iter().any(|it| it["agent"] == NAME && it["device"] == listed["id"]));
     owner.tacita(["audit", "verify"]).ok();
+
+    // What a namesake finds on the owner's machine stays there.
+    let local = format!("sk_{}_{}", "live", letters(32));
+    let masked = owner.pipe(["--agent", NAME, "scrub", "--capture"], &local).ok().stdout;
+    owner.tacita(["sync"]).ok();
+    agent.tacita(["sync"]).ok();
+    owner.tacita(["daemon", "stop"]).ok();
+    owner.tacita(["--agent", NAME, "captured", "list", "--json"]).ok().says(&masked);
+    agent.tacita(["captured", "list", "--json"]).ok().says(&placeholder).hides(&masked);
 
     // And it holds nothing else.
     assert_eq!(texts(agent), ["Both know this.", "The shed key is under the pot."]);
@@ -144,7 +153,9 @@ fn a_device_joins_by_approval_and_takes_nothing_from_an_agent() {
     household.carry();
     let (owner, laptop) = (&household.owner, Sandbox::empty());
     let invited = owner.tacita(["member", "add", "laptop", "--device", "--json"]).ok().json();
-    laptop.tacita(["enrol", invited["code"].as_str().unwrap(), "--wait", "0"]).exits(3);
+    let code = invited["code"].as_str().unwrap();
+    laptop.tacita(["enrol", code]).exits(2).says("--keystore file");
+    laptop.tacita(["enrol", code, "--keystore", "file", "--wait", "0"]).exits(3);
     owner.tacita(["member", "approve", "laptop", "--yes"]).ok();
     laptop.tacita(["enrol"]).ok().says("Enrolled as the device laptop");
     assert_eq!(laptop.value_of("{{SECRET:GLOBAL_KEY}}"), household.global);

@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use tacita_store::{Denied, Home, READ_GRACE, Rights, SpaceKind, Store};
+use tacita_sync::joining::Phase;
 
 use super::{Household, NAME, cards, texts};
 use crate::server::Server;
@@ -176,6 +177,17 @@ fn a_lease_ends_to_the_second_by_the_clock_that_is_given() {
     assert_eq!(at(expired), [Ok(()), Err(Denied::Paused { expired })]);
     assert_eq!(at(expired + READ_GRACE - 1), at(expired));
     assert_eq!(at(expired + READ_GRACE), [Err(Denied::Lapsed { expired }); 2]);
+    let phase = |days: i64, seconds: i64| {
+        Phase::of(&access, Timestamp::from_second(expired + days * 86_400 + seconds).unwrap())
+    };
+    assert_eq!(
+        [-7, 0, 7].map(|days| (phase(days, -1), phase(days, 0))),
+        [
+            (Phase::Active, Phase::Expiring),
+            (Phase::Expiring, Phase::Paused),
+            (Phase::Paused, Phase::Lapsed)
+        ]
+    );
     assert_eq!(access.check(Rights::DELETE, drive, 0), Err(Denied::NotGranted));
     assert_eq!(access.check_admin(0), Err(Denied::NotGranted));
 }
