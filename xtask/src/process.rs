@@ -29,7 +29,11 @@ pub(crate) fn command(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command
 }
 
 pub(crate) fn cargo(arguments: &[&str]) -> Command {
-    let mut cargo = command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), arguments);
+    cargo_at(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), arguments)
+}
+
+pub(crate) fn cargo_at(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
+    let mut cargo = command(program, arguments);
     // These describe xtask's own package, and build scripts that watch them would run again.
     for (name, _) in env::vars_os() {
         let describes_xtask =

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::{env, iter};
 
 use crate::Result;
-use crate::process::{build_folder, cargo, command, root, run};
+use crate::process::{build_folder, cargo, cargo_at, command, root, run};
 use crate::tools;
 
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -16,13 +17,13 @@ const UNUSED_SQLITE: &str = "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE
 /// Writes the module and its JavaScript to where the pages import them from.
 pub(crate) fn build() -> Result {
     let (toolchain, folder) = (Toolchain::find()?, build_folder()?.join("wasm"));
-    let mut module = toolchain.cargo(&["build", "--target", TARGET, "--profile", "wasm"]);
+    let mut module = toolchain.cargo(&["build", "--target", TARGET, "--profile", "wasm"])?;
     module
         .env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "-C target-feature=+simd128")
         .env("SQLITE_WASM_RS_FLAGS", UNUSED_SQLITE);
     run(module.arg("--target-dir").arg(&folder))?;
 
-    let mut bindgen = toolchain.cargo(&["run", "--features", "bindgen", "--example", "bindgen"]);
+    let mut bindgen = toolchain.cargo(&["run", "--features", "bindgen", "--example", "bindgen"])?;
     bindgen.arg("--target-dir").arg(&folder).arg("--");
     bindgen.arg(folder.join(TARGET).join("wasm/tacita_browser.wasm"));
     run(bindgen.arg(root().join("web/src/backend/server/wasm")))
@@ -54,12 +55,19 @@ impl Toolchain {
         Ok(Self::Conda(conda.join("bin")))
     }
 
-    fn cargo(&self, arguments: &[&str]) -> Command {
-        let mut cargo = cargo(arguments);
+    fn cargo(&self, arguments: &[&str]) -> Result<Command> {
+        let mut cargo = match self {
+            Self::Own => cargo(arguments),
+            Self::Conda(programs) => {
+                // Its compiler looks for its own linker there.
+                let path = env::var_os("PATH").unwrap_or_default();
+                let path = iter::once(programs.clone()).chain(env::split_paths(&path));
+                let mut cargo = cargo_at(programs.join("cargo"), arguments);
+                cargo.env("PATH", env::join_paths(path)?);
+                cargo
+            }
+        };
         cargo.args(["--locked", "--package", "tacita-browser"]);
-        if let Self::Conda(programs) = self {
-            cargo.env("RUSTC", programs.join("rustc"));
-        }
-        cargo
+        Ok(cargo)
     }
 }
