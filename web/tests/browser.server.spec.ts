@@ -30,14 +30,13 @@ async function addCard(page: Page, text: string): Promise<void> {
 /** Every byte that the site has stored. */
 function stored(page: Page): Promise<string> {
   return page.evaluate(async () => {
-    type Folder = AsyncIterable<[string, FileSystemFileHandle | Folder]>;
-    async function read(folder: Folder): Promise<string> {
+    async function read(folder: FileSystemDirectoryHandle): Promise<string> {
       let text = "";
       for await (const [, item] of folder)
-        text += await ("getFile" in item ? (await item.getFile()).text() : read(item));
+        text += await (item.kind === "file" ? (await item.getFile()).text() : read(item));
       return text;
     }
-    return JSON.stringify(localStorage) + (await read((await navigator.storage.getDirectory()) as unknown as Folder));
+    return JSON.stringify(localStorage) + (await read(await navigator.storage.getDirectory()));
   });
 }
 
@@ -72,6 +71,7 @@ test("a browser joins by the kit, shares its home between tabs, locks, and is re
     await Promise.all([addCard(page, `left ${round} ${mark.slice(0, 8)}`), addCard(other, `right ${round}`)]);
   }
   await other.close();
+  await owner.run(["sync"]);
   await owner.run(["check"]);
   const { cards } = await owner.json<{ cards: { text: string }[] }>(["memory", "list"]);
   expect(cards).toHaveLength(4);
