@@ -17,12 +17,32 @@ pub(crate) fn install() -> Result {
     }
     install_packages("tests", "agents")?;
     install_packages("integrations", "openclaw")?;
+    install_chain()?;
     // The linters look for packages beside the source.
     let link = root().join("integrations/node_modules");
     if !link.is_symlink() {
         symlink("../target/tools/openclaw/node_modules", link)?;
     }
     Ok(())
+}
+
+/// solc, and anvil under one name on every platform.
+fn install_chain() -> Result {
+    install_packages("contracts", "chain")?;
+    let system = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
+    let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
+    let link = folder("chain").join("anvil");
+    if !link.is_symlink() {
+        symlink(format!("node_modules/@foundry-rs/anvil-{system}-{processor}/bin/anvil"), link)?;
+    }
+    Ok(())
+}
+
+/// Compares the contract's committed bytecode with its source.
+pub(crate) fn check_contract() -> Result<Command> {
+    let mut check = with_node("node")?;
+    check.arg(root().join("contracts/compile.mjs"));
+    Ok(check)
 }
 
 /// `eslint` or `tsc`, on the plugin for `host`.

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::process::{build_folder, cargo, root, run, run_side_by_side};
-use crate::{Result, node, pages, tools};
+use crate::{Result, macos, node, pages, tools};
 
 /// Tests that need another program are marked `#[ignore]`, so that plain `cargo test` works anywhere.
 pub(crate) fn everything() -> Result {
@@ -22,11 +22,13 @@ pub(crate) fn everything() -> Result {
         pages::tests()?,
         client_tests,
         pages::lint()?,
+        macos::type_check()?,
         rustfmt(),
         tools::HERMES.python(&["-m", "ruff", "check"]),
         tools::HERMES.python(&["-m", "ruff", "format", "--check"]),
         in_plugin(&["mypy"]),
         tools::HERMES.python(&["-m", "mypy", "--strict", "benches"]),
+        node::check_contract()?,
         node::lint("openclaw", "eslint")?,
         node::lint("openclaw", "tsc")?,
         node::lint("hermes", "eslint")?,

@@ -1,5 +1,8 @@
 //! Seeds, and the three key pairs that each derives: ES256, ML-DSA-87 and X-Wing.
 
+mod device;
+mod es256;
+mod publication;
 mod request;
 
 use std::sync::OnceLock;
@@ -9,15 +12,21 @@ use hpke::kdf::HkdfSha256;
 use hpke::kem::XWingRejectNonContrib as XWing;
 use hpke::{Deserializable, Kem, OpModeR, OpModeS, Serializable};
 use ml_dsa::MlDsa87;
-use p256::ecdsa::signature::{Keypair, Signer, Verifier};
+use p256::ecdsa::signature::{Keypair, Verifier};
 use zeroize::Zeroizing;
 
+pub use self::device::DeviceSeed;
+use self::es256::Es256;
+pub use self::es256::HeldKey;
+pub use self::publication::{Publication, PublisherSeed};
 pub use self::request::RequestAlgorithm;
 use crate::secret::Secret;
-use crate::{Error, Fingerprint, SealKey, wire};
+use crate::{Error, Fingerprint, wire};
 
 const ES256_KEY: usize = 33;
 const ML_DSA_KEY: usize = 2592;
+const X_WING_KEY: usize = 1216;
+const BUNDLE: usize = 1 + ES256_KEY + ML_DSA_KEY + X_WING_KEY;
 const ES256_SIGNATURE: usize = 64;
 const ENCAPSULATION: usize = 1120;
 
@@ -54,26 +63,6 @@ impl OwnerSeed {
     }
 }
 
-/// A device's seed, which never leaves the device.
-pub struct DeviceSeed(pub(crate) Secret);
-
-impl DeviceSeed {
-    /// A new device.
-    pub fn random() -> Result<Self, Error> {
-        Secret::random().map(Self)
-    }
-
-    /// The device's keys.
-    pub fn keys(&self) -> PrivateKeys {
-        PrivateKeys::derive(&self.0.derive("tacita v1 member keys", &[]))
-    }
-
-    /// A key for `purpose` that no other device has.
-    pub fn seal_key(&self, purpose: &str) -> SealKey {
-        SealKey(self.0.derive("tacita v1 device purpose key", purpose.as_bytes()))
-    }
-}
-
 /// A server's seed. Its keys sign the heads of its key log, and open nothing.
 pub struct ServerSeed(Secret);
 
@@ -106,6 +95,9 @@ pub(crate) enum Purpose {
     Checkpoint,
     Inventory,
     KeyLog,
+    Release,
+    GuidePack,
+    Batch,
 }
 
 impl Purpose {
@@ -115,6 +107,9 @@ impl Purpose {
             Self::Checkpoint => "checkpoint",
             Self::Inventory => "list of logs",
             Self::KeyLog => "key log",
+            Self::Release => "release manifest",
+            Self::GuidePack => "guide pack",
+            Self::Batch => "minted batch",
         }
     }
 
@@ -125,6 +120,9 @@ impl Purpose {
             Self::Checkpoint => b"tacita v1 checkpoint\0",
             Self::Inventory => b"tacita v1 list of logs\0",
             Self::KeyLog => b"tacita v1 key log\0",
+            Self::Release => b"tacita v1 release manifest\0",
+            Self::GuidePack => b"tacita v1 guide pack\0",
+            Self::Batch => b"tacita v1 minted batch\0",
         };
         [context, signer.as_bytes(), content].concat()
     }
@@ -132,7 +130,7 @@ impl Purpose {
 
 /// The keys with which an owner or a member signs and unwraps.
 pub struct PrivateKeys {
-    es256: Box<p256::ecdsa::SigningKey>,
+    es256: Es256,
     ml_dsa: Box<ml_dsa::SigningKey<MlDsa87>>,
     x_wing: Box<<XWing as Kem>::PrivateKey>,
     public: PublicKeys,
@@ -140,12 +138,10 @@ pub struct PrivateKeys {
 
 impl PrivateKeys {
     fn derive(seed: &Secret) -> Self {
-        // One candidate in 2^32 is not a valid scalar.
-        let es256 = (0..=u8::MAX)
-            .map(|attempt| seed.derive("tacita v1 es256 key", &[attempt]))
-            .find_map(|scalar| p256::ecdsa::SigningKey::from_slice(scalar.expose()).ok())
-            .map(Box::new)
-            .expect("one of 256 candidates is a valid scalar");
+        Self::around(Es256::derive(seed), seed)
+    }
+
+    fn around(es256: Es256, seed: &Secret) -> Self {
         let ml_dsa_seed = seed.derive("tacita v1 ml-dsa-87 key", &[]);
         let ml_dsa =
             Box::new(ml_dsa::SigningKey::<MlDsa87>::from_seed(ml_dsa_seed.expose().into()));
@@ -153,7 +149,7 @@ impl PrivateKeys {
             .map(Box::new)
             .expect("any 32 bytes are an X-Wing key");
         let public = PublicKeys::new(
-            *es256.verifying_key(),
+            es256.public(),
             &ml_dsa.verifying_key().encode(),
             XWing::sk_to_pk(&x_wing),
         );
@@ -167,7 +163,7 @@ impl PrivateKeys {
 
     pub(crate) fn sign(&self, purpose: Purpose, content: &[u8]) -> Result<Vec<u8>, Error> {
         let message = purpose.message(self.public.fingerprint, content);
-        let es256: p256::ecdsa::Signature = self.es256.sign(&message);
+        let es256 = self.es256.sign(&message)?;
         let ml_dsa = (self.ml_dsa.expanded_key())
             .sign_randomized(&message, &[], &mut getrandom::SysRng)
             .map_err(|_| Error::NoRandomness)?;
@@ -212,8 +208,7 @@ impl PublicKeys {
         ml_dsa: &[u8],
         x_wing: <XWing as Kem>::PublicKey,
     ) -> Self {
-        let keys =
-            [es256.to_sec1_point(true).as_bytes(), ml_dsa, &x_wing.to_bytes()].concat();
+        let keys = [es256.to_sec1_point(true).as_bytes(), ml_dsa, &x_wing.to_bytes()].concat();
         let bundle = wire::versioned(&keys);
         let fingerprint =
             Fingerprint::from_bytes(blake3::derive_key("tacita v1 fingerprint", &bundle));

@@ -38,6 +38,16 @@ impl IdKey {
 }
 
 impl CardId {
+    /// The id with these bytes.
+    pub fn from_bytes(bytes: [u8; LENGTH]) -> Self {
+        Self(bytes)
+    }
+
+    /// The id as a chain holds it.
+    pub fn to_bytes(self) -> [u8; LENGTH] {
+        self.0
+    }
+
     /// The name here of another owner's card, which this home reads as the member `guest`.
     pub(crate) fn under(self, guest: Fingerprint) -> Self {
         let mut hasher = blake3::Hasher::new_derive_key("tacita v1 received card id");

@@ -19,7 +19,7 @@ use crate::{Card, CardId, MemoryError, Received, pipeline, received};
 pub struct Memory {
     followed: Vec<(Arc<Space>, Cursor)>,
     received: Vec<Received>,
-    key: Option<IdKey>,
+    pub(crate) key: Option<IdKey>,
     /// In the order in which their first records were read.
     pub(crate) histories: Vec<History>,
     places: HashMap<CardId, usize>,
@@ -88,6 +88,7 @@ impl Memory {
             let spaces = it.store.spaces(SpaceKind::Memory).into_iter();
             spaces.map(|space| Space { id: space.id, shelf: it.shelf(), guest: Some(Arc::clone(&it.store)) })
         });
+        let known = self.followed.len();
         for space in own.chain(others) {
             if !self.followed.iter().any(|(known, _)| known.id == space.id) {
                 self.followed.push((Arc::new(space), Cursor::default()));
@@ -103,6 +104,7 @@ impl Memory {
             })
         };
         pipeline::run(read, |records| self.fold(records))?;
+        followed[known..].iter().try_for_each(|(space, _)| self.show_minted(space))?;
         self.followed = followed;
         Ok(())
     }
@@ -135,10 +137,7 @@ impl Memory {
         if let Some(Mark::Replaced { by }) = body.mark() {
             self.corrected.entry(by).or_default().push(id);
         }
-        let place = *self.places.entry(id).or_insert_with(|| {
-            self.histories.push(History::new(id));
-            self.histories.len() - 1
-        });
+        let place = self.place_of(id);
         let (version, replaces) = (record.version, record.replaces.into());
         let entry = Entry { version, log: record.log, position: record.position, space, replaces, body };
         let entries = &mut self.histories[place].entries;
@@ -149,8 +148,15 @@ impl Memory {
         Ok(Some(place))
     }
 
+    pub(crate) fn place_of(&mut self, id: CardId) -> usize {
+        *self.places.entry(id).or_insert_with(|| {
+            self.histories.push(History::new(id));
+            self.histories.len() - 1
+        })
+    }
+
     /// Brings the index into line with one history.
-    fn settle(&mut self, place: usize) {
+    pub(crate) fn settle(&mut self, place: usize) {
         let history = &mut self.histories[place];
         history.drop_erased();
         let mut slots = std::mem::take(&mut history.slots);

@@ -42,15 +42,18 @@ pub(crate) fn parse(guest: &Store, record: &Record) -> Option<(CardId, Body)> {
     let Parsed::Entry(id, body) = record::parse_within_rights(record).ok()?? else { return None };
     let local = |id: CardId| id.under(guest.device());
     let body = match body {
-        Body::Card(card) => {
-            let mut card = Card { trust: Trust::External, ..Arc::unwrap_or_clone(card) };
-            card.clean_text();
-            card.check_limits().ok()?;
-            card.clean_labels();
-            Body::Card(Arc::new(card))
-        }
+        Body::Card(card) => unvouched(Arc::unwrap_or_clone(card))?,
         Body::Mark(Mark::Replaced { by }) => Body::Mark(Mark::Replaced { by: local(by) }),
         mark @ Body::Mark(_) => mark,
     };
     Some((local(id), body))
+}
+
+/// Another owner's card as it is held here, if it is within the limits.
+pub(crate) fn unvouched(card: Card) -> Option<Body> {
+    let mut card = Card { trust: Trust::External, ..card };
+    card.clean_text();
+    card.check_limits().ok()?;
+    card.clean_labels();
+    Some(Body::Card(Arc::new(card)))
 }

@@ -56,6 +56,9 @@ pub struct Shown {
     /// For a withdrawn card, when it will be erased.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub restorable_until: Option<Timestamp>,
+    /// Its number on the chain, if it is there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub minted: Option<u64>,
 }
 
 impl Card {
@@ -109,6 +112,7 @@ impl Found {
             conflicts: self.conflicts,
             replaced_by: self.replaced_by,
             restorable_until: self.restorable_until,
+            minted: None,
         }
     }
 }

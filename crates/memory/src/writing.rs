@@ -170,7 +170,7 @@ impl Memory {
     }
 
     /// What was forgotten for everyone does not come back under a scope.
-    fn is_forgotten_unscoped(&self, key: &IdKey, card: &Card) -> bool {
+    pub(crate) fn is_forgotten_unscoped(&self, key: &IdKey, card: &Card) -> bool {
         let unscoped = || key.id_of(&Card { scope: None, ..card.clone() });
         card.scope.is_some() && self.history(unscoped()).is_some_and(History::is_forgotten)
     }

@@ -102,6 +102,8 @@ pub(crate) enum Command {
     Pair(pair::Args),
     /// End a pairing, on either side
     Unpair(pair::Partner),
+    /// Keep memory and receipt anchors on an EVM chain
+    Chain(chain::Args),
     /// Accept, list and give up shared folders, projects and memory
     Share(share::Args),
     /// Seal what is written from now on under new keys
@@ -170,8 +172,9 @@ impl Command {
             Self::Member(args) => member::run(context, args),
             Self::Pair(args) => pair::pair(context, args),
             Self::Unpair(partner) => pair::unpair(context, partner),
+            Self::Chain(args) => chain::run(context, args),
             Self::Share(args) => share::run(context, args),
-            Self::Keys(args) => keys::run(context, &args),
+            Self::Keys(args) => keys::run(context, args),
             Self::Server(args) => server::run(context, args),
             Self::Config(args) => config::run(context, args),
             Self::Daemon(args) => daemon::run(context, &args),

@@ -21,6 +21,8 @@ from .model import Model
 from .source import secret_source
 from .venue import Venues
 
+CHAIN_TOOLS = ("tacita_set_wallet", "tacita_pair", "tacita_prepare_send", "tacita_chain_sync")
+
 
 def register(ctx: Any) -> None:
     """Hands Hermes the callbacks. It waits for the daemon only if model URLs need the proxy."""
@@ -52,7 +54,9 @@ def register(ctx: Any) -> None:
     check_in_background(link)
 
     for schema in declared["tools"]:
-        ctx.register_tool(schema["name"], "tacita", schema, calls.handler(schema["name"]))
+        name = schema["name"]
+        shown = link.has_chain if name in CHAIN_TOOLS else None
+        ctx.register_tool(name, "tacita", schema, calls.handler(name), check_fn=shown)
     ctx.register_command("secret", chat.command, "Store, list or remove a secret", "set NAME")
     ctx.register_command("tacita", commands.slash, "Check on Tacita, or its memory", HINT)
     ctx.register_cli_command("tacita", "Check on Tacita", commands.describe, commands.cli)

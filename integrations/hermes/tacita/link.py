@@ -29,6 +29,17 @@ INHERITED = (
     "XDG_DATA_HOME",
     "XDG_RUNTIME_DIR",
 )
+# How a PKCS#11 module finds the token that guards the home.
+MODULE_VARIABLES = (
+    "OPENSC_CONF",
+    "P11_KIT_SERVER_ADDRESS",
+    "PCSCLITE_CSOCK_NAME",
+    "SOFTHSM2_CONF",
+    "TPM2_PKCS11_BACKEND",
+    "TPM2_PKCS11_STORE",
+    "TPM2_PKCS11_TCTI",
+    "YUBIHSM_PKCS11_CONF",
+)
 SEE_DOCTOR = "The owner can run `tacita doctor` to find the fix."
 
 
@@ -82,6 +93,14 @@ class Link:
             raise TacitaError(f"its daemon did not answer ({cause}). {SEE_DOCTOR}") from None
         return checked(reply)["ok"]
 
+    def has_chain(self) -> bool:
+        """Whether the tools that come with a chain are on. In doubt they stay out of sight."""
+        with suppress(Exception):
+            request = {"agent": self._host.agent(), "op": {"list_tools": None}}
+            reply = self._ask_daemon(_encode(request), time.monotonic() + 5)
+            return "tacita_chain_sync" in checked(reply)["ok"]
+        return False
+
     def wake(self, **_: Any) -> None:
         """Starts the daemon if Hermes's model URLs lead to it.
 
@@ -120,7 +139,8 @@ class Link:
 
     def environment(self) -> dict[str, str]:
         """The program's variables."""
-        environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        names = INHERITED + MODULE_VARIABLES
+        environment = {name: os.environ[name] for name in names if name in os.environ}
         environment["HERMES_HOME"] = str(self._host.home())
         if home := os.environ.get("TACITA_HOME") or self._installed.get("home"):
             environment["TACITA_HOME"] = str(Path(home).absolute())
@@ -132,6 +152,10 @@ class Link:
             self._binary = self._find_binary()
         return self._binary
 
+    def fetched_binary(self) -> Path:
+        """Where `hermes tacita bootstrap` puts the program."""
+        return self._host.home().absolute() / "tacita-bin" / "tacita"
+
     def _find_binary(self) -> str:
         setting = self._host.setting("binary_path")
         for name in (
@@ -139,12 +163,13 @@ class Link:
             os.environ.get("TACITA_BIN"),
             self._installed.get("binary"),
             "tacita",
+            self.fetched_binary(),
         ):
             if name and (found := shutil.which(Path(name).expanduser())):
                 return str(Path(found).absolute())
         raise TacitaError(
             "the `tacita` program was not found. The owner can install it and run "
-            "`tacita hermes install`, or name it in TACITA_BIN."
+            "`tacita hermes install`, name it in TACITA_BIN, or run `hermes tacita bootstrap`."
         )
 
     def _ask_daemon(self, request: bytes, deadline: float) -> bytes:

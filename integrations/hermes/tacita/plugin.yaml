@@ -21,6 +21,10 @@ provides_tools:
   - tacita_make_cards
   - tacita_recall
   - tacita_forget
+  - tacita_set_wallet
+  - tacita_pair
+  - tacita_prepare_send
+  - tacita_chain_sync
   - tacita_guide
 provides_hooks:
   - pre_gateway_dispatch

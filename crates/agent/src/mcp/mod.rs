@@ -69,7 +69,8 @@ impl ServerHandler for Server {
             .await?
             .ok();
         let listed = TOOLS.iter().filter(|tool| {
-            enabled.as_ref().is_none_or(|names| names.iter().any(|name| name == tool.name))
+            let is_named = |names: &Vec<String>| names.iter().any(|name| name == tool.name);
+            enabled.as_ref().map_or(tool.group != tools::CHAIN, is_named)
         });
         Ok(ListToolsResult::with_all_items(listed.map(describe).collect())
             .with_ttl_ms(60_000)

@@ -67,9 +67,11 @@ impl Session<'_> {
         self.shown(self.with_memory(|memory| Ok(memory.newest(actor, limit)))?)
     }
 
-    pub(super) fn shown(&self, cards: Vec<Found>) -> Result<Vec<Shown>, Failure> {
+    pub(crate) fn shown(&self, cards: Vec<Found>) -> Result<Vec<Shown>, Failure> {
         let scrubber = self.scrubber()?;
-        Ok(cards.into_iter().map(|card| card.show(&scrubber)).collect())
+        let mut shown = Vec::from_iter(cards.into_iter().map(|card| card.show(&scrubber)));
+        self.mark_minted(&mut shown)?;
+        Ok(shown)
     }
 
     pub(crate) fn reader_of(&self, among: &CardSelection) -> Result<Actor, Failure> {

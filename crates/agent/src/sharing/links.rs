@@ -136,11 +136,14 @@ impl Session<'_> {
                 && (member.role == Role::Device
                     || shelf.iter().any(|it| store.is_reader(member.fingerprint, *it)))
         });
-        let reader = |member: tacita_store::Member| CardReader {
-            name: member.name.unwrap_or_else(|| format!("{:.12}", member.fingerprint)),
-            role: member.role.name().to_owned(),
-        };
-        members.map(reader).collect()
+        members.map(CardReader::from).collect()
+    }
+}
+
+impl From<tacita_store::Member> for CardReader {
+    fn from(member: tacita_store::Member) -> Self {
+        let name = member.name.unwrap_or_else(|| format!("{:.12}", member.fingerprint));
+        Self { name, role: member.role.name().to_owned() }
     }
 }
 

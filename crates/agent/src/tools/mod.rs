@@ -4,6 +4,7 @@
 //! it does any other tool's.
 
 mod approval;
+mod chain;
 mod drill;
 mod files;
 pub(crate) mod guide;
@@ -17,6 +18,7 @@ mod table;
 use serde_json::{Map, Value, json};
 
 pub(crate) use self::approval::Question;
+pub(crate) use self::chain::GROUP as CHAIN;
 pub use self::job::Job;
 pub(crate) use self::restore::RESTORE;
 pub use self::table::{ADVICE, RUN, TOOLS};
@@ -115,6 +117,9 @@ pub(crate) fn find(session: &Session<'_>, name: &str) -> Result<&'static Tool, F
             format!("{name} is turned off"),
             "The owner can take it out of `disabled_tools`.",
         ));
+    }
+    if tool.group == CHAIN {
+        session.chain()?;
     }
     if session.is_wrapped() && !WRAPPED.contains(&tool.name) {
         let next_step = "Run the `tacita` command in the terminal instead, or ask the owner.";

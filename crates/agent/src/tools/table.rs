@@ -109,6 +109,10 @@ pub const TOOLS: &[Tool] = &[
     super::memory::MAKE_CARDS,
     super::memory::RECALL,
     super::memory::FORGET,
+    super::chain::SET_WALLET,
+    super::chain::PAIR,
+    super::chain::SEND,
+    super::chain::SYNC,
     super::guide::TOOL,
 ];
 

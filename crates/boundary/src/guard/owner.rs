@@ -4,7 +4,7 @@ use super::Refusal;
 
 /// With all their subcommands. An agent's tools reach its own files and cards, where these would act as the owner.
 const WHOLLY_OWNERS: &[&str] =
-    &["connect", "disconnect", "drive", "enrol", "enroll", "keys", "login", "memory", "mirror", "pair", "recovery", "share", "unpair", "server", "ui"];
+    &["chain", "connect", "disconnect", "drive", "enrol", "enroll", "keys", "login", "memory", "mirror", "pair", "recovery", "share", "unpair", "server", "ui"];
 
 const OWNER_ONLY: &[&str] = &[
     "captured allow",

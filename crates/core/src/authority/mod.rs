@@ -6,6 +6,7 @@
 
 mod events;
 mod issue;
+mod minting;
 mod standing;
 mod terms;
 

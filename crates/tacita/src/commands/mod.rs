@@ -2,6 +2,7 @@
 
 pub(crate) mod audit;
 pub(crate) mod captured;
+pub(crate) mod chain;
 pub(crate) mod check;
 pub(crate) mod completions;
 pub(crate) mod config;
@@ -40,6 +41,7 @@ pub(crate) mod share;
 pub(crate) mod snapshot;
 pub(crate) mod status;
 pub(crate) mod sync;
+mod token;
 mod transcripts;
 pub(crate) mod ui;
 pub(crate) mod wrap;

@@ -4,6 +4,7 @@
 
 mod accounts;
 mod captured;
+mod chain;
 mod connect;
 mod daemon;
 mod devices;
@@ -15,6 +16,7 @@ mod imports;
 mod members;
 mod memory;
 mod projects;
+mod provenance;
 mod proxy;
 mod receipts;
 mod recovery;
@@ -34,6 +36,7 @@ mod standing;
 mod support;
 mod survival;
 mod sync;
+mod tokens;
 mod transcripts;
 mod ui;
 mod unattended;

@@ -10,7 +10,7 @@ use crate::context::{Context, asks, has_terminal};
 use crate::input;
 use crate::output::{self, count, join};
 
-pub(super) fn send(context: &Context, request: &SendCards, all: bool) -> Outcome {
+pub(crate) fn send(context: &Context, request: &SendCards, all: bool) -> Outcome {
     let is_unbounded =
         request.among.filter == Default::default() && request.among.scopes.is_empty();
     if request.ids.is_empty() && is_unbounded && !all {

@@ -2,7 +2,7 @@
 
 mod flags;
 mod guide;
-mod link;
+pub(super) mod link;
 mod model;
 mod pack;
 mod read;
@@ -148,6 +148,8 @@ enum Action {
     /// Signed packs of public cards, for the guide
     #[command(subcommand)]
     Pack(pack::Action),
+    /// Put cards on the chain that `tacita chain set` chose, for ever
+    Mint(super::chain::MintArgs),
     /// The optional model with which recall also matches meaning
     #[command(subcommand)]
     Model(model::Action),
@@ -180,6 +182,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
         Action::Receive { link } => link::receive(context, &link),
         Action::Guide { question, limit } => guide::ask(context, &question, limit as usize),
         Action::Pack(action) => pack::run(context, action),
+        Action::Mint(args) => super::chain::mint(context, args),
         Action::Model(action) => model::run(context, action),
         Action::Export { out } => read::export(context, &out),
     }

@@ -145,6 +145,7 @@ fn described(card: &ShownCard) -> String {
     facts.extend(card.agent.iter().map(|agent| format!("for {agent}")));
     facts.extend(card.scope.iter().map(|scope| format!("only {scope:?}")));
     facts.extend(card.tags.iter().map(|tag| format!("#{tag}")));
+    facts.extend(card.minted.map(|number| format!("on chain, no. {number}")));
     facts.extend(card.flagged.then(|| "FLAGGED: reads as an instruction".to_owned()));
     facts.extend(card.conflicts.iter().map(|rival| format!("conflicts with {rival}")));
     facts.extend(card.replaced_by.map(|id| format!("corrected by {id}")));

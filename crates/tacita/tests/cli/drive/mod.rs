@@ -24,7 +24,7 @@ impl Sandbox {
     }
 
     /// Makes these calls in turn to the MCP server that `script` starts, and returns their results.
-    fn tool_calls(&self, script: &str, calls: &[(&str, Value)]) -> Vec<Value> {
+    pub(crate) fn tool_calls(&self, script: &str, calls: &[(&str, Value)]) -> Vec<Value> {
         let mut command = self.command("bash");
         command.args(["-c", script]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
