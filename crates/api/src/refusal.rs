@@ -123,5 +123,5 @@ codes! {
     Unavailable = SERVICE_UNAVAILABLE, "the server could not do that just now",
         "Try again. If it goes on, tell the server's operator.";
     OverQuota = INSUFFICIENT_STORAGE, "the account's quota is used up",
-        "Ask the operator for more, or free space: `tacita snapshot forget` old snapshots and those not yet sent, then `prune`.";
+        "Ask the operator for more, or free space: `tacita snapshot forget` old snapshots and those not yet sent, then `tacita snapshot prune`.";
 }

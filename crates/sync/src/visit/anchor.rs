@@ -30,6 +30,7 @@ pub fn anchor(store: &Store, remote: &Remote, progress: &Progress) -> Result<()>
     heads.retain(|head| store.writes_to(head.log) && own_spaces(store).contains(&head.space));
     visit.send_control()?;
     visit.send_logs(surveyed, &heads)?;
+    visit.backlog.verdict()?;
     visit.verdict()?;
     let sizes = heads.iter().map(|head| (head.log.to_string(), head.size));
     Anchored(sizes.collect()).save(store, remote.name())

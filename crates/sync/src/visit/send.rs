@@ -30,7 +30,7 @@ impl Visit<'_> {
             let holding = surveyed.remove(&head.log).unwrap_or_else(|| Some(Holding::default()));
             let is_behind = |it: &Holding| it.unknown_head().is_none() && it.reach() <= head.size;
             if let Some(mut holding) = holding.filter(is_behind)
-                && self.despite_damage(|visit| visit.extend(head, &mut holding))?.is_some()
+                && self.try_to_send(head, |visit| visit.extend(head, &mut holding))?
             {
                 extended.push((head, holding));
             }
@@ -38,9 +38,19 @@ impl Visit<'_> {
         // Another member's segments are for an admin to rewrite.
         extended.retain(|(head, _)| head.author == self.store.device() || self.store.is_admin());
         for (head, holding) in extended {
-            self.despite_damage(|visit| visit.renew(head, holding))?;
+            self.try_to_send(head, |visit| visit.renew(head, holding))?;
         }
         Ok(())
+    }
+
+    /// Returns whether `work` was done. What stops one log need not stop the others.
+    fn try_to_send(
+        &mut self,
+        head: &LogHead,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<bool> {
+        let done = self.room_permitting(head.space, |visit| visit.despite_damage(work))?;
+        Ok(done.flatten().is_some())
     }
 
     /// Fills the gaps, and brings the log up to `head`.

@@ -122,10 +122,10 @@ impl Visit<'_> {
                 || newest(contents, space) < known
                 || listed.any(|witness| self.damaged.contains(&witness.name));
             if is_due && space != own {
-                self.send_witness(space, contents)?;
+                self.room_permitting(space, |visit| visit.send_witness(space, contents))?;
             }
         }
-        self.send_witness(own, contents)
+        self.room_permitting(own, |visit| visit.send_witness(own, contents)).map(drop)
     }
 
     fn send_witness(&mut self, space: SpaceId, contents: &Contents) -> Result<()> {
