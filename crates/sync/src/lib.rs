@@ -43,6 +43,8 @@ pub use remote::Access;
 pub use remote::Remote;
 pub use remotes::Remotes;
 pub use report::{Fault, FaultKind, Report};
+#[cfg(unix)]
+pub use server::Probe;
 pub use server::{
     Caller, Connection, KeyVerdict, LogStanding, Server, ServerStanding, Transport, login, refusal,
     verify_key,

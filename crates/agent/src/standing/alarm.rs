@@ -20,7 +20,7 @@ impl Session<'_> {
         let told: Vec<(String, Option<Timestamp>)> =
             self.store().note(TOLD).ok().flatten().unwrap_or_default();
         let (mut outages, mut news) = (Vec::new(), Vec::new());
-        for finding in self.survey().1 {
+        for finding in self.survey(super::Servers::Remembered).1 {
             let Verdict::Failed { since, .. } = finding.verdict else { continue };
             let outage = (finding.name, since);
             if !told.contains(&outage) {

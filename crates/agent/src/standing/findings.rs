@@ -1,15 +1,14 @@
 //! Each thing that the status line rests on.
 
 use jiff::{SignedDuration, Timestamp};
-use tacita_sync::{ServerStanding, State as Remote};
+use tacita_sync::{Probe, State as Remote};
 
-use super::{Standing, State, ago, heartbeat};
+use super::{Standing, State, ago, heartbeat, servers};
 use crate::Failure;
 use crate::doctor::Check;
 use crate::protocol::Replicas;
 use crate::recovery::Cover;
 use crate::service::Session;
-use crate::sync::account::{Notice, notices};
 
 /// A remote that has been out of reach for longer is no longer expected back unaided.
 const PATIENCE: SignedDuration = SignedDuration::from_hours(24);
@@ -38,11 +37,18 @@ pub(super) enum Verdict {
     Open(State, Failure),
 }
 
+/// Whether servers are asked how this member stands there now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Servers {
+    Asked,
+    Remembered,
+}
+
 impl Session<'_> {
     /// What cannot be looked at is itself a finding, so this never fails.
-    pub(super) fn survey(&self) -> (Standing, Vec<Finding>) {
+    pub(super) fn survey(&self, servers: Servers) -> (Standing, Vec<Finding>) {
         let mut survey =
-            Survey { session: self, standing: Standing::default(), findings: Vec::new() };
+            Survey { session: self, servers, standing: Standing::default(), findings: Vec::new() };
         survey.look("kit", Survey::kit);
         survey.findings.extend(self.lease_findings());
         survey.look("copies", Survey::copies);
@@ -57,6 +63,7 @@ impl Session<'_> {
 
 struct Survey<'a> {
     session: &'a Session<'a>,
+    servers: Servers,
     standing: Standing,
     findings: Vec<Finding>,
 }
@@ -118,7 +125,12 @@ impl Survey<'_> {
             }
             _ => self.find("copies", count, Verdict::Fine),
         }
-        remotes.into_iter().for_each(|remote| self.remote(remote));
+        let probe = |remote: &tacita_sync::Standing| {
+            (self.servers == Servers::Asked && remote.server.is_some())
+                .then(|| Probe::start(self.session.store(), &remote.name))
+        };
+        let probes: Vec<_> = remotes.iter().map(probe).collect();
+        remotes.into_iter().zip(probes).for_each(|(remote, probe)| self.remote(remote, probe));
         if let Some(trouble) = setback {
             self.find(
                 "receipts",
@@ -129,11 +141,12 @@ impl Survey<'_> {
         Ok(())
     }
 
-    fn remote(&mut self, remote: tacita_sync::Standing) {
+    fn remote(&mut self, remote: tacita_sync::Standing, probe: Option<Probe>) {
         let since = remote.last_sync;
         let is_recent = since.is_some_and(|time| Timestamp::now().duration_since(time) < PATIENCE);
         let failed = |state, trouble| Verdict::Failed { state, cause: cause(trouble), since };
-        let account = remote.server.as_ref().map(|server| self.account(server, &remote.state));
+        let store = self.session.store();
+        let account = remote.server.map(|it| servers::lines(store, it, &remote.state, probe));
         let (word, verdict) = match remote.state {
             Remote::InStep => ("in step", Verdict::Fine),
             Remote::Behind | Remote::Never => (
@@ -159,31 +172,6 @@ impl Survey<'_> {
         for (headline, verdict) in account.into_iter().flatten() {
             self.find(&format!("server {}", remote.name), headline, verdict);
         }
-    }
-
-    /// Who this member is to a server, and how it last stood there. A failure is the remote's line.
-    fn account(&self, server: &ServerStanding, state: &Remote) -> Vec<(String, Verdict)> {
-        let store = self.session.store();
-        let me = store.members().into_iter().find(|member| member.is_this_device);
-        let role = me.as_ref().map_or("member", |me| me.role.name());
-        let name = me.as_ref().and_then(|me| me.name.as_deref()).unwrap_or(store.device_name());
-        let access = match state {
-            Remote::InStep | Remote::Behind | Remote::Never => "reachable and authorised",
-            Remote::Unreachable(_) => "not reachable",
-            Remote::Denied(_) => "reachable, but refusing",
-            Remote::Refused(_) => "at fault",
-        };
-        let key = match (&server.key_log, state) {
-            (None, _) | (_, Remote::Refused(_)) => "key not confirmed by the log".to_owned(),
-            (Some(log), _) if log.unread > 0 => {
-                format!("key matches the log, of which {} entries are still to read", log.unread)
-            }
-            (Some(_), _) => "key matches the log".to_owned(),
-        };
-        let line = format!("enrolled as the {role} {name} of {:.8}; {access}; {key}", store.owner());
-        let notices = notices(server, Timestamp::now()).into_iter();
-        let notices = notices.map(|Notice { state, text, fix }| (text, Verdict::Lacks(state, fix)));
-        [(line, Verdict::Fine)].into_iter().chain(notices).collect()
     }
 
     fn mirror(&mut self) -> Result<(), Failure> {
@@ -265,7 +253,7 @@ fn cause(trouble: tacita_sync::Trouble) -> Failure {
 }
 
 impl Verdict {
-    fn failed(cause: Failure) -> Self {
+    pub(super) fn failed(cause: Failure) -> Self {
         Self::Failed { state: State::NeedsYou, cause, since: None }
     }
 }

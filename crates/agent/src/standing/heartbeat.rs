@@ -23,7 +23,7 @@ const REPORTED: &str = "heartbeat";
 fn run(session: &Session<'_>, _: &Progress) -> Result<(), Failure> {
     let url = session.with_settings(|all| all.shared.get(&Key::HeartbeatUrl)?.first().cloned())?;
     let Some(url) = url else { return Ok(()) };
-    let (standing, findings) = session.survey();
+    let (standing, findings) = session.survey(super::Servers::Remembered);
     // Silence is the alarm, so one sound remote must not speak for a backup that fails elsewhere.
     let has_failed =
         findings.iter().any(|finding| matches!(finding.verdict, Verdict::Failed { .. }));

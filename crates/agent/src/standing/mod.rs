@@ -1,10 +1,11 @@
-//! The status line. It is decided here alone, from what the daemon already knows: no remote is asked.
+//! The status line. It is decided here alone, from what the daemon knows and one question to each server.
 
 mod age;
 mod alarm;
 mod findings;
 pub(crate) mod heartbeat;
 mod leases;
+mod servers;
 
 use std::fmt;
 
@@ -12,6 +13,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::age::ago;
+use self::findings::Servers;
 use crate::doctor::{Check, Health};
 use crate::service::Session;
 
@@ -73,11 +75,12 @@ impl Standing {
 
 impl Session<'_> {
     pub(crate) fn standing(&self) -> Standing {
-        let (mut standing, findings) = self.survey();
+        let (mut standing, findings) = self.survey(Servers::Asked);
         for finding in findings {
             standing.state = standing.state.max(finding.state());
             standing.checks.push(finding.into_check(self.agent().is_none()));
         }
+        standing.include(crate::doctor::binary());
         standing
     }
 }

@@ -1,8 +1,10 @@
 //! Accounts on servers: logging in, and what the owner should hear of their limits.
 
 use jiff::{SignedDuration, Timestamp};
+use tacita_api::keylog::KeyEntry;
+use tacita_api::routes::MOST_GRANTS;
 use tacita_store::{Class, Fingerprint, Progress};
-use tacita_sync::{Remotes, ServerStanding, SyncError};
+use tacita_sync::{Code, Remotes, ServerStanding, SyncError};
 
 use crate::Failure;
 use crate::protocol::{LoggedIn, Login};
@@ -12,6 +14,8 @@ use crate::standing::State;
 /// From how long before its end an account needs the owner.
 const END_IS_NEAR: SignedDuration = SignedDuration::from_hours(30 * 24);
 const NEARLY_FULL_PERCENT: u128 = 90;
+/// Left for restores, and for what other devices grant meanwhile.
+const SPARE_GRANTS: usize = 100;
 
 /// Something about an account that a sync does not mend.
 pub(crate) struct Notice {
@@ -49,6 +53,11 @@ impl Session<'_> {
     ) -> Result<(), Failure> {
         let store = self.store();
         for remote in Remotes::list(store)?.iter().filter(|remote| remote.is_server()) {
+            // A grant that a server refuses would hold back all that follows it, revocations too.
+            if KeyEntry::all(&store.authority()).len() + SPARE_GRANTS >= MOST_GRANTS {
+                let full = Code::TooManyGrants;
+                return Err(Failure::denied(full.message(), full.next_step()));
+            }
             match tacita_sync::verify_key(store, remote, store.owner(), member, progress) {
                 Ok(_) => {}
                 Err(error @ SyncError::Unusable { .. }) if error.class() == Class::Unavailable => {}

@@ -11,6 +11,8 @@ pub(crate) mod http;
 mod log;
 mod login;
 mod objects;
+#[cfg(unix)]
+mod probe;
 mod standing;
 
 use std::sync::{Arc, OnceLock};
@@ -30,6 +32,8 @@ pub use self::connection::Connection;
 pub use self::log::{KeyVerdict, verify_key};
 pub(crate) use self::log::{Pinned, PublicLog};
 pub use self::login::login;
+#[cfg(unix)]
+pub use self::probe::Probe;
 pub use self::standing::{LogStanding, ServerStanding};
 use crate::{ObjectError, Obstacle, SyncError};
 

@@ -42,9 +42,17 @@ impl LogStanding {
 
 impl ServerStanding {
     pub(crate) fn new(server: &Pinned, account: Account, key_log: Option<LogStanding>) -> Self {
+        Self::of(server.key().to_string(), &account, key_log)
+    }
+
+    /// With what the server says of the account now.
+    pub fn with(self, account: &Account) -> Self {
+        Self::of(self.key, account, self.key_log)
+    }
+
+    fn of(key: String, account: &Account, key_log: Option<LogStanding>) -> Self {
         let time = |seconds: Option<i64>| Timestamp::from_second(seconds?).ok();
-        let Account { used, quota, ends, deletes, .. } = account;
-        let key = server.key().to_string();
+        let Account { used, quota, ends, deletes, .. } = *account;
         Self { key, used, quota, ends: time(ends), deletes: time(deletes), key_log }
     }
 }

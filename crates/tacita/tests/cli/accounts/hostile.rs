@@ -1,5 +1,6 @@
 //! A server that lies in each of the ways in which others have been shown to.
 
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
@@ -128,7 +129,7 @@ fn a_withheld_revocation_a_false_log_and_a_wrong_clock_are_each_named() {
     let member = lost.tacita(["member", "list", "--json"]).ok().json()["members"].take();
     let member = member.as_array().unwrap().iter().find(|it| it["this_device"] == true).unwrap();
     second.tacita(["member", "revoke", member["id"].as_str().unwrap(), "--yes"]).ok();
-    second.tacita(["sync"]).ok();
+    lost.tacita(["status"]).says("needs you").says("refusing").says("was revoked");
     lost.tacita(["sync"]).exits(3).says("was revoked");
 
     // The first device would go on sealing to the lost one.
@@ -161,6 +162,20 @@ fn a_withheld_revocation_a_false_log_and_a_wrong_clock_are_each_named() {
         }
     });
     second.tacita(["sync"]).exits(3).says("days ahead of the server's").hides("Paste");
+
+    let busy = |seconds, times| {
+        let left = AtomicUsize::new(times);
+        relay.lie(move |_, answer| {
+            if left.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_ok() {
+                (answer.status, answer.headers) = (429, format!("retry-after: {seconds}\r\n"));
+            }
+        });
+        relay.requests();
+        second.tacita(["sync"])
+    };
+    busy(3600, 9).exits(3).says("a pause of 3600 s");
+    assert_eq!(relay.requests().len(), 1);
+    busy(1, 1).ok();
 }
 
 #[test]
