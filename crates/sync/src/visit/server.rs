@@ -60,7 +60,8 @@ impl Visit<'_> {
             let followed = log.examine_and_keep(self.store, |_, _| Ok(()));
             followed.map_err(|error| error.of_remote(self.link.remote))?;
         }
-        let is_new = purpose.writes() && self.memory.last_sync.is_none();
+        let member = self.store.device().to_string();
+        let is_new = purpose.writes() && self.memory.synced_as != Some(member);
         match is_new || purpose.repairs() {
             true => self.link.persist(|| log.server.login(None)),
             false => Err(refusal),
@@ -131,8 +132,13 @@ impl Visit<'_> {
         watching.check_included(account, &accepted)?;
         let unread = match self.server.is_some_and(|server| server.is_admin()) {
             true if self.thorough => {
-                self.link.progress.begin("Reading the key log", Unit::Items, None);
-                watching.monitor(account, usize::MAX)?
+                let (progress, mut unread) = (self.link.progress, watching.monitor(account, 0)?);
+                progress.begin("Reading the key log", Unit::Items, Some(unread));
+                while unread > 0 {
+                    let left = watching.monitor(account, 1)?;
+                    progress.advance(std::mem::replace(&mut unread, left) - left)?;
+                }
+                unread
             }
             true => watching.monitor(account, PAGES_IN_A_SYNC)?,
             false => 0,
