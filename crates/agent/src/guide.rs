@@ -1,14 +1,16 @@
 //! The guide, and the packs that this device has added. They are notes, so nothing here is synced or recalled.
 
+use std::cmp::Reverse;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tacita_audit::{Decision, Event, Receipt};
 use tacita_guide::{Guide, GuideError, Pack, PackCard};
 use tacita_memory::{Actor, Shown, Visibility};
-use tacita_store::Fingerprint;
+use tacita_store::{Fingerprint, Progress};
 
 use crate::protocol::{
-    AddPack, AskGuide, ListPacks, MadePack, MakePack, PackFile, PackInfo, PackName, RemovePack,
+    AddMintedPacks, AddPack, AskGuide, ListPacks, MadePack, MakePack, PackFile, PackInfo, PackName,
+    RemovePack,
 };
 use crate::service::Session;
 use crate::{Client, Failure, Kind};
@@ -75,6 +77,28 @@ impl Session<'_> {
     ) -> Result<PackInfo, Failure> {
         let publisher = fingerprint(&publisher)?;
         self.shelve(described(&Pack::open(file.expose(), publisher)?, publisher), &file)
+    }
+
+    /// A wallet may have minted anything, so what the publisher did not sign is passed over.
+    pub(crate) fn add_minted_packs(
+        &self,
+        AddMintedPacks { wallet, publisher }: AddMintedPacks,
+        progress: &Progress,
+    ) -> Result<Vec<PackInfo>, Failure> {
+        let publisher = fingerprint(&publisher)?;
+        let verified =
+            |file: Vec<u8>| Some((described(&Pack::open(&file, publisher).ok()?, publisher), file));
+        let mut packs: Vec<_> =
+            self.chain_payloads(&wallet, progress)?.into_iter().filter_map(verified).collect();
+        if packs.is_empty() {
+            return Err(Failure::no(
+                format!("that wallet has minted no pack that is signed by {publisher}"),
+                "Ask the publisher for the wallet, the fingerprint and the contract.",
+            ));
+        }
+        packs.sort_by_key(|(pack, _)| (pack.name.to_string(), Reverse(pack.created_at)));
+        packs.dedup_by_key(|(pack, _)| pack.name.clone());
+        packs.into_iter().map(|(pack, file)| self.shelve(pack, &file.into())).collect()
     }
 
     pub(crate) fn list_packs(&self, _: ListPacks) -> Result<Vec<PackInfo>, Failure> {

@@ -20,6 +20,8 @@ pub enum GuideError {
     TooLarge,
     #[error("there is no public card for the pack")]
     Empty,
+    #[error("that file is no pack")]
+    NoPack,
     #[error("the pack was changed, is not signed by {0}, or is no pack")]
     Unverified(Fingerprint),
     #[error("the pack is signed, but this version cannot read it")]
@@ -34,7 +36,9 @@ impl GuideError {
         match self {
             Self::Unverified(_) | Self::Malformed => Class::Damaged,
             Self::NoManual(_) | Self::Unsigned(_) => Class::Unavailable,
-            Self::LongQuestion | Self::Name | Self::TooLarge | Self::Empty => Class::Invalid,
+            Self::LongQuestion | Self::Name | Self::TooLarge | Self::Empty | Self::NoPack => {
+                Class::Invalid
+            }
         }
     }
 
@@ -47,6 +51,7 @@ impl GuideError {
             Self::TooLarge => "Its publisher can make several, by `--tag`.",
             Self::Empty => "`tacita memory import FILE --public` stores some.",
             Self::Unverified(_) => "Get it again, and ask its publisher for the fingerprint.",
+            Self::NoPack => "`tacita memory pack make` writes one.",
             Self::Malformed => "Upgrade Tacita, or ask its publisher for another.",
             Self::Unsigned(_) => "`tacita doctor` checks the keystore.",
         }

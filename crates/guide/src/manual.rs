@@ -20,7 +20,7 @@ const BACKGROUND: [&str; 4] =
     ["docs/browser.md", "docs/guide.md", "docs/key-log.md", "docs/recall.md"];
 const BACKGROUND_WEIGHT: f32 = 0.85;
 /// A page opens with what it is for, and the commands to begin with.
-const OPENING_WEIGHT: f32 = 1.3;
+const OPENING_WEIGHT: f32 = 1.35;
 /// What a long section leaves over has all of its headings, and little to say.
 const SCRAP: usize = 200;
 const SCRAP_WEIGHT: f32 = 0.7;

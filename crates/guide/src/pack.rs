@@ -72,6 +72,12 @@ impl Pack {
         if is_sound { Ok(pack) } else { Err(GuideError::Malformed) }
     }
 
+    /// Verifies a pack against the keys that it carries. That shows it to be a whole pack, and not whose it is.
+    pub fn open_as_claimed(file: &[u8]) -> Result<(Self, Fingerprint), GuideError> {
+        let publisher = Publication::claimed_publisher(file).map_err(|_| GuideError::NoPack)?;
+        Ok((Self::open(file, publisher)?, publisher))
+    }
+
     /// What its publisher calls it.
     pub fn name(&self) -> &PackName {
         &self.content.name

@@ -3,7 +3,7 @@
 use tacita_recall::{Stem, stems};
 
 /// The manual's word for something counts a little less than the word that was typed.
-const TRANSLATED: f32 = 0.9;
+const TRANSLATED: f32 = 0.95;
 /// What each of two words adds by standing beside the other, as in the question.
 const ADJACENT: f32 = 0.2;
 /// Lines of `everyday, words = the manual's terms`.

@@ -4,9 +4,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tacita_agent::protocol::*;
 use tacita_agent::{AgentName, Failure};
+use tacita_api::cards::Link;
 use tacita_sync::Access;
 
-use crate::{App, approval, files, machine, secrets};
+use crate::{App, approval, files, machine, secrets, snapshots};
 
 /// What a pasted page's cards give as their source.
 const PASTED: &str = "pasted page";
@@ -33,10 +34,10 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
         "list_points" => json(app.call(&ListPoints(memory_of(asked.read()?)))?),
         "diff_points" => asked.call::<DiffPoints>(),
         "restore_point" => json(app.task(&restore_point(asked.read()?))?),
-        "list_snapshots" => asked.call::<ListSnapshots>(),
-        "list_snapshot_files" => asked.task::<ListSnapshotFiles>(),
-        "diff_snapshots" => asked.task::<DiffSnapshots>(),
-        "restore_snapshot" => json(machine::restore_snapshot(app, asked.read()?)?),
+        "list_snapshots" => json(snapshots::list(app)?),
+        "list_snapshot_files" => json(snapshots::files(app, asked.read()?)?),
+        "diff_snapshots" => json(snapshots::diff(app, asked.read()?)?),
+        "restore_snapshot" => json(snapshots::restore(app, asked.read()?)?),
 
         "browse_cards" => asked.call::<BrowseCards>(),
         "try_recall" => asked.call::<TryRecall>(),
@@ -47,6 +48,9 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
         "import_page" => json(app.task(&import_page(body))?),
         "open_link" => json(app.task(&open_link(asked.read()?)?)?),
         "keep_cards" => asked.call::<KeepCards>(),
+        "chain_status" => asked.call::<GetChain>(),
+        "prepare_mint" => asked.task::<PrepareMint>(),
+        "settle_mint" => asked.task::<SettleMint>(),
 
         "browse_secrets" => asked.call::<BrowseSecrets>(),
         "set_secret" => json(secrets::set(app, asked.read()?)?),
@@ -70,7 +74,6 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
         "begin_approval" => json(approval::begin(app, asked.read()?)?),
         "finish_approval" => json(approval::finish(app, asked.read()?)?),
         "amend_member" => json(approval::amend_unasked(app, asked.read()?)?),
-        "renew_member" => json(app.task(&renewal(asked.read()?))?),
         "revoke_member" => json(revoke(app, asked.read()?)?),
 
         _ => Err(Failure::denied("a page may not ask that", "Use the command line.")),
@@ -130,17 +133,13 @@ fn revoke(app: &App, id: String) -> Result<Revoked, Failure> {
     Ok(revoked)
 }
 
-fn renewal(id: String) -> AmendMember {
-    AmendMember { id, renew: true, ..AmendMember::default() }
-}
-
 fn import_page(document: &[u8]) -> ImportCards {
     let (path, piped) = (RawPath(PASTED.into()), Some(document.to_vec().into()));
     ImportCards { path, piped, format: None, labels: CardLabels::default() }
 }
 
 fn open_link(link: String) -> Result<OpenLink, Failure> {
-    if !machine::is_elsewhere(&link) {
+    if !machine::is_elsewhere(&Link::parse(&link)?.address) {
         return Err(Failure::usage(
             "a page opens only links to a server or a bucket",
             "For a link to a folder, run `tacita memory receive -` and paste it there.",

@@ -45,7 +45,7 @@ class Commands:
             return f"Usage: /tacita {HINT}"
         if command in ("search", "list", "forget", "sync"):
             return self._ask({command: rest} if rest else command)
-        return self._run(command, [], for_owner=command == "quickstart", seconds=SECONDS)[1]
+        return self._run(command, words, for_owner=command == "quickstart", seconds=SECONDS)[1]
 
     def describe(self, parser: argparse.ArgumentParser) -> None:
         choices = [*COMMANDS, "bootstrap"]  # nobody in a chat may start a download

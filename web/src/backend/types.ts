@@ -72,6 +72,7 @@ export interface Backend {
   secrets?: Secrets;
   receipts?: Receipts;
   members?: Members;
+  guide?: Guide;
   /** Drops the keys from memory. The page then reloads. */
   lock?(): Promise<void>;
 }
@@ -169,6 +170,8 @@ export interface Files {
   versions(file: Place): Promise<Entry[]>;
   /** Brings back what was removed, or the version named. */
   restore(item: Place): Promise<void>;
+  /** Erases a removed file with every version, for good. */
+  erase?(file: Place): Promise<void>;
   /** Invites a person, who is then approved under Agents. */
   share?(folder: Place, person: string, access: "read" | "write"): Promise<Invitation>;
 }
@@ -191,6 +194,10 @@ export interface Snapshot {
   bytes: number;
   partial: boolean;
   label?: string | null;
+  /** The agent whose machine made it. */
+  agent?: string | null;
+  /** Only snapshots of one shelf can be compared. */
+  shelf?: number;
 }
 
 export interface Change {
@@ -206,12 +213,12 @@ export interface History {
   /** What changed from one version to another. Without `from`, all is new. */
   diffPoints(holder: string, from: string | undefined, to: string): Promise<Change[]>;
   restorePoint?(holder: string, version: string): Promise<void>;
-  /** The owner's and Hermes's. */
+  /** The owner's, Hermes's and each agent's. */
   snapshots(): Promise<Snapshot[]>;
   snapshotFiles(id: string): Promise<{ path: string; bytes: number }[]>;
   diffSnapshots?(from: string, to: string): Promise<Change[]>;
-  /** Into a new folder in the user's home folder. Answers with its path. */
-  restoreSnapshot?(id: string): Promise<string>;
+  /** Into a new folder in the user's home folder. Answers with its path. `only` is one of its files. */
+  restoreSnapshot?(id: string, only?: string): Promise<string>;
 }
 
 // Memory
@@ -242,6 +249,8 @@ export interface Card extends Draft {
   shared?: string | null;
   /** Whether a remote holds it. Every card is remembered; one of `operator` trust is reviewed. */
   synced: boolean;
+  /** Its number on the chain, once it is there. */
+  minted?: number;
 }
 
 export interface CardFilter {
@@ -270,6 +279,46 @@ export interface Memory {
     /** With `external` trust. */
     keep(cards: Draft[]): Promise<void>;
   };
+  chain?: Chain;
+}
+
+export interface Chain {
+  isConfigured: () => Promise<boolean>;
+  /** As many of the cards that are not yet minted as one transaction holds. */
+  prepare(withPublic: boolean): Promise<Batch>;
+  /** Waits for the transaction's block, and marks its cards. It can be called again. */
+  settle(batch: string, hash: string): Promise<Minted>;
+}
+
+export interface Batch {
+  id: string;
+  cards: Pick<Card, "id" | "text" | "visibility" | "scope">[];
+  /** Of the private cards. */
+  readers: Review["readers"];
+  /** Public cards that were left out. */
+  held_back: number;
+  /** Cards for a further batch. */
+  remaining: number;
+  notices: string[];
+  gas: number;
+  cost_text: string;
+  warning: string;
+  transaction: Transaction;
+}
+
+/** As `eth_sendTransaction` takes it, all in hex. */
+export type Transaction = Record<"from" | "to" | "data" | "gas" | "gasPrice" | "chainId", string>;
+
+export interface Minted {
+  transaction: string;
+  fee_text?: string | null;
+}
+
+/** A pack's card has `external` trust. */
+export type GuideCard = Pick<Card, "id" | "text" | "trust" | "flagged" | "source"> & { title: string };
+
+export interface Guide {
+  ask(question: string, limit: number): Promise<GuideCard[]>;
 }
 
 export interface Review {

@@ -9,6 +9,7 @@ import { href, useRoute } from "../route";
 import { Agents } from "../sections/agents/Agents";
 import { Files } from "../sections/files/Files";
 import { TransferPanel } from "../sections/files/TransferPanel";
+import { GuideButton } from "../sections/guide/Guide";
 import { Memory } from "../sections/memory/Memory";
 import { Overview } from "../sections/overview/Overview";
 import { STANDINGS } from "../sections/overview/standings";
@@ -80,7 +81,7 @@ export function Shell() {
 }
 
 function Summary() {
-  const { lock } = useBackend();
+  const { guide, lock } = useBackend();
   const status = useStatus();
   const storage = useStorage().data;
   const standing = status.isSuccess && STANDINGS[status.data.state];
@@ -92,6 +93,7 @@ function Summary() {
         </Badge>
       )}
       {storage && <StorageMeter storage={storage} />}
+      {guide && <GuideButton guide={guide} />}
       {lock && (
         <ActionButton icon={Lock} action={() => lock().then(() => location.reload())} done="Locked">
           Lock

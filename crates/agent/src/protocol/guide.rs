@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-pub use tacita_guide::{MAX_PACK, PackName};
+pub use tacita_guide::{MAX_PACK, Pack, PackName};
 
 use super::CardFilter;
 

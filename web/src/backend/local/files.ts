@@ -33,6 +33,15 @@ export const files: Files = {
     setTimeout(() => frame.remove(), FRAME_LIFE);
   },
 
+  // A purge takes all that is at a path or below it, which may be more than the bin's row.
+  async erase(file) {
+    const [present, removed] = await Promise.all([list(file, "folder"), list(file, "removed")]);
+    if (present.length > 0 || removed.some(({ path }) => path !== file.path)) {
+      throw new Failure("usage", "something else has that name too", "Rename or erase that first.");
+    }
+    await call("change_files", [file, "purge"]);
+  },
+
   share: ({ path }, person, access) =>
     call("offer_share", { what: { folder: path }, with: person, write: access === "write" }),
 };
@@ -41,17 +50,20 @@ export const history: History = {
   points: (holder) => call("list_points", holder),
   diffPoints: (holder, from, to) => call("diff_points", { holder, from, to }),
   restorePoint: (holder, version) => call("restore_point", { holder, version }),
-  snapshots,
-  restoreSnapshot: async (id) => call("restore_snapshot", [await whose(id), id]),
+  restoreSnapshot: (id, only) => call("restore_snapshot", { id, only }),
+
+  async snapshots() {
+    const listed = await call<(Omit<Snapshot, "paths"> & { paths: RawPath[] })[]>("list_snapshots");
+    return listed.map((snapshot) => ({ ...snapshot, paths: snapshot.paths.map(spelled) }));
+  },
 
   async snapshotFiles(id) {
-    const listed = await call<{ path: RawPath; bytes: number }[]>("list_snapshot_files", [await whose(id), id]);
+    const listed = await call<{ path: RawPath; bytes: number }[]>("list_snapshot_files", id);
     return listed.map((file) => ({ ...file, path: spelled(file.path) }));
   },
 
   async diffSnapshots(from, to) {
-    const request = { of: await whose(to), from, to, lines: true };
-    const { changes } = await call<{ changes: WithPath<Change>[] }>("diff_snapshots", request);
+    const { changes } = await call<{ changes: WithPath<Change>[] }>("diff_snapshots", { from, to });
     return changes.map((change) => ({ ...change, path: spelled(change.path) }));
   },
 };
@@ -64,18 +76,6 @@ async function list(folder: Place, scope: "folder" | "removed"): Promise<Entry[]
     if (Failure.from(error).kind === "usage") return [];
     throw error;
   }
-}
-
-async function snapshots(): Promise<(Snapshot & { of: string })[]> {
-  const lists = ["Owner", "Hermes"].map(async (of) => {
-    const listed = await call<(Omit<Snapshot, "paths"> & { paths: RawPath[] })[]>("list_snapshots", of);
-    return listed.map((snapshot) => ({ ...snapshot, of, paths: snapshot.paths.map(spelled) }));
-  });
-  return (await Promise.all(lists)).flat().sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
-}
-
-async function whose(id: string): Promise<string> {
-  return (await snapshots()).find((snapshot) => snapshot.id === id)?.of ?? "Owner";
 }
 
 function spelled(path: RawPath): string {

@@ -18,7 +18,8 @@ interface Challenge {
 export const members: Members = {
   list: () => call("list_members"),
   decline: ({ id }) => call("withdraw_invitation", { name: id }),
-  renew: (id) => change("renew_member", id),
+  renew: (id) => amend({ id, renew: true }),
+  setRights: async (id, rights, reach) => amend({ id, rights: flags(rights), ...reach }),
   revoke: async (id) => (await call<{ rotate: string[] }>("revoke_member", id)).rotate,
 
   async pending() {
@@ -36,13 +37,12 @@ export const members: Members = {
     const { challenge, passkey } = await call<Challenge>("begin_approval", { join });
     await finish(challenge, passkey?.id ?? (await firstPasskey()));
   },
-
-  async setRights(id, rights, reach) {
-    const amend = { id, rights: flags(rights), ...reach };
-    const { challenge, passkey } = await call<Challenge>("begin_approval", { amend });
-    await (passkey ? finish(challenge, passkey.id) : change("amend_member", amend));
-  },
 };
+
+async function amend(amendment: object): Promise<void> {
+  const { challenge, passkey } = await call<Challenge>("begin_approval", { amend: amendment });
+  await (passkey ? finish(challenge, passkey.id) : change("amend_member", amendment));
+}
 
 async function finish(challenge: string, passkey: string): Promise<void> {
   await change("finish_approval", { challenge, assertion: await signWithPasskey(passkey, challenge) });

@@ -69,6 +69,7 @@ export function CardView({ card, memory, onTag }: { card: Card; memory: Memory; 
             </ActionButton>
           )}
           <Stage isReached={card.synced}>{card.synced ? "Synced" : "Not synced"}</Stage>
+          {card.minted !== undefined && <Stage isReached>{`On chain, no. ${card.minted}`}</Stage>}
         </div>
       </div>
     </article>

@@ -12,6 +12,7 @@ import { Answered, Empty, NeedsDaemon } from "../../parts/States";
 import { href, useRoute } from "../../route";
 import { CardView } from "./CardView";
 import { AddDialog, PasteDialog } from "./dialogs";
+import { MintButton } from "./Mint";
 import { Recall } from "./Recall";
 import { Receive } from "./Receive";
 
@@ -40,6 +41,7 @@ export function Memory() {
         <a className="button quiet" href={href("receive")}>
           <Link /> Open a link
         </a>
+        {memory.chain && <MintButton chain={memory.chain} />}
         <Button icon={ClipboardPaste} onPress={() => show(<PasteDialog memory={memory} />)}>
           Paste a page
         </Button>

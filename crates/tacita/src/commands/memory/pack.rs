@@ -6,14 +6,18 @@ use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
 use tacita_agent::protocol::{
-    AddPack, CardFilter, ListPacks, MAX_PACK, MadePack, MakePack, PackInfo, RemovePack,
+    AddMintedPacks, AddPack, CardFilter, ListPacks, MAX_PACK, MadePack, MakePack, Pack, PackInfo,
+    PreparePayload, RemovePack,
 };
 use tacita_store::files::{replace_file, write_new_private};
 
 use crate::commands::Outcome;
+use crate::commands::chain::sign_and_settle;
 use crate::context::Context;
 use crate::input;
 use crate::output::{self, count};
+
+const PATIENCE_SECONDS: u64 = 300;
 
 #[derive(Subcommand)]
 pub(super) enum Action {
@@ -31,10 +35,19 @@ pub(super) enum Action {
     /// Verify a pack, and add it to this device's guide
     Add {
         /// The pack; `-` reads standard input
-        file: PathBuf,
+        #[arg(required_unless_present = "minted_by", conflicts_with = "minted_by")]
+        file: Option<PathBuf>,
+        /// Take instead the packs that this wallet put on the configured chain
+        #[arg(long, value_name = "WALLET")]
+        minted_by: Option<String>,
         /// Who must have signed it. Get this from the publisher, not with the pack
         #[arg(long, value_name = "FINGERPRINT")]
         publisher: String,
+    },
+    /// Put a pack on the configured chain, where anyone can read it for ever
+    Mint {
+        /// From `tacita memory pack make`
+        file: PathBuf,
     },
     /// List this device's packs
     List,
@@ -52,7 +65,12 @@ pub(super) fn run(context: &Context, action: Action) -> Outcome {
             let filter = CardFilter { tags: tag, ..CardFilter::default() };
             make(context, &MakePack { name: name.parse()?, filter }, &out)
         }
-        Action::Add { file, publisher } => {
+        Action::Mint { file } => mint(context, &read(&file)?),
+        Action::Add { file: None, minted_by, publisher } => {
+            let wallet = minted_by.unwrap_or_default();
+            report(context, &context.task(&AddMintedPacks { wallet, publisher })?)
+        }
+        Action::Add { file: Some(file), publisher, .. } => {
             let file = read(&file)?.into();
             report(context, &[context.client()?.call(&AddPack { file, publisher })?])
         }
@@ -78,6 +96,18 @@ fn make(context: &Context, request: &MakePack, out: &Path) -> Outcome {
             out.display(),
             pack.publisher
         )
+    })
+}
+
+fn mint(context: &Context, file: &[u8]) -> Outcome {
+    // Any other file would be published just as it is.
+    let (pack, publisher) = Pack::open_as_claimed(file)?;
+    let cards = count(pack.cards(), "card");
+    output::note(&format!("Anyone will be able to read the pack {}, of {cards}.", pack.name()));
+    let prepared = context.task(&PreparePayload(hex::encode(file)))?;
+    let settled = sign_and_settle(context, &prepared, PATIENCE_SECONDS)?;
+    context.report(&settled, || {
+        format!("Minted. Others add it with:\n  tacita memory pack add --minted-by WALLET --publisher {publisher}")
     })
 }
 
