@@ -71,7 +71,8 @@ impl Member {
     }
 
     pub(crate) fn import_page(&self, document: String) -> Result<Imported> {
-        let (bytes, template) = (document.as_bytes(), Card::new("", Trust::External));
+        let (bytes, source) = (document.as_bytes(), Some("pasted page".to_owned()));
+        let template = Card { source, ..Card::new("", Trust::External) };
         let (format, progress) = (Format::of("", bytes), Progress::default());
         let cards = import::read(bytes, format, &template, &self.screen()?, &progress)?;
         let imported = self.with_memory(|it| it.import(&self.store, &Actor::owner(), cards))?;
