@@ -67,7 +67,9 @@ pub(crate) fn finish(
 pub(crate) fn amend_unasked(app: &App, amendment: AmendMember) -> Result<Changed, Failure> {
     match app.call(&GetPasskey)? {
         None => app.task(&amendment),
-        Some(_) => Err(Failure::denied("changing rights takes the passkey", "Try again.")),
+        Some(_) => {
+            Err(Failure::denied("changing a member's terms takes the passkey", "Try again."))
+        }
     }
 }
 

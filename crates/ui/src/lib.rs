@@ -16,6 +16,7 @@ mod machine;
 mod reply;
 mod routes;
 mod secrets;
+mod snapshots;
 mod tickets;
 
 use std::net::TcpListener;

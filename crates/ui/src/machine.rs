@@ -10,10 +10,7 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 use serde_json::Value;
-use tacita_agent::protocol::{
-    GetStatus, ListSnapshots, Papers, RawPath, RestoreSnapshot, SeedSource, SnapshotsOf, Status,
-    WritePapers,
-};
+use tacita_agent::protocol::{GetStatus, Papers, RawPath, SeedSource, Status, WritePapers};
 use tacita_agent::{Failure, doctor};
 use tacita_store::Home;
 
@@ -82,33 +79,14 @@ pub(crate) fn write_kit(app: &App, passphrase: Option<String>) -> Result<RawPath
     app.call(&WritePapers { papers: Papers::Kit(path.clone()), source }).and(Ok(path))
 }
 
-pub(crate) fn restore_snapshot(
-    app: &App,
-    (of, id): (SnapshotsOf, String),
-) -> Result<RawPath, Failure> {
-    let snapshot = app.call(&ListSnapshots(of))?.into_iter().find(|snapshot| snapshot.id == id);
-    let gone = || Failure::usage("there is no such snapshot", "Reload the page.");
-    let id = snapshot.ok_or_else(gone)?.id;
-    let to = unused(&format!("tacita-restored-{id}"), "")?;
-    let restore = RestoreSnapshot { of, id, to: to.clone(), only: Vec::new(), overwrite: false };
-    match app.task(&restore)?.problems.as_slice() {
-        [] => Ok(to),
-        problems @ [first, ..] => {
-            let (to, count, path) = (to.display(), problems.len(), first.path.display());
-            let message = format!("{to} lacks {count} of the entries; {path}: {}", first.reason);
-            Err(Failure::no(message, &first.next_step))
-        }
-    }
-}
-
 /// Whether an address is no path of this machine.
 pub(crate) fn is_elsewhere(address: &str) -> bool {
-    let scheme = address.trim().split_once("://").map(|(scheme, _)| scheme);
-    matches!(scheme, Some("https" | "http" | "s3"))
+    let scheme = address.trim().split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+    matches!(scheme.as_deref(), Some("https" | "http" | "s3"))
 }
 
 /// A name that nothing has in the user's home folder.
-fn unused(stem: &str, extension: &str) -> Result<RawPath, Failure> {
+pub(crate) fn unused(stem: &str, extension: &str) -> Result<RawPath, Failure> {
     let homeless = || Failure::usage("this user has no home folder", "Set HOME.");
     let folder = env::home_dir().ok_or_else(homeless)?;
     let numbers = [String::new()].into_iter().chain((2_u64..).map(|number| format!("-{number}")));

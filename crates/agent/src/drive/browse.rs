@@ -12,6 +12,7 @@ use crate::Failure;
 use crate::protocol::{
     DiffPoints, EntryChange, FindFile, RawPath, ReadFile, Reading, SearchFiles, UploadFile,
 };
+use crate::qr::QrFilter;
 use crate::service::Session;
 use crate::snapshots::hunks;
 
@@ -50,12 +51,13 @@ impl Session<'_> {
         let Reading::Preview(room) = reading else {
             return Ok(drive.read(&file, sink, &progress)?);
         };
-        let mut masking = Masking { stream: self.scrubber()?.stream(), to: Cut { sink, room } };
+        let (stream, codes) = (self.scrubber()?.stream(), QrFilter::default());
+        let mut masking = Masking { stream, codes, to: Cut { sink, room } };
         let read = drive.read(&file, &mut masking, &progress);
-        let Masking { stream, mut to } = masking;
+        let Masking { stream, codes, mut to } = masking;
         if to.room > 0 {
             read?;
-            let rest = to.send(stream.finish().text.as_bytes());
+            let rest = to.send(&codes.finish(stream.finish().text.as_bytes()));
             rest.map_err(|error| Failure::io("send the preview", &error))?;
         }
         Ok(())
@@ -88,6 +90,7 @@ impl Session<'_> {
 /// The cut comes after the masking, so that it cannot leave the start of a value.
 struct Masking<'a> {
     stream: Stream,
+    codes: QrFilter,
     to: Cut<'a>,
 }
 
@@ -109,7 +112,8 @@ impl Write for Masking<'_> {
         if self.to.room == 0 {
             return Err(io::ErrorKind::WriteZero.into());
         }
-        self.to.send(self.stream.push(bytes).text.as_bytes()).and(Ok(bytes.len()))
+        let masked = self.stream.push(bytes).text;
+        self.to.send(&self.codes.push(masked.as_bytes())).and(Ok(bytes.len()))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -12,6 +12,7 @@ use tacita_store::Progress;
 use super::{MOST_NAMED, described};
 use crate::Failure;
 use crate::protocol::{DiffSnapshots, EntryChange, RawPath, SnapshotDiff};
+use crate::qr::QrFilter;
 use crate::service::Session;
 
 /// Once this much is shown, further files are only named.
@@ -56,8 +57,8 @@ pub(crate) fn hunks(scrubber: &Scrubber, Texts { old, new }: &Texts) -> Option<S
     if old.contains(&0) || new.contains(&0) || old == new {
         return None;
     }
-    let [old, new] = [old, new].map(|text| scrubber.scrub(text).text);
-    let [old, new] = [&old, &new].map(|text| String::from_utf8_lossy(text.as_bytes()));
+    let [old, new] = [old, new].map(|text| QrFilter::whole(scrubber.scrub(text).text.as_bytes()));
+    let [old, new] = [&old, &new].map(|text| String::from_utf8_lossy(text));
     Some(
         TextDiff::configure().timeout(PATIENCE).diff_lines(&*old, &*new).unified_diff().to_string(),
     )

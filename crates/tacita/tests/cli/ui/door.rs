@@ -84,9 +84,13 @@ fn a_page_gets_no_value_and_names_no_path() {
     let folder = sandbox.path("usb");
     for url in [folder.display().to_string(), format!("file://{}", folder.display())] {
         assert!(ui.refuses("add_remote", json!({ "name": "usb", "url": url })).contains("server"));
-        assert!(ui.refuses("open_link", json!(format!("{url}/#/receive/a"))).contains("server"));
     }
-    assert!(ui.refuses("restore_snapshot", json!(["Owner", "../x"])).contains("no such"));
+    // A link is found within other text, so what comes first says nothing of where it leads.
+    let link = format!("file://{}/#/receive/{}", folder.display(), "A".repeat(43));
+    for pasted in [format!("https://localhost {link}"), link] {
+        assert!(ui.refuses("open_link", json!(pasted)).contains("only links to a server"));
+    }
+    assert!(ui.refuses("restore_snapshot", json!({ "id": "../x" })).contains("no such"));
     assert!(!folder.exists());
 
     let hosts = json!({ "label": "KEY", "hosts": ["elsewhere.test"] });
@@ -96,6 +100,24 @@ fn a_page_gets_no_value_and_names_no_path() {
     let kits = [(); 2].map(|()| ui.call("write_kit", Value::Null).as_str().unwrap().to_owned());
     assert_ne!(kits[0], kits[1]);
     assert!(kits[0].starts_with(sandbox.root().join("user").to_str().unwrap()));
+
+    // A kit spells the seed twice: in words, and as a QR code.
+    let kit = fs::read_to_string(&kits[0]).unwrap();
+    let snapshot = |text: &str| {
+        sandbox.write("papers/kit.txt", text);
+        sandbox.tacita(["snapshot", "create", "papers"]).ok();
+        ui.call("list_snapshots", Value::Null).as_array().unwrap().last().unwrap()["id"].clone()
+    };
+    let (from, to) = (snapshot("none yet\n"), snapshot(&kit));
+    assert!(ui.refuses("diff_snapshots", json!({ "from": from, "to": null })).contains("string"));
+    let diff = ui.call("diff_snapshots", json!({ "from": from, "to": to })).to_string();
+    sandbox.tacita(["drive", "save", "papers/kit.txt"]).ok();
+    let preview = text(&ui.send("GET /api/preview?path=kit.txt&limit=100000", &[], ""));
+    let words = kit.lines().find(|line| line.starts_with(char::is_alphabetic)).unwrap();
+    for shown in [diff, preview] {
+        assert!(shown.contains("recovery kit") && shown.contains("[QR code hidden]"), "{shown}");
+        assert!(!shown.contains(words) && !shown.contains(['█', '▀', '▄']), "{shown}");
+    }
     sandbox.tacita(["recovery", "seal", "--yes", "--kit", &kits[1]]).ok();
 }
 
@@ -112,7 +134,9 @@ fn an_approval_takes_the_passkeys_word_on_that_very_request() {
     assert!(ui.refuses("set_passkey", json!({ "id": "AQ", "public_key": "AQ" })).contains("ES256"));
     ui.call("set_passkey", public(&own));
     assert!(ui.refuses("set_passkey", public(&other)).contains("already"));
-    assert!(ui.refuses("amend_member", json!({ "id": "", "memory": true })).contains("passkey"));
+    for amendment in [json!({ "id": "", "memory": true }), json!({ "id": "", "renew": true })] {
+        assert!(ui.refuses("amend_member", amendment).contains("passkey"));
+    }
 
     let answer = |key: &SigningKey, party: &str, flags: u8, changes: Value| {
         let joiner = json!({ "join": { "name": "scout", "confirmation": "1234-5678-9012" } });
