@@ -93,6 +93,11 @@ impl Session<'_> {
         Ok(ChainSynced { rpc_calls: ledger.node.calls(), ..synced })
     }
 
+    /// Whether a wallet's list is set, which a sync of everything then reads too.
+    pub(crate) fn follows_chain(&self) -> Result<bool, Failure> {
+        Ok(Settings::load(self.store())?.is_some_and(|it| it.contract.and(it.wallet).is_some()))
+    }
+
     pub(crate) fn verify_chain_anchors(
         &self,
         _: VerifyChainAnchors,

@@ -145,7 +145,7 @@ pub struct ListProposals;
 pub struct AnswerProposal {
     /// Which.
     pub id: String,
-    /// Whether the owner goes on to do it.
+    /// Whether the owner has done it.
     pub approved: bool,
 }
 

@@ -66,6 +66,9 @@ pub struct Synced {
     /// With each share of another owner's. None of them is a copy of this home, so the verdict leaves them out.
     #[serde(default)]
     pub shares: Vec<Visited>,
+    /// With the chain, if one is set. The verdict leaves it out too.
+    #[serde(default)]
+    pub chain: Option<Result<super::ChainSynced, Failure>>,
     /// What the owner should know, though the remotes may be in step.
     pub notices: Vec<String>,
 }

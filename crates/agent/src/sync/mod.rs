@@ -81,14 +81,17 @@ impl Session<'_> {
         })
     }
 
-    /// With no remote named, the shares of other owners are synced too.
+    /// With no remote named, the shares of other owners and the chain are synced too.
     pub(crate) fn sync(&self, request: SyncRemotes, progress: &Progress) -> Result<Synced, Failure> {
         let is_all = request.name.is_none();
-        let has_only_shares = is_all && !self.received().is_empty() && Remotes::list(self.store())?.is_empty();
-        let mut synced = if has_only_shares { Synced::default() } else { self.sync_own(request, progress)? };
+        let has_chain = is_all && self.follows_chain()?;
+        let has_others = has_chain || (is_all && !self.received().is_empty());
+        let has_only_others = has_others && Remotes::list(self.store())?.is_empty();
+        let mut synced = if has_only_others { Synced::default() } else { self.sync_own(request, progress)? };
         if is_all {
             self.sync_shares(&mut synced, progress)?;
         }
+        synced.chain = has_chain.then(|| self.sync_chain(Default::default(), progress));
         synced.notices.extend(self.take_shared_news());
         Ok(synced)
     }
@@ -160,6 +163,7 @@ impl Session<'_> {
         }
         self.wake("heartbeat");
         Ok(Synced {
+            chain: None,
             remotes: visits.into_iter().filter_map(|(_, visited)| visited).collect(),
             shares: Vec::new(),
             notices,

@@ -27,17 +27,25 @@ pub(crate) struct Args {
 pub(crate) fn run(context: &Context, Args { name }: Args) -> Outcome {
     let synced = context.task(&SyncRemotes { name })?;
     let visited = || synced.remotes.iter().chain(&synced.shares);
-    let error = visited().find_map(|it| it.error.clone());
+    let chain = synced.chain.as_ref().and_then(|it| it.as_ref().ok());
+    let of_chain = synced.chain.as_ref().and_then(|it| it.as_ref().err().cloned());
+    let error = visited().find_map(|it| it.error.clone()).or(of_chain.clone());
+    let mut data = json!({ "in_step": error.is_none(), "remotes": synced.remotes, "shares": synced.shares, "error": error });
+    if let Some(chain) = chain {
+        data["chain"] = json!(chain);
+        chain.notices.iter().for_each(|notice| output::note(notice));
+    }
     context.report(
-        &json!({ "in_step": error.is_none(), "remotes": synced.remotes, "shares": synced.shares, "error": error }),
+        &data,
         || {
             let in_step = visited().filter(|remote| remote.error.is_none());
-            in_step.map(|remote| summary(&remote.report)).collect::<Vec<_>>().join("\n")
+            let lines = in_step.map(|remote| summary(&remote.report));
+            Vec::from_iter(lines.chain(chain.map(super::chain::summary))).join("\n")
         },
     )?;
     synced.notices.iter().for_each(|notice| output::note(notice));
-    let of_shares = Vec::from_iter(synced.shares.iter().filter_map(|it| it.error.clone()));
-    Ok(conclude(&of_shares, &synced.remotes))
+    let of_shares = synced.shares.iter().filter_map(|it| it.error.clone());
+    Ok(conclude(&Vec::from_iter(of_shares.chain(of_chain)), &synced.remotes))
 }
 
 fn summary(report: &Report) -> String {

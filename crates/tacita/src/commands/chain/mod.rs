@@ -8,7 +8,8 @@ use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
 use tacita_agent::protocol::{
-    ChainStatus, GetChain, GetChainSettings, SetChain, SyncChain, VerifyAudit, VerifyChainAnchors,
+    ChainStatus, ChainSynced, GetChain, GetChainSettings, SetChain, SyncChain, VerifyAudit,
+    VerifyChainAnchors,
 };
 use tacita_chain::{Address, Settings};
 
@@ -123,13 +124,11 @@ fn status(context: &Context) -> Outcome {
 fn sync(context: &Context, wallet: Option<Address>) -> Outcome {
     let synced = context.task(&SyncChain { wallet })?;
     synced.notices.iter().for_each(|notice| output::note(notice));
-    context.report(&synced, || {
-        format!(
-            "Verified {} on the chain. New in this home: {}.",
-            count(synced.cards, "card"),
-            synced.added
-        )
-    })
+    context.report(&synced, || summary(&synced))
+}
+
+pub(super) fn summary(ChainSynced { cards, added, .. }: &ChainSynced) -> String {
+    format!("Verified {} on the chain. New in this home: {added}.", count(*cards, "card"))
 }
 
 fn verify(context: &Context) -> Outcome {

@@ -1,10 +1,10 @@
 //! `tacita chain requests|approve|decline`
 
 use serde_json::json;
-use tacita_agent::Failure;
 use tacita_agent::protocol::{
     AnswerProposal, CardSelection, ListProposals, OfferShare, Proposal, SendCards, Shareable, Wish,
 };
+use tacita_agent::{AgentName, Failure};
 use tacita_chain::Settings;
 
 use crate::commands::share::offer;
@@ -28,7 +28,13 @@ pub(super) fn approve(context: &Context, id: &str) -> Outcome {
         Failure::usage("the request was not approved", "Pass `--yes` to confirm."),
     )?;
     let Proposal { id, agent, wish } = proposal;
+    // One that cannot be carried out stays on the list.
+    let status = carry_out(context, agent, wish)?;
     context.client()?.call(&AnswerProposal { id, approved: true })?;
+    Ok(status)
+}
+
+fn carry_out(context: &Context, agent: Option<AgentName>, wish: Wish) -> Outcome {
     match wish {
         Wish::SetWallet(wallet) => super::set(
             context,

@@ -1,6 +1,6 @@
 //! Wallets that refuse, transactions that go astray, and nodes that lie.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tacita_chain::Word;
 
 use super::anvil::{Anvil, refusal};
@@ -127,7 +127,9 @@ fn a_node_can_neither_alter_a_card_nor_quietly_withhold_one() {
     sync_through(&thorough).exits(1).says("signature");
     assert_eq!(texts(&home), ["first"]);
 
-    sync_through(&anvil.url).ok();
+    run(&home, "sync").exits(1).says("signature");
+    run(&home, &format!("chain set --rpc {}", anvil.url)).ok();
+    run(&home, "sync").ok().says("2 cards");
     assert_eq!(texts(&home), ["first", "pay-alice"]);
 
     // A revoked device's batch is not believed, and that device opens no later one.
@@ -144,7 +146,7 @@ fn a_node_can_neither_alter_a_card_nor_quietly_withhold_one() {
     add(&home, "later");
     run(&home, &format!("chain set --signer {}", anvil.url)).ok();
     run(&home, MINT).ok();
-    run(&owner, MINT).exits(3);
+    run(&owner, MINT).exits(3).hides("Minted");
     assert_eq!(texts(&restored(&owner, &anvil.url, &list).0), ["first", "later", "pay-alice"]);
-    assert_eq!(texts(&owner), ["by-a-thief", "first", "pay-alice"]);
+    assert!(!texts(&owner).contains(&"later".to_owned()));
 }

@@ -223,6 +223,8 @@ fn agents_can_only_ask() {
     run(&owner, &format!("chain approve {set} --yes")).ok();
     assert_eq!(wallet(), other);
     run(&owner, &format!("chain approve {send} --yes")).ok().says("#/receive/");
+    run(&owner, &format!("chain approve {pair} --yes")).exits(2).says("no cards");
+    run(&owner, "--agent bot memory add its-own").ok();
     run(&owner, &format!("chain approve {pair} --yes")).ok().says("tacita1");
     let again = owner.tool_calls(mcp, &calls[1..2]);
     run(&owner, &format!("chain decline {}", text(&again[0]["request"]))).ok();
