@@ -19,12 +19,15 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("hexdump", "bsdextrautils"),
     ("ip", "iproute2"),
     ("llvm-ar", "llvm"),
+    ("pkcs11-tool", "opensc"),
     ("ps", "procps"),
     ("python3", "python3"),
     ("rg", "ripgrep"),
     ("script", "bsdutils"),
+    ("softhsm2-util", "softhsm2"),
     ("ssh-keygen", "openssh-client"),
     ("strace", "strace"),
+    ("swtpm", "swtpm"),
     ("systemd-analyze", "systemd"),
     ("unshare", "util-linux"),
     ("xxd", "xxd"),
@@ -82,6 +85,9 @@ pub(crate) fn install_programs(further: &[(&str, &str)]) -> Result {
     let mut packages: Vec<_> = missing.map(|(_, package)| *package).collect();
     if !succeeds(command("python3", &["-c", "import ensurepip, venv"])) {
         packages.push("python3-venv");
+    }
+    if !has_library("libtpm2_pkcs11.so.1") {
+        packages.extend(["libtpm2-pkcs11-1", "libtss2-tcti-swtpm0"]);
     }
     if !has_postgres() {
         packages.push("postgresql");
@@ -175,6 +181,11 @@ fn fetch_sarif_schema() -> Result {
 fn has_postgres() -> bool {
     let mut versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
     is_on_path("initdb") || versions.any(|version| version.path().join("bin/initdb").exists())
+}
+
+/// Debian has a folder of libraries for each architecture.
+fn has_library(name: &str) -> bool {
+    fs::read_dir("/usr/lib").into_iter().flatten().flatten().any(|it| it.path().join(name).exists())
 }
 
 pub(crate) fn is_on_path(program: &str) -> bool {

@@ -33,6 +33,9 @@ pub enum Error {
     /// The plaintext exceeds [`MAX_PART`](crate::MAX_PART).
     #[error("the {0} is over the limit of {limit} MiB", limit = crate::MAX_PART >> 20)]
     TooLarge(&'static str),
+    /// The token that holds the ES256 key gave no signature, for this reason.
+    #[error("{0}")]
+    Unsigned(String),
     /// The operating system gave no random bytes.
     #[error("the system's random number generator failed")]
     NoRandomness,

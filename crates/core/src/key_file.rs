@@ -5,7 +5,9 @@ use minicbor::{Decode, Encode};
 use zeroize::Zeroizing;
 
 use crate::secret::Secret;
-use crate::{DeviceSeed, Error, Fingerprint, OwnerSeed, Stretching, seal, wire};
+use crate::{
+    DeviceSeed, EnclaveGuard, Error, Fingerprint, OwnerSeed, Stretching, TokenGuard, seal, wire,
+};
 
 const WHAT: &str = "key file";
 const DEVICE_CONTEXT: &[u8] = b"device";
@@ -40,6 +42,10 @@ pub enum Guard {
     Passphrase(Stretching),
     /// The operating system's keychain holds it under this account.
     Keychain(String),
+    /// A PKCS#11 token decrypts it.
+    Token(Box<TokenGuard>),
+    /// The Secure Enclave decrypts it.
+    Enclave(EnclaveGuard),
 }
 
 impl Guard {
@@ -48,6 +54,8 @@ impl Guard {
             Self::File(key) => ("file", key.expose().to_vec()),
             Self::Passphrase(stretching) => ("passphrase", wire::cbor(stretching)),
             Self::Keychain(account) => ("keychain", wire::cbor(account)),
+            Self::Token(token) => ("pkcs11", wire::cbor(token)),
+            Self::Enclave(enclave) => ("enclave", wire::cbor(enclave)),
         };
         (name, Zeroizing::new(parameters))
     }
@@ -57,6 +65,8 @@ impl Guard {
             "file" => WrappingKey::from_slice(parameters).map(Self::File),
             "passphrase" => wire::from_cbor(WHAT, parameters).map(Self::Passphrase),
             "keychain" => wire::from_cbor(WHAT, parameters).map(Self::Keychain),
+            "pkcs11" => wire::from_cbor(WHAT, parameters).map(Self::Token),
+            "enclave" => wire::from_cbor(WHAT, parameters).map(Self::Enclave),
             _ => Err(Error::Unknown(format!("the keystore {name:?}"))),
         }
     }
@@ -73,9 +83,12 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// The seed, the owner and the name, padded. These bytes are as secret as the seed.
+    /// The seed, the owner and the name, padded. A renewed seed follows a zero byte, which no name
+    /// holds. These bytes are as secret as the seed, and say nothing of a held key.
     pub fn to_bytes(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let pieces = [self.seed.0.expose(), self.owner.as_bytes(), self.name.as_bytes()];
+        let DeviceSeed { home, member, .. } = &self.seed;
+        let mut pieces = vec![&home.expose()[..], self.owner.as_bytes(), self.name.as_bytes()];
+        pieces.extend(member.iter().flat_map(|member| [&[0][..], member.expose()]));
         seal::pad("device's name", SMALLEST_IDENTITY, &pieces)
     }
 
@@ -83,9 +96,12 @@ impl Identity {
     pub fn from_bytes(padded: &[u8]) -> Result<Self, Error> {
         let rest = seal::unpad(WHAT, padded)?;
         let (seed, rest) = rest.split_at_checked(32).ok_or(Error::Malformed(WHAT))?;
-        let (owner, name) = rest.split_first_chunk().ok_or(Error::Malformed(WHAT))?;
+        let (owner, rest) = rest.split_first_chunk().ok_or(Error::Malformed(WHAT))?;
+        let mut parts = rest.splitn(2, |byte| *byte == 0);
+        let name = parts.next().unwrap_or_default();
+        let member = parts.next().map(|member| Secret::from_slice(WHAT, member)).transpose()?;
         Ok(Self {
-            seed: DeviceSeed(Secret::from_slice(WHAT, seed)?),
+            seed: DeviceSeed::new(Secret::from_slice(WHAT, seed)?, member),
             owner: Fingerprint::from_bytes(*owner),
             name: str::from_utf8(name).map_err(|_| Error::Malformed(WHAT))?.to_owned(),
         })

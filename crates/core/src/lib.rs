@@ -15,6 +15,7 @@ mod control;
 mod epoch;
 mod error;
 mod grant;
+mod hardware;
 mod id;
 mod inventory;
 mod key_file;
@@ -38,11 +39,15 @@ pub use checkpoint::{Checkpoint, KeyLogHead, SignedNote};
 pub use control::ControlRecord;
 pub use error::Error;
 pub use grant::{Grant, Past, Rights, Role};
+pub use hardware::{EnclaveGuard, TokenGuard, TokenKey};
 pub use id::{ControlId, Fingerprint, LogId, LookupTag, SpaceId, Version};
 pub use inventory::Inventory;
 pub use key_file::{Guard, Identity, KeyFile, WrappingKey};
 pub use keyring::Keyring;
-pub use keys::{DeviceSeed, OwnerSeed, PrivateKeys, PublicKeys, RequestAlgorithm, ServerSeed};
+pub use keys::{
+    DeviceSeed, HeldKey, OwnerSeed, PrivateKeys, PublicKeys, Publication, PublisherSeed,
+    RequestAlgorithm, ServerSeed,
+};
 pub use mac::{Mac, MacKey, MacSubject};
 pub use merkle::Frontier;
 pub use passphrase::{Passphrase, Stretching};

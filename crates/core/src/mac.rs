@@ -26,7 +26,7 @@ impl MacKey {
             MacSubject::Manifest => "tacita v1 manifest mac key",
             MacSubject::Note => "tacita v1 note mac key",
         };
-        Self(seed.0.derive(context, &[]))
+        Self(seed.home.derive(context, &[]))
     }
 
     /// The MAC of `fields`. Each is preceded by its length, so their borders count.

@@ -25,6 +25,11 @@ impl Passphrase {
         Self(normal)
     }
 
+    /// The text, for a token that takes it as its PIN.
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+
     /// Whether it has no characters.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -58,7 +63,14 @@ impl Stretching {
 
     /// A new salt, with 128 MiB and three passes.
     pub fn random() -> Result<Self, Error> {
-        Ok(Self { memory_kib: 128 << 10, passes: 3, lanes: 4, salt: wire::random()? })
+        Ok(Self::salted_by(&wire::random::<16>()?))
+    }
+
+    /// The same costs, with a salt that follows from `unique`.
+    pub fn salted_by(unique: &[u8]) -> Self {
+        let mut salt = [0; 16];
+        salt.copy_from_slice(&blake3::derive_key("tacita v1 salt", unique)[..16]);
+        Self { memory_kib: 128 << 10, passes: 3, lanes: 4, salt }
     }
 
     /// Derives the key.

@@ -264,7 +264,7 @@ fn a_key_file_tells_damage_from_a_wrong_key() {
 
     let file = KeyFile::from_bytes(&bytes).unwrap();
     let opened = file.open(&key).unwrap();
-    assert_eq!(opened.seed.0.expose(), identity.seed.0.expose());
+    assert_eq!(opened.seed.home.expose(), identity.seed.home.expose());
     assert_eq!((opened.owner, opened.name.as_str()), (owner, "desk"));
     assert!(matches!(file.open(&WrappingKey::random().unwrap()), Err(Error::Altered(_))));
     for index in 0..bytes.len() {

@@ -12,12 +12,12 @@ use serde::de::DeserializeOwned;
 use tacita_core::{ControlRecord, Fingerprint, Guard, Identity, KeyFile, Passphrase};
 use zeroize::Zeroizing;
 
+use crate::database::Database;
 use crate::device::Device;
 use crate::error::Result;
+use crate::keystore::Unlocked;
 use crate::store::check_name;
-use crate::{
-    Home, KeystoreKind, NewKeystore, Store, StoreError, files, init, keychain, keystore, opening,
-};
+use crate::{Home, KeystoreKind, NewKeystore, Store, StoreError, files, init, keychain, opening};
 
 const PAPERS: &[u8] = b"joining";
 
@@ -37,10 +37,10 @@ impl Candidate {
         owner: Fingerprint,
     ) -> Result<Self> {
         check_name("device", name)?;
-        let device = Device::generate(owner, name)?;
+        let device = Device::generate(owner, name, &keystore)?;
         let _folder = init::claim_folder(home)?;
         init::abandon_joining(home)?;
-        let (guard, key) = keystore.prepare(device.fingerprint())?;
+        let (guard, key) = keystore.prepare(&device.fingerprint().to_string())?;
         let key_file = KeyFile::seal(guard, &key, &device.identity, None)?;
         if let Guard::Keychain(account) = key_file.guard() {
             keychain::store(account, &key)?;
@@ -58,7 +58,7 @@ impl Candidate {
     /// The keys that wait in `home`, if any do.
     pub fn open(home: &Home, passphrase: Option<&Passphrase>) -> Result<Option<Self>> {
         let Some(key_file) = waiting(home)? else { return Ok(None) };
-        let device = Device::new(keystore::unlock(&key_file, passphrase, KeyFile::open)?);
+        let device = Unlocked::of(home, &key_file, passphrase)?.device()?;
         Ok(Some(Self { home: home.clone(), key_file, device: Arc::new(device) }))
     }
 
@@ -83,7 +83,8 @@ impl Candidate {
 
     /// The home, if an earlier run has made it.
     pub fn home(&self) -> Result<Option<Store>> {
-        let resume = || Store::resume(&self.home, &self.device.identity.to_bytes()?);
+        let (home, device) = (&self.home, Arc::clone(&self.device));
+        let resume = || Store::load(home, Some(&home.key_file()?), device, Database::open(home)?);
         self.home.is_initialised().then(resume).transpose()
     }
 

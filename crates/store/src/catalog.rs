@@ -93,7 +93,9 @@ impl Catalog {
     pub(crate) fn log(&self, id: LogId) -> Result<Log<'_>> {
         let entry = self.listing.logs.get(&id).ok_or(StoreError::UnknownLog(id))?;
         let space = self.space(entry.space)?;
-        Ok(Log { id, space, author: entry.author, is_own: !entry.received, catalog: self })
+        // A move between keystores leaves logs that were written here by a former member.
+        let is_own = !entry.received && entry.author == self.device.fingerprint();
+        Ok(Log { id, space, author: entry.author, is_own, catalog: self })
     }
 
     pub(crate) fn logs(&self) -> impl Iterator<Item = Log<'_>> {

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use tacita_core::{DeviceSeed, Fingerprint, Identity, MacKey, MacSubject, PrivateKeys, SealKey};
 
+use crate::NewKeystore;
 use crate::error::Result;
 
 /// This device, unlocked.
@@ -13,11 +14,15 @@ pub(crate) struct Device {
     pub(crate) note_key: SealKey,
     pub(crate) owner: Fingerprint,
     pub(crate) identity: Identity,
+    /// The token that unlocked it.
+    #[cfg(unix)]
+    pub(crate) token: Option<Arc<tacita_hardware::Token>>,
 }
 
 impl Device {
-    pub(crate) fn generate(owner: Fingerprint, name: &str) -> Result<Self> {
-        Ok(Self::new(Identity { seed: DeviceSeed::random()?, owner, name: name.to_owned() }))
+    pub(crate) fn generate(owner: Fingerprint, name: &str, keystore: &NewKeystore) -> Result<Self> {
+        let seed = DeviceSeed::random()?.signing_with(keystore.signing_key()?);
+        Ok(Self::new(Identity { seed, owner, name: name.to_owned() }))
     }
 
     pub(crate) fn new(identity: Identity) -> Self {
@@ -29,6 +34,8 @@ impl Device {
             note_key: identity.seed.seal_key("notes"),
             owner: identity.owner,
             identity,
+            #[cfg(unix)]
+            token: None,
         }
     }
 

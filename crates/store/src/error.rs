@@ -84,6 +84,19 @@ pub enum StoreError {
     /// The keychain answers, but not with this home's key.
     #[error("the OS keychain does not hold this home's key")]
     NotInKeychain,
+    /// The home has a token, and no PIN was given.
+    #[error("the home is locked with a token's PIN")]
+    PinNeeded,
+    /// The PIN is in this file's list, and so was not sent to the token.
+    #[error("the PIN is wrong: the token refused it before, so it was not tried again")]
+    PinRefusedBefore(PathBuf),
+    /// A member that cannot grant cannot take a new ES256 key.
+    #[error("this member's signing key cannot leave its token, and it may not grant itself another")]
+    KeyStaysOnToken,
+    /// A token or the Secure Enclave is absent, or refuses.
+    #[cfg(unix)]
+    #[error(transparent)]
+    Hardware(#[from] tacita_hardware::HardwareError),
     /// This device has no key to that space.
     #[error("this device cannot open a space {0}")]
     UnknownSpace(SpaceId),
@@ -165,7 +178,13 @@ impl StoreError {
         match self {
             Self::Damaged { .. } | Self::Forked { .. } | Self::Rejected { .. } => Class::Damaged,
             Self::NoHome(_) => Class::NoHome,
+            #[cfg(unix)]
+            Self::Hardware(_) => Class::Locked,
             Self::PassphraseNeeded
+            | Self::PinNeeded
+            | Self::PinRefusedBefore(_)
+            | Self::KeyStaysOnToken
+            | Self::Refused(tacita_core::Error::Unsigned(_))
             | Self::WrongPassphrase
             | Self::Keychain(_)
             | Self::NotInKeychain
@@ -213,6 +232,20 @@ impl StoreError {
                  `--keystore passphrase` instead."
             }
             Self::NotInKeychain => "Open the home as the user, and on the machine, that made it.",
+            Self::PinNeeded => {
+                "Run `tacita daemon start` in a terminal, or name a file that holds the PIN in \
+                 TACITA_UNLOCK_FILE."
+            }
+            Self::PinRefusedBefore(list) => {
+                let list = list.display();
+                return format!("Give the right one. If this has become the PIN, delete {list}.");
+            }
+            Self::KeyStaysOnToken => {
+                "Sync, then enrol this machine anew in an empty home, and revoke the old member."
+            }
+            #[cfg(unix)]
+            Self::Hardware(error) => error.next_step(),
+            Self::Refused(tacita_core::Error::Unsigned(_)) => "Plug the token in, then try again.",
             Self::UnknownSpace(_) | Self::UnknownLog(_) => "Run `tacita sync` and try again.",
             Self::UnknownMember(_) | Self::Unamendable(_) => {
                 "`tacita member list` shows the members."

@@ -8,7 +8,8 @@ use tacita_core::{KeyFile, OwnerSeed, Passphrase};
 use zeroize::Zeroizing;
 
 use crate::error::Result;
-use crate::{KeystoreKind, Site, StoreError, keystore};
+use crate::keystore::Unlocked;
+use crate::{KeystoreKind, Site, StoreError};
 
 const LARGEST_KEY_FILE: usize = 16 << 10;
 
@@ -63,8 +64,7 @@ impl Home {
         if !key_file.holds_owner_seed() {
             return Err(StoreError::SeedErased);
         }
-        keystore::unlock(&key_file, passphrase, KeyFile::open_owner_seed)?
-            .ok_or(StoreError::SeedErased)
+        Unlocked::of(self, &key_file, passphrase)?.owner_seed()?.ok_or(StoreError::SeedErased)
     }
 
     pub(crate) fn key_path(&self) -> PathBuf {

@@ -25,7 +25,7 @@ pub(crate) fn create_home(
 ) -> Result<(KeyFile, Database)> {
     let folder = claim_folder(home)?;
     abandon_joining(home)?;
-    let (guard, key) = keystore.prepare(device.fingerprint())?;
+    let (guard, key) = keystore.prepare(&device.fingerprint().to_string())?;
     let key_file = KeyFile::seal(guard, &key, &device.identity, owner)?;
     // What a failure cannot remove, the next `init` will.
     let database = write_home(home, &folder, &key_file, Some(&key), device, control)
@@ -144,11 +144,17 @@ fn remove_debris(home: &Home) -> Result<()> {
 }
 
 fn forget_key(key_file: &Path) {
-    if let Ok(key_file) = home::read_key_file(key_file)
-        && let Guard::Keychain(account) = key_file.guard()
-    {
-        // An entry that stays behind opens nothing.
-        let _ = keychain::remove(account);
+    if let Ok(key_file) = home::read_key_file(key_file) {
+        forget(key_file.guard());
+    }
+}
+
+/// Removes what the system keeps for a key file that is given up. What stays behind opens nothing.
+pub(crate) fn forget(guard: &Guard) {
+    match guard {
+        Guard::Keychain(account) => drop(keychain::remove(account)),
+        Guard::Enclave(key) => drop(tacita_hardware::enclave::remove(&key.label)),
+        Guard::File(_) | Guard::Passphrase(_) | Guard::Token(_) => {}
     }
 }
 

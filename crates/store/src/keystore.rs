@@ -1,11 +1,21 @@
 //! Keystores: the ways to guard the one key that opens the key file.
 
 use std::fmt;
+#[cfg(unix)]
+use std::sync::Arc;
 
-use tacita_core::{Fingerprint, Guard, KeyFile, Passphrase, Stretching, WrappingKey};
+use tacita_core::{
+    EnclaveGuard, Guard, HeldKey, Identity, KeyFile, LogId, OwnerSeed, Passphrase, Stretching,
+    WrappingKey,
+};
+#[cfg(unix)]
+use tacita_hardware::{Token, enclave};
 
+use crate::device::Device;
 use crate::error::Result;
-use crate::{Site, StoreError, keychain};
+#[cfg(unix)]
+use crate::token::{self, NewToken};
+use crate::{Home, Site, StoreError, keychain};
 
 /// What guards a home's keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +26,10 @@ pub enum KeystoreKind {
     Passphrase,
     /// Nothing but the key file's mode.
     File,
+    /// A PKCS#11 token and its PIN.
+    Token,
+    /// A Mac's Secure Enclave.
+    Enclave,
 }
 
 impl KeystoreKind {
@@ -24,7 +38,14 @@ impl KeystoreKind {
             Guard::Keychain(_) => Self::Keychain,
             Guard::Passphrase(_) => Self::Passphrase,
             Guard::File(_) => Self::File,
+            Guard::Token(_) => Self::Token,
+            Guard::Enclave(_) => Self::Enclave,
         }
+    }
+
+    /// Whether unlocking takes a passphrase or a PIN.
+    pub fn asks(self) -> bool {
+        matches!(self, Self::Passphrase | Self::Token)
     }
 }
 
@@ -34,6 +55,8 @@ impl fmt::Display for KeystoreKind {
             Self::Keychain => "keychain",
             Self::Passphrase => "passphrase",
             Self::File => "file",
+            Self::Token => "pkcs11",
+            Self::Enclave => "enclave",
         })
     }
 }
@@ -47,13 +70,46 @@ pub enum NewKeystore {
     Passphrase(Passphrase),
     /// Nothing but the key file's mode.
     File,
+    /// This token.
+    #[cfg(unix)]
+    Token(Box<NewToken>),
+    /// The Secure Enclave.
+    #[cfg(unix)]
+    Enclave,
 }
 
 impl NewKeystore {
-    /// A wrapping key and the way back to it. Nothing is stored yet.
-    pub(crate) fn prepare(&self, device: Fingerprint) -> Result<(Guard, WrappingKey)> {
+    /// One of the kind that guards `home`, with the same passphrase or token.
+    #[cfg(unix)]
+    pub fn like(home: &Home, passphrase: Option<&Passphrase>) -> Result<Self> {
+        Ok(match home.key_file()?.guard() {
+            Guard::File(_) => Self::File,
+            Guard::Keychain(_) => Self::Keychain,
+            Guard::Enclave(_) => Self::Enclave,
+            Guard::Passphrase(_) => {
+                Self::Passphrase(passphrase.ok_or(StoreError::PassphraseNeeded)?.clone())
+            }
+            Guard::Token(guard) => {
+                Self::Token(NewToken::like(guard, passphrase.ok_or(StoreError::PinNeeded)?)?.into())
+            }
+        })
+    }
+
+    /// The ES256 key for a new device, if this keystore holds that too.
+    pub(crate) fn signing_key(&self) -> Result<Option<HeldKey>> {
+        match self {
+            #[cfg(unix)]
+            Self::Token(token) => token.signing_key().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// A wrapping key and the way back to it, under the name `account`. Hardware has made its key
+    /// by then, but a keychain has stored nothing yet.
+    pub(crate) fn prepare(&self, account: &str) -> Result<(Guard, WrappingKey)> {
+        let key = WrappingKey::random()?;
         Ok(match self {
-            Self::Keychain => (Guard::Keychain(device.to_string()), WrappingKey::random()?),
+            Self::Keychain => (Guard::Keychain(account.to_owned()), key),
             Self::Passphrase(passphrase) if passphrase.is_empty() => {
                 return Err(StoreError::EmptyPassphrase);
             }
@@ -62,33 +118,86 @@ impl NewKeystore {
                 let key = stretching.stretch(passphrase)?;
                 (Guard::Passphrase(stretching), key)
             }
-            Self::File => {
-                let key = WrappingKey::random()?;
-                (Guard::File(WrappingKey::from_slice(key.expose())?), key)
+            Self::File => (Guard::File(WrappingKey::from_slice(key.expose())?), key),
+            #[cfg(unix)]
+            Self::Token(token) => (Guard::Token(token.guard(&key)?.into()), key),
+            #[cfg(unix)]
+            Self::Enclave => {
+                let label = format!("tacita {account}");
+                let wrapped = enclave::wrap(&label, key.expose())?;
+                (Guard::Enclave(EnclaveGuard { label, wrapped }), key)
             }
         })
     }
 }
 
-/// Gets the wrapping key from the keystore, and has `part` open a part of `file` with it.
-pub(crate) fn unlock<T>(
-    file: &KeyFile,
-    passphrase: Option<&Passphrase>,
-    part: fn(&KeyFile, &WrappingKey) -> Result<T, tacita_core::Error>,
-) -> Result<T> {
-    let damaged = |error| StoreError::unreadable(Site::KeyFile, error);
-    let open = |key: &WrappingKey, wrong_key| {
-        part(file, key).map_err(|error| match error {
-            tacita_core::Error::Altered(_) => wrong_key,
-            other => damaged(other),
+/// A key file, and what its keystore gave for it.
+pub(crate) struct Unlocked<'a> {
+    file: &'a KeyFile,
+    key: WrappingKey,
+    #[cfg(unix)]
+    token: Option<Arc<Token>>,
+}
+
+impl<'a> Unlocked<'a> {
+    pub(crate) fn of(home: &Home, file: &'a KeyFile, given: Option<&Passphrase>) -> Result<Self> {
+        let key = match file.guard() {
+            Guard::File(key) => WrappingKey::from_slice(key.expose())?,
+            Guard::Keychain(account) => keychain::load(account)?,
+            Guard::Passphrase(stretching) => {
+                stretching.stretch(given.ok_or(StoreError::PassphraseNeeded)?).map_err(damaged)?
+            }
+            #[cfg(unix)]
+            Guard::Token(guard) => {
+                let (key, token) = token::unlock(home, guard, given)?;
+                return Ok(Self { file, key, token: Some(token) });
+            }
+            #[cfg(unix)]
+            Guard::Enclave(EnclaveGuard { label, wrapped }) => {
+                WrappingKey::from_slice(&enclave::unwrap_secret(label, wrapped)?)?
+            }
+            #[cfg(not(unix))]
+            _ => return Err(StoreError::NoHome(home.path().to_owned())),
+        };
+        Ok(Self {
+            file,
+            key,
+            #[cfg(unix)]
+            token: None,
         })
-    };
-    match file.guard() {
-        Guard::File(key) => part(file, key).map_err(damaged),
-        Guard::Keychain(account) => open(&keychain::load(account)?, StoreError::NotInKeychain),
-        Guard::Passphrase(stretching) => {
-            let passphrase = passphrase.ok_or(StoreError::PassphraseNeeded)?;
-            open(&stretching.stretch(passphrase).map_err(damaged)?, StoreError::WrongPassphrase)
+    }
+
+    pub(crate) fn device(&self) -> Result<Device> {
+        let identity = self.file.open(&self.key).map_err(|error| self.unopened(error))?;
+        #[cfg(unix)]
+        if let (Guard::Token(guard), Some(token)) = (self.file.guard(), &self.token) {
+            let held = guard.signing.as_ref().map(|key| token::held(token, key));
+            let seed = identity.seed.signing_with(held.transpose().map_err(damaged)?);
+            let device = Device::new(Identity { seed, ..identity });
+            return Ok(Device { token: Some(Arc::clone(token)), ..device });
+        }
+        Ok(Device::new(identity))
+    }
+
+    pub(crate) fn owner_seed(&self) -> Result<Option<OwnerSeed>> {
+        self.file.open_owner_seed(&self.key).map_err(|error| self.unopened(error))
+    }
+
+    fn unopened(&self, error: tacita_core::Error) -> StoreError {
+        match (self.file.guard(), error) {
+            (Guard::Keychain(_), tacita_core::Error::Altered(_)) => StoreError::NotInKeychain,
+            (Guard::Passphrase(_), tacita_core::Error::Altered(_)) => StoreError::WrongPassphrase,
+            (_, error) => damaged(error),
         }
     }
+}
+
+/// A name for a key, which no other has.
+#[cfg(unix)]
+pub(crate) fn random_id() -> Result<[u8; 16]> {
+    Ok(*LogId::random()?.as_bytes())
+}
+
+fn damaged(error: tacita_core::Error) -> StoreError {
+    StoreError::unreadable(Site::KeyFile, error)
 }

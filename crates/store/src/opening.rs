@@ -14,9 +14,10 @@ use crate::catalog::Catalog;
 use crate::database::Database;
 use crate::device::Device;
 use crate::error::Result;
+use crate::keystore::Unlocked;
 use crate::store::{Known, Writer, check_name};
 use crate::{
-    Home, KeystoreKind, NewKeystore, Store, StoreError, init, keystore, notes, verify,
+    Home, KeystoreKind, NewKeystore, Store, StoreError, init, notes, verify,
 };
 
 pub(crate) struct KeyFileState {
@@ -29,7 +30,7 @@ impl Store {
     pub fn init(home: &Home, keystore: NewKeystore, device_name: &str) -> Result<Self> {
         check_name("device", device_name)?;
         let owner = OwnerSeed::random()?;
-        let device = Device::generate(owner.fingerprint(), device_name)?;
+        let device = Device::generate(owner.fingerprint(), device_name, &keystore)?;
         let control = Authority::found(&owner, device.keys.public())?.into();
         let (key_file, database) =
             init::create_home(home, &keystore, &device, Some(&owner), control)?;
@@ -69,7 +70,7 @@ impl Store {
         admit: impl FnOnce(&PublicKeys) -> Result<Vec<ControlRecord>>,
     ) -> Result<Self> {
         check_name("device", name)?;
-        let device = Device::generate(owner, name)?;
+        let device = Device::generate(owner, name, &keystore)?;
         let (_, control) = sift(owner, &admit(device.keys.public())?)?;
         let (key_file, database) = init::create_home(home, &keystore, &device, None, control)?;
         Self::load(home, Some(&key_file), Arc::new(device), database)
@@ -86,13 +87,16 @@ impl Store {
     /// Unlocks `home` and verifies its control records. No other record is read.
     pub fn open(home: &Home, passphrase: Option<&Passphrase>) -> Result<Self> {
         let key_file = home.key_file()?;
-        let device = Device::new(keystore::unlock(&key_file, passphrase, KeyFile::open)?);
+        let device = Unlocked::of(home, &key_file, passphrase)?.device()?;
         Self::load(home, Some(&key_file), Arc::new(device), Database::open(home)?)
     }
 
     /// What another program needs to [`resume`](Self::resume) this store. It is as secret as the
-    /// device's keys, but does not open the owner's seed.
+    /// device's keys, but does not open the owner's seed. A token's login cannot be handed over.
     pub fn handover(&self) -> Result<Zeroizing<Vec<u8>>> {
+        if self.keystore() == KeystoreKind::Token {
+            return Err(StoreError::PinNeeded);
+        }
         Ok(self.device.identity.to_bytes()?)
     }
 
@@ -105,6 +109,17 @@ impl Store {
     /// What guards the keys.
     pub fn keystore(&self) -> KeystoreKind {
         self.key_file.as_ref().map_or(KeystoreKind::File, |file| file.keystore)
+    }
+
+    /// Whether the ES256 key is on a token.
+    pub fn signs_on_token(&self) -> bool {
+        self.device.identity.seed.is_held()
+    }
+
+    /// Fails if a token unlocked the home, and has since gone.
+    #[cfg(unix)]
+    pub fn check_token(&self) -> Result<()> {
+        Ok(self.device.token.as_ref().map_or(Ok(()), |token| token.check())?)
     }
 
     /// Whether the key file holds the owner's seed.

@@ -49,6 +49,9 @@ pub(crate) struct Memory {
     pub(crate) failure: Option<State>,
     pub(crate) last_attempt: Option<Timestamp>,
     pub(crate) last_sync: Option<Timestamp>,
+    /// The member that made that sync. A move between keystores can make this home another.
+    #[serde(default)]
+    pub(crate) synced_as: Option<String>,
     pub(crate) last_check: Option<Timestamp>,
     pub(crate) server: Option<ServerStanding>,
 }

@@ -1,4 +1,4 @@
-//! Where a passphrase comes from: a file for unattended use, or else the terminal.
+//! Where a passphrase or a PIN comes from: a file for unattended use, or else the terminal.
 
 use std::env;
 use std::fs::File;
@@ -6,20 +6,38 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use tacita_agent::Failure;
+use tacita_store::{Home, KeystoreKind};
 use zeroize::Zeroizing;
 
 use crate::input;
 
 pub(crate) const MAX_PASSPHRASE: u64 = 4096;
 
+const PRESENT: &str = "TACITA_UNLOCK_FILE";
+const NEW: &str = "TACITA_NEW_UNLOCK_FILE";
+
 pub(crate) fn file() -> Option<PathBuf> {
-    env::var_os("TACITA_UNLOCK_FILE").filter(|path| !path.is_empty()).map(PathBuf::from)
+    named_by(PRESENT)
+}
+
+/// What is to unlock the home after a move, if a file was named for that.
+pub(crate) fn successor() -> Option<Result<Zeroizing<String>, Failure>> {
+    named_by(NEW).map(|path| read(NEW, &path))
+}
+
+fn named_by(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 /// The passphrase of an existing home. Standard input may be a pipe, as for `scrub`: the prompt uses the terminal itself.
 pub(crate) fn passphrase() -> Result<Zeroizing<String>, Failure> {
     if file().is_none() && io::stderr().is_terminal() {
-        input::hidden("Passphrase: ")
+        let keystore = Home::locate().and_then(|home| home.keystore());
+        input::hidden(if matches!(keystore, Ok(KeystoreKind::Token)) {
+            "PIN: "
+        } else {
+            "Passphrase: "
+        })
     } else {
         unattended()
     }
@@ -27,17 +45,17 @@ pub(crate) fn passphrase() -> Result<Zeroizing<String>, Failure> {
 
 pub(crate) fn unattended() -> Result<Zeroizing<String>, Failure> {
     let locked = || {
-        let next_step = "Run `tacita daemon start` in a terminal, or set TACITA_UNLOCK_FILE to a file that holds the passphrase.";
+        let next_step = "Run `tacita daemon start` in a terminal, or set TACITA_UNLOCK_FILE to a file that holds the passphrase or PIN.";
         Failure::denied("the home is locked", next_step)
     };
-    read(&file().ok_or_else(locked)?)
+    read(PRESENT, &file().ok_or_else(locked)?)
 }
 
-fn read(path: &Path) -> Result<Zeroizing<String>, Failure> {
+fn read(variable: &str, path: &Path) -> Result<Zeroizing<String>, Failure> {
     let unusable = |why: &str| {
         Failure::denied(
-            format!("cannot use TACITA_UNLOCK_FILE: {why}"),
-            "Set it to a text file that holds the passphrase alone.",
+            format!("cannot use {variable}: {why}"),
+            "Set it to a text file that holds the passphrase or PIN alone.",
         )
     };
     let bytes = File::open(path)

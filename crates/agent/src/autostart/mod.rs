@@ -63,11 +63,12 @@ impl Autostart {
     pub fn definition(&self, unlock_file: Option<&Path>) -> Result<String, Failure> {
         let binary =
             env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
-        let unlock_file = match (self.home.keystore()?, unlock_file) {
-            (KeystoreKind::Passphrase, Some(file)) => Some(self.apart_from_home(file)?),
-            (KeystoreKind::Passphrase, None) => {
+        let (keystore, settings) = (self.home.keystore()?, crate::keystore::module_variables());
+        let unlock_file = match (keystore.asks(), unlock_file) {
+            (true, Some(file)) => Some(self.apart_from_home(file)?),
+            (true, None) => {
                 return Err(Failure::usage(
-                    "nobody is there at boot to type this home's passphrase",
+                    "nobody is there at boot to type this home's passphrase or PIN",
                     "Set TACITA_UNLOCK_FILE to a private file that holds it, outside the home.",
                 ));
             }
@@ -79,6 +80,9 @@ impl Autostart {
         };
         if let Some(file) = &unlock_file {
             job.variables.push(("TACITA_UNLOCK_FILE", text(file)?));
+        }
+        for (name, value) in settings.iter().filter(|_| keystore == KeystoreKind::Token) {
+            job.variables.push((name, text(value)?));
         }
         Ok(match self.manager {
             Manager::Systemd => systemd::unit(&job),

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use tacita_sandbox::socket_inside;
-use tacita_store::{Home, KeystoreKind};
+use tacita_store::Home;
 use zeroize::Zeroizing;
 
 use super::{Client, lost, receive, send};
@@ -21,7 +21,7 @@ use crate::protocol::{Call, Caller, Hello, Offer, Stop};
 const PATIENCE: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_millis(5);
 
-/// All that the daemon inherits: what a keychain and git need. The starting command may hold secrets in the rest.
+/// All that the daemon inherits beside a token's settings: what a keychain and git need. The starting command may hold secrets in the rest.
 const INHERITED: [&str; 4] = ["HOME", "PATH", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];
 
 impl Client {
@@ -34,7 +34,7 @@ impl Client {
         if let Some(socket) = socket_inside() {
             return Self::from_inside(&socket, home, &caller);
         }
-        let needs_passphrase = home.keystore()? == KeystoreKind::Passphrase;
+        let needs_passphrase = home.keystore()?.asks();
         let mut deadline = Instant::now() + PATIENCE;
         let (mut secret, mut offered) = (None, false);
         loop {
@@ -178,10 +178,12 @@ fn spawn(home: &Home, passphrase: &str) -> Result<Startup, Failure> {
             "`tacita daemon serve` runs it in the foreground.",
         )
     };
+    let inherited = INHERITED.into_iter().chain(tacita_release::DEBUG_KEY_VARIABLE);
     let mut child = Command::new(env::current_exe().map_err(failed)?)
         .args(["daemon", "serve", "--on-demand"])
         .env_clear()
-        .envs(INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?))))
+        .envs(inherited.filter_map(|name| Some((name, env::var_os(name)?))))
+        .envs(crate::keystore::module_variables())
         .env("TACITA_HOME", home.path())
         .current_dir("/")
         .stdin(Stdio::piped())

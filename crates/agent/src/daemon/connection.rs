@@ -38,6 +38,8 @@ pub(super) fn serve(mut socket: &UnixStream, shared: &Shared) -> io::Result<()> 
 fn answer(socket: &UnixStream, shared: &Shared, caller: &Caller, op: Op) -> io::Result<()> {
     let _busy = (!matches!(op, Op::offer(_))).then(|| shared.busy.clone());
     match op {
+        // The client then starts another daemon, which says what is wrong with the token.
+        Op::hello(_) if shared.end_if_unplugged() => Err(io::ErrorKind::ConnectionAborted.into()),
         Op::hello(_) => reply(socket, Ok(&shared.identity)),
         Op::stop(_) => {
             reply(socket, Ok(()))?;
@@ -61,6 +63,8 @@ fn answer(socket: &UnixStream, shared: &Shared, caller: &Caller, op: Op) -> io::
             frames.flush().map_err(|error| Failure::io("send the export", &error))?;
             Ok(Covered::from(summary))
         }),
+        Op::upload_file(request) => super::transfer::take(socket, shared, caller, request),
+        Op::read_file(request) => super::transfer::give(socket, shared, caller, request),
         Op::wrap(request) => super::wrap::serve(socket, shared, caller, request),
         task if task.is_task() => super::task::serve(socket, shared, caller, task),
         call => reply(socket, shared.with_session(caller, |session| call.answer(session))),
@@ -109,9 +113,9 @@ pub(super) fn not_understood(error: &serde_json::Error) -> Failure {
 }
 
 /// Sends each write as one frame.
-struct Frames<'a>(&'a UnixStream);
+pub(super) struct Frames<W>(pub(super) W);
 
-impl Write for Frames<'_> {
+impl<W: Write> Write for Frames<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // An empty frame would end the stream.
         if !bytes.is_empty() {

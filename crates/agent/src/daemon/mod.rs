@@ -13,6 +13,7 @@ pub(crate) mod runtime;
 mod stream;
 mod succession;
 mod task;
+mod transfer;
 mod wrap;
 
 use std::fs;
@@ -27,7 +28,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
-use tacita_store::{Home, KeystoreKind, Passphrase, Progress, Store};
+use tacita_store::{Home, Passphrase, Progress, Store};
 use zeroize::Zeroizing;
 
 use self::address::{Anchor, Lock};
@@ -66,6 +67,8 @@ pub enum Unlock<'a> {
 enum Ending {
     Stopped,
     SucceededBy(PathBuf),
+    /// The token has gone, and the keys that it unwrapped must go too.
+    Unplugged(Failure),
 }
 
 /// Keeps an upgrade waiting while it lives, because a stream, a model call or a sandbox would not survive one.
@@ -116,15 +119,17 @@ pub fn serve(
         match stopped.recv_timeout(TICK) {
             Ok(ending) => break ending,
             Err(_) if !shared.has_its_home() => break Ending::Stopped,
+            Err(_) if shared.end_if_unplugged() => {}
             Err(_) => shared.tick(),
         }
     };
-    let handover = shared.with_service(Service::handover)?;
+    let handover = shared.with_service(Service::handover);
     let closed = shared.close();
     match ending {
         Ending::SucceededBy(binary) => {
-            Err(cannot("hand over", &succession::become_heir(&binary, &handover, lock)))
+            Err(cannot("hand over", &succession::become_heir(&binary, &handover?, lock)))
         }
+        Ending::Unplugged(failure) => Err(failure),
         Ending::Stopped => {
             // The kernel releases the lock at exit, which is what `stop` waits for.
             std::mem::forget(lock);
@@ -174,8 +179,7 @@ fn start(
 fn open(home: &Home, unlock: Unlock<'_>) -> Result<Option<(Lock, Store)>, Failure> {
     match unlock {
         Unlock::Keystore(ask) => {
-            let passphrase =
-                (home.keystore()? == KeystoreKind::Passphrase).then(ask).transpose()?;
+            let passphrase = home.keystore()?.asks().then(ask).transpose()?;
             let Some(lock) = Lock::try_take(home)? else { return Ok(None) };
             Ok(Some((lock, Store::open(home, passphrase.as_ref())?)))
         }
@@ -221,6 +225,15 @@ impl Shared {
         let _ = self.with_service(Service::sign_heads);
         let _ = self.with_service(Service::serve_routes);
         self.hand_over_if_idle();
+    }
+
+    /// Whether the home's token has gone, in which case the daemon now ends.
+    fn end_if_unplugged(&self) -> bool {
+        let Ok(Err(failure)) = self.with_service(|service| Ok(service.check_token())) else {
+            return false;
+        };
+        let _ = self.stop.send(Ending::Unplugged(failure));
+        true
     }
 
     /// Whether a newer binary now takes over.

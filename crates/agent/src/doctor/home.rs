@@ -51,8 +51,12 @@ impl Session<'_> {
             KeystoreKind::File => Check::warning(
                 "keystore",
                 "the keys are in a plain file, so whoever can read the home can read every secret",
-                "Keep the home on an encrypted disk and out of backups, or make one with `--keystore passphrase`.",
+                "Keep the home on an encrypted disk and out of backups, or run `tacita keys move --keystore passphrase`.",
             ),
+            KeystoreKind::Token if self.store().signs_on_token() => {
+                Check::ok("keystore", "a PKCS#11 token holds the ES256 key, and wraps the rest")
+            }
+            KeystoreKind::Token => Check::ok("keystore", "a PKCS#11 token wraps all the keys"),
             kind => Check::ok("keystore", format!("the keys are guarded by the {kind}")),
         }
     }

@@ -52,7 +52,7 @@ pub struct Status {
     pub owner: String,
     /// This device's name.
     pub device: String,
-    /// `keychain`, `passphrase` or `file`.
+    /// `keychain`, `passphrase`, `file`, `pkcs11` or `enclave`.
     pub keystore: String,
     /// Whether this device holds the owner's seed.
     pub holds_seed: bool,

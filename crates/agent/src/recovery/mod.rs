@@ -114,7 +114,7 @@ fn check_whole(pulled: &Report) -> Result<(), Failure> {
 }
 
 /// Ends the home's daemon. No other starts while the lock is held.
-fn lock_out_daemon(home: &Home) -> Result<Lock, Failure> {
+pub(crate) fn lock_out_daemon(home: &Home) -> Result<Lock, Failure> {
     // A running agent may start the next one at once.
     for _ in 0..10 {
         client::stop(home)?;

@@ -61,6 +61,7 @@ pub(crate) struct Service {
 
 impl Service {
     pub(crate) fn open(home: &Home, store: Store) -> Result<Self, Failure> {
+        crate::keystore::finish_move(&store)?;
         let store = Arc::new(store);
         // A name can wait: a full disk, damage or a revocation must not keep the daemon down.
         let _ = store.introduce();
@@ -93,6 +94,10 @@ impl Service {
 
     pub(crate) fn sign_heads(&self) -> Result<(), Failure> {
         Ok(self.store.sign_heads()?)
+    }
+
+    pub(crate) fn check_token(&self) -> Result<(), Failure> {
+        Ok(self.store.check_token()?)
     }
 
     pub(crate) fn handover(&self) -> Result<Zeroizing<Vec<u8>>, Failure> {

@@ -36,7 +36,8 @@ pub(super) fn view(
     let key_folders = user_home.iter().flat_map(|home| KEY_FOLDERS.map(|folder| home.join(folder)));
     let own =
         [home.path(), client.daemon().socket.parent().unwrap_or(home.path())].map(Path::to_owned);
-    for path in key_folders.chain(own).chain(env::var_os("TACITA_UNLOCK_FILE").map(PathBuf::from)) {
+    let unlocking = ["TACITA_NEW_UNLOCK_FILE", "TACITA_UNLOCK_FILE"].map(env::var_os);
+    for path in key_folders.chain(own).chain(unlocking.into_iter().flatten().map(PathBuf::from)) {
         view.hide(&path)?;
     }
     for path in &wrap.allowed_paths {

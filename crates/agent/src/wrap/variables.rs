@@ -15,7 +15,7 @@ use crate::{Client, Failure};
 type Variables = Vec<(OsString, OsString)>;
 
 /// They name what is out of reach, or a proxy other than the broker.
-const DROPPED: [&str; 14] = [
+const DROPPED: [&str; 15] = [
     "ALL_PROXY",
     "DBUS_SESSION_BUS_ADDRESS",
     "DISPLAY",
@@ -23,6 +23,7 @@ const DROPPED: [&str; 14] = [
     "GPG_AGENT_INFO",
     "NOTIFY_SOCKET",
     "TACITA_HOME",
+    "TACITA_NEW_UNLOCK_FILE",
     "TACITA_UNLOCK_FILE",
     "TEMP",
     "TMP",

@@ -3,7 +3,7 @@
 //! Every other message that these keys sign begins with `tacita v1 `. A base is signed or verified
 //! only if it begins with `"@method": `, so neither kind of signature can pass for the other.
 
-use p256::ecdsa::signature::{Signer, Verifier};
+use p256::ecdsa::signature::Verifier;
 
 use super::{PrivateKeys, PublicKeys};
 use crate::Error;
@@ -25,10 +25,7 @@ impl PrivateKeys {
     pub fn sign_request(&self, algorithm: RequestAlgorithm, base: &str) -> Result<Vec<u8>, Error> {
         let base = checked(base)?;
         match algorithm {
-            RequestAlgorithm::Es256 => {
-                let signature: p256::ecdsa::Signature = self.es256.sign(base);
-                Ok(signature.to_bytes().to_vec())
-            }
+            RequestAlgorithm::Es256 => Ok(self.es256.sign(base)?.to_bytes().to_vec()),
             RequestAlgorithm::MlDsa87 => (self.ml_dsa.expanded_key())
                 .sign_randomized(base, &[], &mut getrandom::SysRng)
                 .map(|signature| signature.encode().to_vec())

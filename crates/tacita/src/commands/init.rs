@@ -6,7 +6,7 @@ use tacita_agent::Failure;
 use tacita_store::{NewKeystore, Passphrase, Store, StoreError, keychain_available};
 use zeroize::Zeroizing;
 
-use super::{Outcome, status};
+use super::{Outcome, status, token};
 use crate::context::{Context, has_terminal};
 use crate::{input, output, unlock};
 
@@ -15,7 +15,8 @@ use crate::{input, output, unlock};
 Examples:
   tacita init
   tacita init --keystore file --name build-server
-  TACITA_UNLOCK_FILE=/run/keys/tacita tacita init --keystore passphrase")]
+  TACITA_UNLOCK_FILE=/run/keys/tacita tacita init --keystore passphrase
+  tacita init --keystore pkcs11 --module /usr/lib/softhsm/libsofthsm2.so --token desk")]
 pub(crate) struct Args {
     #[command(flatten)]
     device: NewDevice,
@@ -29,10 +30,12 @@ pub(super) struct NewDevice {
     /// This device's name [default: the host's]
     #[arg(long, value_name = "DEVICE")]
     name: Option<String>,
+    #[command(flatten)]
+    token: token::Flags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Keystore {
+pub(super) enum Keystore {
     /// The keychain where there is one, or else a passphrase
     Auto,
     /// The macOS Keychain or the Secret Service
@@ -41,6 +44,10 @@ enum Keystore {
     Passphrase,
     /// A plain file that only you can read
     File,
+    /// A token, such as a YubiKey or a TPM. Its PIN is given like a passphrase
+    Pkcs11,
+    /// A Mac's Secure Enclave (untested)
+    Enclave,
 }
 
 const NEXT: &str = "\
@@ -110,6 +117,20 @@ impl NewDevice {
         let device = self.name.unwrap_or_else(host_name);
         let make = |keystore| make(keystore, &device);
         let mut typed = None;
+        if let Some(token) = self.token.named(matches!(self.keystore, Keystore::Pkcs11))? {
+            let pin = match unlock::file() {
+                Some(_) => unlock::unattended()?,
+                None if has_terminal() => typed.insert(input::hidden("PIN: ")?).clone(),
+                None => {
+                    let message = "there is no terminal at which to ask for the token's PIN";
+                    return Err(Failure::usage(
+                        message,
+                        "Set TACITA_UNLOCK_FILE to a file that holds it.",
+                    ));
+                }
+            };
+            return Ok((make(token.log_in(&pin)?)?, typed));
+        }
         let mut with_passphrase = || -> Result<T, Failure> {
             let passphrase = match unlock::file() {
                 Some(_) => unlock::unattended()?,
@@ -120,6 +141,7 @@ impl NewDevice {
         let store = match self.keystore {
             Keystore::File => make(NewKeystore::File)?,
             Keystore::Keychain => make(NewKeystore::Keychain)?,
+            Keystore::Enclave => make(NewKeystore::Enclave)?,
             Keystore::Auto if unlock::file().is_none() && keychain_available() => {
                 match make(NewKeystore::Keychain) {
                     // A keychain that answers may still be locked, as it is in an SSH login.
@@ -127,13 +149,13 @@ impl NewDevice {
                     made => made?,
                 }
             }
-            Keystore::Auto | Keystore::Passphrase => with_passphrase()?,
+            _ => with_passphrase()?,
         };
         Ok((store, typed))
     }
 }
 
-fn choose_passphrase(asked: Keystore) -> Result<Zeroizing<String>, Failure> {
+pub(super) fn choose_passphrase(asked: Keystore) -> Result<Zeroizing<String>, Failure> {
     let is_fallback = matches!(asked, Keystore::Auto);
     if !has_terminal() {
         let lacking = if is_fallback {

@@ -11,7 +11,7 @@ use clap::Subcommand;
 use tacita_agent::Failure;
 use tacita_agent::protocol::Holdings;
 use tacita_recovery::{LARGEST_FILE, slip39::Share};
-use tacita_store::{Home, KeystoreKind, OwnerSeed};
+use tacita_store::{Home, OwnerSeed};
 use zeroize::Zeroizing;
 
 use super::Outcome;
@@ -110,7 +110,7 @@ fn shares_in(path: &Path) -> Result<Vec<Share>, Failure> {
 
 /// Asked even while the daemon runs, which keeps no way to the seed.
 fn passphrase_of(home: &Home) -> Result<Option<Zeroizing<String>>, Failure> {
-    (home.keystore()? == KeystoreKind::Passphrase).then(unlock::passphrase).transpose()
+    home.keystore()?.asks().then(unlock::passphrase).transpose()
 }
 
 fn describe(held: Holdings) -> String {
