@@ -25,7 +25,9 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        if name == "__pycache__" || name.starts_with('.') || name.ends_with('~') {
+        // The pins hold the checksum of this very binary, so it can embed only stale ones.
+        let is_left_out = ["__pycache__", "release.json"].contains(&name.as_str());
+        if is_left_out || name.starts_with('.') || name.ends_with('~') {
             continue;
         }
         if entry.path().is_dir() {

@@ -1,10 +1,12 @@
 //! Runs the project's checks and benchmarks.
 
 mod bench;
+mod macos;
 mod model;
 mod node;
 mod pages;
 mod process;
+mod release;
 mod test;
 mod tools;
 mod wasm;
@@ -23,6 +25,10 @@ Usage:
   cargo xtask test --quick    Only the checks that need nothing installed
   cargo xtask tools           Install what the tests need
   cargo xtask wasm            Build the WebAssembly that a server's pages load
+  cargo xtask release-key FILE
+                              Make a key for signing releases
+  cargo xtask release KEY_FILE [TARGET[=BINARY]...]
+                              Build the archives for $TACITA_RELEASE_URL, and sign their manifest
   cargo xtask bench [NAME...] Measure a release build beside its peers";
 
 fn main() -> ExitCode {
@@ -33,6 +39,8 @@ fn main() -> ExitCode {
         ["test"] => test::everything(),
         ["test", "--quick"] => test::quick(),
         ["bench", ref names @ ..] => bench::measure(names),
+        ["release", key, ref targets @ ..] => release::build(key, targets),
+        ["release-key", key] => release::new_key(key),
         ["tools"] => tools::install(),
         ["wasm"] => wasm::build(),
         _ => {

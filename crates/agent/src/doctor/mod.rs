@@ -1,5 +1,6 @@
 //! Checks of the home and of its hosts, each with its fix.
 
+mod binary;
 mod connected;
 mod home;
 mod host;
@@ -9,6 +10,7 @@ mod transcripts;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::binary::binary;
 pub use self::connected::connected;
 pub use self::host::hermes;
 pub use self::proxy::proxy;

@@ -30,6 +30,10 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
         Ok(checks) => checks,
         Err(failure) => vec![Check::of_failure("home", failure)],
     };
+    // The daemon has judged its own binary, which is mostly this one.
+    let own = doctor::binary();
+    checks.retain(|check| check.name != own.name || check.detail != own.detail);
+    checks.push(own);
     checks.extend(doctor::hermes(&context.home()?));
     checks.extend(doctor::connected(&context.home()?, routes.as_deref()));
     checks.extend(routes.iter().flat_map(|routes| doctor::proxy(routes)));

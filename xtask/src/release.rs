@@ -1,0 +1,71 @@
+//! `cargo xtask release`: binaries that know the release key, packed with a manifest that it signed.
+
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use crate::process::{build_folder, cargo, command, root, run};
+use crate::{Result, pages};
+
+/// Makes a release key in the new file `key`.
+pub(crate) fn new_key(key: &str) -> Result {
+    run(packager(&["new-key"]).arg(path::absolute(key)?))
+}
+
+/// Builds each of `targets`, or else this machine's. `TARGET=BINARY` takes one built elsewhere.
+pub(crate) fn build(key: &str, targets: &[&str]) -> Result {
+    let (key, folder) = (path::absolute(key)?, build_folder()?.join("dist"));
+    let url = (env::var("TACITA_RELEASE_URL").ok().filter(|url| !url.is_empty()))
+        .ok_or("set TACITA_RELEASE_URL to the address of the folder that will hold the archives")?;
+    if folder.exists() {
+        return Err(format!("{} holds a release: move it away first", folder.display()).into());
+    }
+    let fingerprint = answer(packager(&["fingerprint"]).arg(&key))?;
+    let host = answer(&mut command("rustc", &["--print", "host-tuple"]))?;
+    let targets = if targets.is_empty() { &[host.as_str()] } else { targets };
+    if targets.iter().any(|target| !target.contains('=')) {
+        pages::build()?;
+    }
+
+    let mut package = packager(&["package"]);
+    package.arg(&key).arg(&url).arg(&folder);
+    for given in targets {
+        let (target, binary) = match given.split_once('=') {
+            Some((target, binary)) => (target, path::absolute(binary)?),
+            None => (*given, compile(given, &fingerprint)?),
+        };
+        package.arg(format!("{target}={}", binary.display()));
+    }
+    run(&mut package)?;
+    let pins = Path::new("integrations/hermes/tacita/release.json");
+    fs::copy(folder.join("release.json"), root().join(pins))?;
+    eprintln!(
+        "Publish the files of {} at {url}, then commit {}.",
+        folder.display(),
+        pins.display()
+    );
+    Ok(())
+}
+
+fn compile(target: &str, fingerprint: &str) -> Result<PathBuf> {
+    let mut build = cargo(&["build", "--release", "--locked", "--package", "tacita"]);
+    run(build.args(["--target", target]).env("TACITA_RELEASE_KEY", fingerprint))?;
+    Ok(build_folder()?.join(target).join("release/tacita"))
+}
+
+fn packager(arguments: &[&str]) -> Command {
+    let mut packager = cargo(&["run", "--quiet", "--locked", "--package", "tacita-release", "--"]);
+    packager.args(arguments);
+    packager
+}
+
+/// The one line that a command prints.
+fn answer(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    if !output.status.success() {
+        return Err(
+            format!("{} ended with {}", command.get_program().display(), output.status).into()
+        );
+    }
+    Ok(String::from_utf8(output.stdout)?.trim_end().to_owned())
+}
