@@ -19,7 +19,7 @@ async function member(owner: Machine, name: string): Promise<Member | undefined>
   return (await owner.json<{ members: Member[] }>(["member", "list"])).members.find((member) => member.name === name);
 }
 
-test("an agent is added, approved with a passkey, given rights, renewed and revoked", async ({
+test("an agent is added, approved with a passkey, given rights, renewed and revoked, and a folder is shared", async ({
   app,
   page,
   owner,
@@ -43,6 +43,7 @@ test("an agent is added, approved with a passkey, given rights, renewed and revo
   await submit(page, "Approve with a passkey");
   await agent.run(["enrol"]);
   await agent.run(["drive", "save", agent.write("found.txt", "a finding")]);
+  await agent.run(["snapshot", "create", "found.txt", "--label", "before the trip"]);
   await agent.run(["sync"]);
 
   const line = page.getByRole("listitem").filter({ hasText: "scout" });
@@ -61,24 +62,23 @@ test("an agent is added, approved with a passkey, given rights, renewed and revo
   await app.open("Files");
   await page.getByRole("link", { name: "scout" }).click();
   await expect(button(page, "found.txt")).toBeVisible();
+  await page.getByRole("link", { name: "Snapshots" }).click();
+  await expect(page.getByRole("list", { name: "Snapshots" })).toContainText("before the trip");
   await goTo(page, "Agents");
   await button(line, "Revoke").click();
   await submit(page, "Revoke");
   await expect(line).toContainText("Revoked");
   await expect.poll(() => agent.run(["sync"]).catch(String)).toMatch(/revoked/);
-});
+  if (app.kind === "server") return;
 
-test("a folder is shared with a person", async ({ app, page, owner, newMachine, startServer }) => {
-  await startServer();
+  // Sharing needs the local daemon.
   owner.write("trip/plan.txt", "north");
   await owner.run(["drive", "save", "trip"]);
   await app.open("Files");
   await button(page, "Actions for trip").click();
   await page.getByRole("menuitem", { name: "Share" }).click();
-  if (app.kind === "server") return expect(dialog(page)).toContainText("needs the local daemon");
-
-  const [guest, code] = [await newMachine().init("guest"), await takeCode(page, { Person: "guest" })];
-  const accepting = guest.run(["share", "accept", "-", "--as", "trip"], code);
+  const [guest, offer] = [await newMachine().init("guest"), await takeCode(page, { Person: "guest" })];
+  const accepting = guest.run(["share", "accept", "-", "--as", "trip"], offer);
   await goTo(page, "Agents");
   await button(page, "Approve").click();
   await submit(page, "Approve with a passkey");

@@ -70,6 +70,9 @@ test("a browser joins by the kit, shares its home between tabs, locks, and is re
   for (const round of [1, 2]) {
     await Promise.all([addCard(page, `left ${round} ${mark.slice(0, 8)}`), addCard(other, `right ${round}`)]);
   }
+  await button(other, "Lock").click();
+  await unlock(page);
+  await expect(page.getByRole("article")).toHaveCount(4);
   await other.close();
   await owner.run(["sync"]);
   await owner.run(["check"]);

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { Page } from "@playwright/test";
 import { expect, letters, test } from "./harness";
@@ -91,6 +92,25 @@ test("files are previewed, found, renamed, moved, deleted and brought back", asy
   await app.pull();
   await owner.run(["drive", "fetch", "work/old/Plan.txt", "--to", "plan"]);
   expect(owner.read("plan").toString()).toBe("first draft");
+
+  await page.getByRole("link", { name: "Files", exact: true }).first().click();
+  if (app.kind === "server") {
+    await act(page, "work", "Share");
+    return expect(dialog(page)).toContainText("needs the local daemon");
+  }
+  // Erasing from the bin must spare a new file of the same name.
+  await owner.run(["drive", "save", owner.write("twice", "old")]);
+  for (const path of ["twice", "work/paper.pdf"]) await owner.run(["drive", "rm", path, "--yes"]);
+  await owner.run(["drive", "save", "plan", "--as", "twice/new.txt"]);
+  await page.getByRole("link", { name: "Bin" }).click();
+  await page.reload();
+  await button(page, "Erase work/paper.pdf").click();
+  await submit(page, "Erase");
+  await expect(button(page, "Restore")).toHaveCount(1);
+  await owner.fails(["drive", "restore", "work/paper.pdf"]);
+  await button(page, "Erase twice").click();
+  await send(page, "Erase");
+  await expect(dialog(page).getByRole("alert")).toContainText("that name too");
 });
 
 test("the owner opens an agent's drive, its restore points and the snapshots", async ({ app, page, owner }) => {
@@ -101,7 +121,7 @@ test("the owner opens an agent's drive, its restore points and the snapshots", a
   await owner.run(["mirror", "now", "--for", "scout"]);
   await owner.run(["drive", "save", owner.write("report.txt", "done"), "--for", "scout"]);
   for (const text of ["one\n", `two ${value}\n`]) {
-    owner.write("project/main.txt", text);
+    for (const name of ["main", "other"]) owner.write(`project/${name}.txt`, name === "main" ? text : "same");
     await owner.run(["snapshot", "create", "project"]);
   }
   await app.open("Files");
@@ -130,9 +150,10 @@ test("the owner opens an agent's drive, its restore points and the snapshots", a
   await page.getByRole("list", { name: "Snapshots" }).getByRole("link").last().click();
   await expect(page.getByRole("table")).toContainText("project/main.txt");
   if (app.kind === "local") {
-    await button(page, "Restore").click();
+    await button(page, "Restore project/main.txt").click();
     await send(page, "Restore");
     const folder = /tacita-restored-\w+/.exec(await page.getByText("tacita-restored-").innerText());
     expect(owner.read(`${folder?.[0]}/project/main.txt`).toString()).toBe("one\n");
+    expect(readdirSync(owner.path(`${folder?.[0]}/project`))).toEqual(["main.txt"]);
   }
 });

@@ -1,13 +1,21 @@
-import { expect, goTo, letters, test } from "./harness";
+import { expect, letters, test } from "./harness";
 import { button, dialog, send, submit } from "./harness/steps";
 
-const PAGE = "# Office\n\nThe printer is on the second floor, beside the kitchen, and takes a badge.\n";
+const SENTENCE = "The printer is on the second floor, beside the kitchen, and takes a badge.";
 
-test("cards are added, cut from a page, filtered, edited, recalled and forgotten", async ({
+/** As a browser copies part of a page: both as text and as HTML. */
+function copy(sentence: string) {
+  const html = `<meta charset="utf-8"><h2>Office</h2><p>${sentence}</p><script>ran = 1</script>`;
+  const parts = { "text/plain": `Office\r\n${sentence}`, "text/html": html };
+  return navigator.clipboard.write([new ClipboardItem(parts)]);
+}
+
+test("cards are added, cut from a page, filtered, edited, recalled, forgotten and taken from a link", async ({
   app,
   page,
   owner,
   server,
+  newMachine,
 }) => {
   const value = letters();
   await owner.run(["secret", "set", "KEY"], value);
@@ -25,7 +33,10 @@ test("cards are added, cut from a page, filtered, edited, recalled and forgotten
   await expect(card("Stand-up")).toContainText(/<b>nine<\/b>.*#team.*By you.*Reviewed/);
 
   await button(page, "Paste a page").click();
-  await submit(page, "Make cards", { Page: PAGE });
+  await page.context().grantPermissions(["clipboard-write", "clipboard-read"]);
+  await page.evaluate(copy, SENTENCE);
+  await dialog(page).getByLabel("Page", { exact: true }).press("ControlOrMeta+v");
+  await submit(page, "Make cards");
   await button(card("printer"), "Mark reviewed").click();
   await expect(card("printer")).toContainText("Reviewed");
 
@@ -46,22 +57,18 @@ test("cards are added, cut from a page, filtered, edited, recalled and forgotten
 
   await app.pull();
   expect((await owner.json<{ cards: object[] }>(["memory", "list"])).cards).toMatchObject([
-    { trust: "operator" },
+    { trust: "operator", title: "Office", text: `Office\n\n${SENTENCE}` },
     { text: "Stand-up is at ten.", title: "Mornings", tags: ["team", "daily"], visibility: "public" },
   ]);
   await owner.run(["sync"]);
   expect(server.holds("Stand-up")).toBe(false);
-  await goTo(page, "Overview");
   await app.open("Memory");
   await expect(cards).toHaveText([/Synced/, /Synced/]);
-});
 
-test("a link's cards are reviewed, and it opens once", async ({ app, page, owner, server, newMachine }) => {
   const sender = await newMachine().init("sender");
   await server.admit(sender);
   const { id } = await sender.json<{ id: string }>(["memory", "add", "The ferry leaves at noon.", "--title", "Ferry"]);
   const { link } = await sender.json<{ link: string }>(["memory", "send", id]);
-  await app.open("Memory");
   async function openLink() {
     await page.getByRole("link", { name: "Open a link" }).click();
     await page.getByLabel("Link", { exact: true }).fill(link);
@@ -72,10 +79,12 @@ test("a link's cards are reviewed, and it opens once", async ({ app, page, owner
   await expect(page.getByLabel("Text")).toHaveValue("The ferry leaves at noon.");
   await expect(page.getByRole("region", { name: "Who can read them" })).toContainText("laptop");
   await button(page, "Keep 1 card").click();
-  await expect(page.getByRole("article")).toContainText("ferry");
+  await expect(card("ferry")).toBeVisible();
 
   await openLink();
   await expect(page.getByRole("alert")).toContainText(/already|once|used before/i);
   await app.pull();
-  expect(await owner.json(["memory", "list"])).toMatchObject({ cards: [{ title: "Ferry", trust: "external" }] });
+  expect((await owner.json<{ cards: object[] }>(["memory", "list"])).cards).toContainEqual(
+    expect.objectContaining({ title: "Ferry", trust: "external" }),
+  );
 });

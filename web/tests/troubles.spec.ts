@@ -29,20 +29,17 @@ test("a dropped connection and a full quota get a plain message, and nothing is 
   await owner.run(["sync"]);
   expect(await holds(owner, "first.bin", first)).toBe(true);
 
+  // browser.server.spec.ts fills the quota from a server's page.
+  if (app.kind === "server") return;
+
+  // The home has the file, and only its copy waits.
   await server.admin(["quota", account, "2MiB"]);
   await upload(page, "second.bin", second);
-  if (app.kind === "local") {
-    // The home has the file, and only its copy waits.
-    await expect(button(page, "second.bin")).toBeVisible();
-    await goTo(page, "Overview");
-    await button(page, "Sync now").first().click();
-  }
+  await expect(button(page, "second.bin")).toBeVisible();
+  await goTo(page, "Overview");
+  await button(page, "Sync now").first().click();
   await expect(page.getByRole("alert").first()).toContainText(/quota|full/i);
   await server.admin(["quota", account, "none"]);
-  if (app.kind === "server") {
-    await button(transfers, "Retry").click();
-    await expect(transfers).toBeHidden();
-  }
   await owner.run(["sync"]);
   expect(await holds(owner, "second.bin", second)).toBe(true);
 });

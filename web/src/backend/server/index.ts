@@ -84,6 +84,16 @@ function enter(kept: Kept): Promise<Door> {
 async function open(): Promise<Door> {
   // It syncs. If that fails, the Overview says why, and what this browser has is still there to read.
   await call("status");
-  const lock = () => Promise.resolve(stop(new Failure("denied", "this browser is locked", "Unlock it again.")));
+  // Each tab has its own copy of the keys, and whoever locks one means them all.
+  const tabs = new BroadcastChannel(`${KEPT} lock`);
+  const dropKeys = () => stop(new Failure("denied", "this browser is locked", "Unlock it again."));
+  tabs.onmessage = () => {
+    dropKeys();
+    location.reload();
+  };
+  const lock = () => {
+    tabs.postMessage(null);
+    return Promise.resolve(dropKeys());
+  };
   return { state: "open", backend: { ...backend, lock } };
 }

@@ -1,15 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
+import type { Files, Place } from "../../backend/types";
 import { useBackend } from "../../data";
-import { size } from "../../format";
-import { ActionButton } from "../../parts/Button";
+import { size, undisguised } from "../../format";
+import { ActionButton, Button } from "../../parts/Button";
+import { FormDialog, show } from "../../parts/Dialog";
 import { LongTable } from "../../parts/Long";
-import { Answered, Empty } from "../../parts/States";
+import { Answered, Empty, NeedsDaemon } from "../../parts/States";
 import { Name, When } from "../../parts/Text";
 import { Trail } from "./Trail";
 
 export function Removed({ holder }: { holder?: string }) {
   const { files } = useBackend();
+  const { erase } = files;
   const top = { holder, path: "" };
   const removed = useQuery({ queryKey: ["removed", holder], queryFn: () => files.removed(top) });
   const head = (
@@ -17,7 +20,7 @@ export function Removed({ holder }: { holder?: string }) {
       <th>Name</th>
       <th className="date optional">Deleted</th>
       <th className="amount optional">Size</th>
-      <th className="actions worded">
+      <th className="actions two">
         <span className="unseen">Actions</span>
       </th>
     </>
@@ -35,9 +38,8 @@ export function Removed({ holder }: { holder?: string }) {
             </Empty>
           ) : (
             <>
-              <p className="muted">
-                These still take up room. <code>tacita drive rm --purge</code> erases one for good.
-              </p>
+              <p className="muted">These still take up room.</p>
+              {!erase && <NeedsDaemon what="Erasing a file for good" />}
               <LongTable
                 label="Bin"
                 items={entries}
@@ -54,10 +56,18 @@ export function Removed({ holder }: { holder?: string }) {
                       <When time={time} />
                     </td>
                     <td className="amount optional">{size(bytes)}</td>
-                    <td className="actions worded">
+                    <td className="actions two">
                       <ActionButton action={() => files.restore({ holder, path })} done="Restored">
                         Restore
                       </ActionButton>
+                      {erase && (
+                        <Button
+                          look="quiet"
+                          icon={Trash2}
+                          aria-label={`Erase ${undisguised(path)}`}
+                          onPress={() => show(<EraseDialog file={{ holder, path }} erase={erase} />)}
+                        />
+                      )}
                     </td>
                   </>
                 )}
@@ -67,5 +77,15 @@ export function Removed({ holder }: { holder?: string }) {
         }
       </Answered>
     </>
+  );
+}
+
+function EraseDialog({ file, erase }: { file: Place; erase: NonNullable<Files["erase"]> }) {
+  return (
+    <FormDialog title={`Erase ${file.path}?`} submit="Erase" danger onSubmit={() => erase(file).then(() => "Erased")}>
+      <p>
+        Every version is erased, and this cannot be undone. <code>tacita snapshot prune</code> then frees the room.
+      </p>
+    </FormDialog>
   );
 }

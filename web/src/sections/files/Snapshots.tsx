@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { Camera, ChevronRight, SearchX } from "lucide-react";
+import { ArchiveRestore, Camera, ChevronRight, SearchX } from "lucide-react";
 import { useState } from "react";
 import type { History, Snapshot } from "../../backend/types";
 import { COSTLY, useSettled } from "../../data";
-import { count, moment, size } from "../../format";
+import { count, moment, size, undisguised } from "../../format";
 import { Button } from "../../parts/Button";
 import { FormDialog, NewsDialog, show } from "../../parts/Dialog";
 import { SearchBox } from "../../parts/Fields";
@@ -36,7 +36,8 @@ export function Snapshots({ history }: { history: History }) {
           <LongList className="lines" label="Snapshots" items={newestFirst} keyOf={({ id }) => id} height={66}>
             {(snapshot, index) => {
               const before = newestFirst.find(
-                (other, at) => at > index && String(other.paths) === String(snapshot.paths),
+                (other, at) =>
+                  at > index && other.shelf === snapshot.shelf && String(other.paths) === String(snapshot.paths),
               );
               return <Line history={history} snapshot={snapshot} before={before} />;
             }}
@@ -56,7 +57,7 @@ function Line({
   snapshot: Snapshot;
   before?: Snapshot;
 }) {
-  const { id, time, label, paths, files, bytes, device, partial } = snapshot;
+  const { id, time, label, paths, files, bytes, device, agent, partial } = snapshot;
   const changes = before && diffSnapshots && (
     <ChangesDialog
       id={id}
@@ -82,7 +83,7 @@ function Line({
           {partial && <Badge tone="warn">Partial</Badge>}
         </p>
         <p className="muted small">
-          <Name>{paths.join(", ")}</Name> · {count(files, "file")} · {size(bytes)} · <Name>{device}</Name>
+          <Name>{paths.join(", ")}</Name> · {count(files, "file")} · {size(bytes)} · <Name>{agent ?? device}</Name>
         </p>
       </div>
       {changes && <Button onPress={() => show(changes)}>Show changes</Button>}
@@ -92,7 +93,7 @@ function Line({
 
 function Restored({ folder }: { folder: string }) {
   return (
-    <NewsDialog title="The snapshot is restored">
+    <NewsDialog title="It is restored">
       <output className="code" aria-label="Its folder">
         {folder}
       </output>
@@ -110,15 +111,18 @@ function Contents({ history, snapshot: { id, time } }: { history: History; snaps
     select: (all) => all.filter(({ path }) => path.toLowerCase().includes(search)),
     ...COSTLY,
   });
-  const restore = restoreSnapshot && (
-    <FormDialog
-      title="Restore this snapshot"
-      submit="Restore"
-      onSubmit={async () => ({ next: <Restored folder={await restoreSnapshot(id)} /> })}
-    >
-      <p>Its files are written to a new folder on this machine. Nothing is overwritten.</p>
-    </FormDialog>
-  );
+  const restore =
+    restoreSnapshot &&
+    ((only?: string) =>
+      show(
+        <FormDialog
+          title={`Restore ${only ?? "this snapshot"}`}
+          submit="Restore"
+          onSubmit={async () => ({ next: <Restored folder={await restoreSnapshot(id, only)} /> })}
+        >
+          <p>It is written to a new folder on this machine. Nothing is overwritten.</p>
+        </FormDialog>,
+      ));
   return (
     <>
       <div className="toolbar">
@@ -129,7 +133,7 @@ function Contents({ history, snapshot: { id, time } }: { history: History; snaps
           </span>
           <h2>{moment(time)}</h2>
         </nav>
-        {restore && <Button onPress={() => show(restore)}>Restore</Button>}
+        {restore && <Button onPress={() => restore()}>Restore</Button>}
         <SearchBox label="Search" value={typed} onChange={setTyped} />
       </div>
       {!restore && <NeedsDaemon what="Restoring a snapshot" />}
@@ -147,6 +151,11 @@ function Contents({ history, snapshot: { id, time } }: { history: History; snaps
                 <>
                   <th>Name</th>
                   <th className="amount">Size</th>
+                  {restore && (
+                    <th className="actions">
+                      <span className="unseen">Actions</span>
+                    </th>
+                  )}
                 </>
               }
             >
@@ -156,6 +165,16 @@ function Contents({ history, snapshot: { id, time } }: { history: History; snaps
                     <Name>{path}</Name>
                   </td>
                   <td className="amount">{size(bytes)}</td>
+                  {restore && (
+                    <td className="actions">
+                      <Button
+                        look="quiet"
+                        icon={ArchiveRestore}
+                        aria-label={`Restore ${undisguised(path)}`}
+                        onPress={() => restore(path)}
+                      />
+                    </td>
+                  )}
                 </>
               )}
             </LongTable>
