@@ -12,11 +12,29 @@ import { Watched } from "./watched";
 
 const current = new Watched<{ serial: number; dialog: ReactNode }>({ serial: 0, dialog: null });
 
+let opener: Element | null = null;
+
 export function show(dialog: ReactNode): void {
+  if (dialog !== null && current.get().dialog === null) opener = focusedControl();
   current.set({ serial: current.get().serial + 1, dialog });
 }
 
 export const closeDialog = () => show(null);
+
+/** A menu stands for its button, which labels it. */
+function focusedControl(): Element | null {
+  const button = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
+  return button ? document.getElementById(button) : document.activeElement;
+}
+
+/** React Aria can lose the way back when a menu closes just as a dialog opens. */
+function FocusReturn() {
+  useEffect(() => {
+    const giveBack = () => document.activeElement === document.body && opener instanceof HTMLElement && opener.focus();
+    return () => void requestAnimationFrame(giveBack);
+  }, []);
+  return null;
+}
 
 export function Dialogs() {
   const { serial, dialog } = useSyncExternalStore(current.subscribe, current.get);
@@ -28,6 +46,7 @@ export function Dialogs() {
     <ModalOverlay className="overlay" isOpen={dialog !== null} onOpenChange={closeDialog}>
       <Modal className="modal">
         <Fragment key={serial}>{dialog}</Fragment>
+        <FocusReturn />
       </Modal>
     </ModalOverlay>
   );
