@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tacita_audit::{Decision, Event, Receipt};
 use tacita_guide::{Guide, GuideError, Pack, PackCard};
-use tacita_memory::{Actor, Shown, Visibility};
+use tacita_memory::{Actor, Found, Shown};
 use tacita_store::{Fingerprint, Progress};
 
 use crate::protocol::{
@@ -58,11 +58,8 @@ impl Session<'_> {
         let page =
             self.with_memory(|memory| Ok(memory.list(&Actor::owner(), &filter, 0, usize::MAX)))?;
         let scrubber = self.scrubber()?;
-        let public = page.cards.into_iter().filter(|it| it.card.visibility == Visibility::Public);
-        // What an agent or another owner calls public is not this owner's to sign.
-        let own = public
-            .map(|found| found.show(&scrubber))
-            .filter(|card| card.agent.is_none() && card.shared.is_none() && card.scope.is_none());
+        let own =
+            page.cards.into_iter().filter(Found::is_publishable).map(|found| found.show(&scrubber));
         let cards = own.map(|Shown { title, text, .. }| PackCard { title, text }).collect();
         let publisher = self.store().device();
         let file = Pack::sign(name, cards, &self.store().keys())?;

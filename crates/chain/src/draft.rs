@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tacita_memory::{Card, CardId};
-use tacita_store::{ControlId, SealKey, SpaceId, Store};
+use tacita_store::{ControlId, Role, SealKey, SpaceId, SpaceKind, Store};
 use zeroize::Zeroizing;
 
 use crate::batch::{
@@ -39,15 +39,19 @@ struct Shelf {
 }
 
 impl<'a> Draft<'a> {
-    /// A batch with no cards yet, which withdraws the cards with the numbers `withdrawn`.
+    /// A batch with no cards yet, which withdraws the view's disowned cards and those with the numbers `withdrawn`.
     pub fn new(
         store: &'a Store,
         view: &'a View,
-        mut withdrawn: Vec<u64>,
+        withdrawn: Vec<u64>,
         anchors: Vec<Anchor>,
     ) -> Result<Self> {
         store.check_standing()?;
-        withdrawn.truncate(MOST_WITHDRAWN);
+        if view.disowned.len() > MOST_WITHDRAWN {
+            return Err(ChainError::Flooded);
+        }
+        let withdrawn = view.disowned.iter().copied().chain(withdrawn);
+        let withdrawn = Vec::from_iter(withdrawn.take(MOST_WITHDRAWN));
         let room = MAX_PAYLOAD - BATCH_OVERHEAD - encode(&withdrawn).len();
         let (owner, author, total) = (store.owner(), store.device(), view.total);
         let batch = Batch {
@@ -68,7 +72,12 @@ impl<'a> Draft<'a> {
             room,
             is_full: false,
         };
-        draft.carry_control(&[]);
+        // A device's revocation comes with the records of any shelf, and must come in a batch of no cards too.
+        let is_untold = store.members().iter().any(|it| {
+            it.role == Role::Device && it.revoked && !view.shut_out.contains(&it.fingerprint.to_string())
+        });
+        let shelves = store.spaces(SpaceKind::Memory).into_iter().map(|shelf| shelf.id);
+        draft.carry_control(&Vec::from_iter(shelves.take(usize::from(is_untold))));
         Ok(draft)
     }
 

@@ -36,6 +36,8 @@ pub enum ChainError {
     Altered,
     #[error("the wallet's list is over the limit of 512 MiB")]
     TooLong,
+    #[error("a revoked device has minted more cards than one transaction can withdraw")]
+    Flooded,
     #[error("that is over the limit of {} kB for one transaction", MAX_PAYLOAD / 1000)]
     TooLarge,
     #[error("the wallet has too few funds: it holds {holds}, and needs {needs}")]
@@ -71,6 +73,7 @@ impl ChainError {
             | Self::WrongChain { .. }
             | Self::WrongCode(_)
             | Self::TooLong
+            | Self::Flooded
             | Self::TooLarge
             | Self::NothingMinted => Class::Invalid,
             Self::Withheld(_) | Self::Altered | Self::Failed(_) | Self::Overtaken => Class::Damaged,
@@ -105,6 +108,7 @@ impl ChainError {
                 "Nothing was taken from it. Try again, or use another node: `tacita chain set --rpc URL`."
             }
             Self::TooLong => "Use another wallet.",
+            Self::Flooded => "Use another wallet, or keep them: `tacita chain sync --adopt`.",
             Self::TooLarge => "Split it.",
             Self::TooFewFunds { .. } => "Fund the wallet, or mint fewer cards. Nothing was sent.",
             Self::Rejected => "Nothing was sent. Run it again when you are ready.",

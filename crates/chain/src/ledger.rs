@@ -1,6 +1,7 @@
 //! One wallet's list in the contract of `contracts/Ledger.sol`.
 
 use std::collections::BTreeMap;
+use std::iter;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -90,7 +91,11 @@ impl Ledger {
             return Err(ChainError::TooLarge);
         }
         let [offset, length] = [64, payload.len() as u64].map(|it| Word::padded(&it.to_be_bytes()));
-        self.node.quote(Some(self.contract), calldata(APPEND, &[link, offset, length], payload))
+        // The node sees noise, which costs the same. It could keep the payload itself, and show it as minted.
+        let noise = iter::successors(Some(keccak(&link.0)), |word| Some(keccak(&word.0)));
+        let noise = Vec::from_iter(noise.flat_map(|word| word.0).take(payload.len()));
+        let [data, trial] = [payload, &noise].map(|it| calldata(APPEND, &[link, offset, length], it));
+        self.node.quote(Some(self.contract), data, &trial)
     }
 
     /// One call if the node allows the range, and otherwise one for each block that has an entry.
@@ -104,7 +109,7 @@ impl Ledger {
         let (mut payloads, mut block, mut size) = (Vec::new(), head.block, 0);
         for number in (after.count..head.count).rev() {
             if !events.contains_key(&number) {
-                events.append(&mut self.events(block, &format!("{block:#x}"))?);
+                events = self.events(block, &format!("{block:#x}"))?;
             }
             let (previous, payload) =
                 events.remove(&number).ok_or(ChainError::Withheld(number + 1))?;
@@ -113,7 +118,6 @@ impl Ledger {
                 return Err(ChainError::TooLong);
             }
             payloads.push(payload);
-            events.retain(|earlier, _| (after.count..number).contains(earlier));
             progress.advance(1)?;
         }
         payloads.reverse();

@@ -101,12 +101,14 @@ impl Node {
 
     /// The transaction that deploys the contract.
     pub fn quote_deployment(&self) -> Result<Quote> {
-        self.quote(None, format!("0x{}", CREATION.trim()))
+        let data = format!("0x{}", CREATION.trim());
+        self.quote(None, data.clone(), &data)
     }
 
-    pub(crate) fn quote(&self, to: Option<Address>, data: String) -> Result<Quote> {
+    /// The node is asked about `trial`, and never sees `data`.
+    pub(crate) fn quote(&self, to: Option<Address>, data: String, trial: &str) -> Result<Quote> {
         let (settings, from) = (&self.settings, self.settings.wallet()?);
-        let mut trial = json!({"from": from, "data": data});
+        let mut trial = json!({"from": from, "data": trial});
         if let Some(to) = to {
             trial["to"] = json!(to);
         }

@@ -21,6 +21,12 @@ pub struct View {
     pub links: Vec<Word>,
     /// The cards that are on the chain and not withdrawn, with their numbers.
     pub cards: BTreeMap<CardId, u64>,
+    /// The cards that a standing device has withdrawn, and none has minted again.
+    #[serde(default)]
+    pub withdrawn: BTreeSet<CardId>,
+    /// The numbers of doubted cards that the next batch must withdraw, since it would vouch for them.
+    #[serde(skip)]
+    pub(crate) disowned: Vec<u64>,
     /// The heads that this device anchored.
     pub anchors: Vec<Anchor>,
     /// How many of the owner's shelves in batches did not open.
@@ -33,7 +39,7 @@ pub struct View {
     /// The ids of the control records on the chain.
     pub(crate) control: BTreeSet<String>,
     /// The members that those revoke.
-    shut_out: BTreeSet<String>,
+    pub(crate) shut_out: BTreeSet<String>,
     /// How many control records the store had. With more, more may open.
     authority: usize,
     /// Whether cards wait for a standing device to build on their batch.
@@ -51,8 +57,8 @@ pub struct News {
     pub id_key: Option<Zeroizing<[u8; 32]>>,
     /// How many entries that were seen before are gone.
     pub lost: usize,
-    /// How many cards were left out because their author has been revoked.
-    pub doubted: usize,
+    /// The cards of revoked devices, on whose batches no standing one has built.
+    pub doubted: Vec<Arrival>,
 }
 
 /// A card from the chain.
@@ -106,14 +112,26 @@ impl View {
             progress.check()?;
         }
         // With a revoked device's keys a node could make up the list's end, but no part that others have built on.
-        news.doubted = news.cards.drain(vouched..).count();
+        news.doubted = news.cards.split_off(vouched);
+        self.has_doubts = !news.doubted.is_empty();
         news.cards.retain(|it| self.cards.get(&it.id) == Some(&it.number));
         news.cards.sort_by_key(|it| it.number);
+        news.doubted.retain(|it| self.cards.get(&it.id) == Some(&it.number));
         news.lost =
             before.len() - before.iter().zip(&self.links).take_while(|(a, b)| a == b).count();
-        self.has_doubts = news.doubted > 0;
         (self.head, self.authority) = (entries.head, store.authority().record_ids().count());
         Ok(news)
+    }
+
+    /// Counts a doubted card as not minted, and has the next batch withdraw it.
+    pub fn disown(&mut self, doubted: &Arrival) {
+        self.cards.remove(&doubted.id);
+        self.disowned.push(doubted.number);
+    }
+
+    /// Whether a revoked device's cards wait to be withdrawn.
+    pub fn has_disowned(&self) -> bool {
+        !self.disowned.is_empty()
     }
 
     /// Returns whether `payload` is a batch by a device that still stands.
@@ -151,20 +169,27 @@ impl View {
                 self.shut_out.extend(authority.is_revoked(member).then(|| member.to_string()));
             }
         }
+        let stands = !authority.is_revoked(batch.author);
         let withdrawn = BTreeSet::from_iter(&batch.withdrawn);
-        let gone = self.cards.extract_if(.., |_, number| withdrawn.contains(&*number));
-        news.withdrawn.extend(gone.map(|(id, _)| id));
+        for (id, _) in self.cards.extract_if(.., |_, number| withdrawn.contains(&*number)) {
+            news.withdrawn.push(id);
+            self.withdrawn.extend(stands.then_some(id));
+        }
         self.closed += parts.iter().filter(|part| part.is_none()).count();
         for Opened { id_key, cards } in parts.into_iter().flatten() {
-            self.cards.extend(cards.iter().map(|it| (it.id, it.number)));
+            for card in &cards {
+                self.cards.insert(card.id, card.number);
+                self.withdrawn.remove(&card.id);
+            }
             news.id_key.get_or_insert(id_key);
             news.cards.extend(cards);
         }
         if batch.author == store.device() {
             self.anchors.extend(batch.anchors);
         }
-        self.total = batch.total;
-        Ok(!authority.is_revoked(batch.author))
+        // Not even a thief's batch turns the numbers back, or uses them up.
+        self.total = batch.total.clamp(self.total, self.total + payload.len() as u64);
+        Ok(stands)
     }
 }
 

@@ -93,6 +93,11 @@ impl Pack {
         self.content.cards.len()
     }
 
+    /// Its cards, as they were signed.
+    pub fn into_cards(self) -> Vec<PackCard> {
+        self.content.cards
+    }
+
     /// Every label says that the card is a pack's. One that is empty or too long is left out.
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
         let name = self.name();

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::history::History;
 use crate::memory::Held;
 use crate::received::origin;
-use crate::{Actor, Card, CardId, Memory, MemoryError, Trust};
+use crate::{Actor, Card, CardId, Memory, MemoryError, Trust, Visibility};
 
 pub(crate) const MAX_QUERY: usize = 10_000;
 const SHORTEST_PREFIX: usize = 6;
@@ -185,6 +185,13 @@ impl Found {
     /// The name of the spaces that hold it, unless it is another owner's.
     pub fn shelf(&self) -> Option<&str> {
         self.shared.is_none().then(|| self.agent.as_deref().unwrap_or(OWNER))
+    }
+
+    /// Whether it may leave unsealed. What an agent or another owner calls public may not, nor what a scope confines.
+    pub fn is_publishable(&self) -> bool {
+        let Card { trust, visibility, scope, .. } = &*self.card;
+        let is_owners = self.shelf() == Some(OWNER) && *trust != Trust::Agent;
+        is_owners && *visibility == Visibility::Public && scope.is_none()
     }
 
     pub(crate) fn new(id: CardId, card: &Arc<Card>, shelf: &str) -> Self {

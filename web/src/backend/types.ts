@@ -292,7 +292,9 @@ export interface Chain {
 
 export interface Batch {
   id: string;
-  cards: Pick<Card, "id" | "text" | "visibility" | "scope">[];
+  cards: Pick<Card, "id" | "title" | "text" | "tags">[];
+  /** The ids of those that go out unsealed. */
+  public: string[];
   /** Of the private cards. */
   readers: Review["readers"];
   /** Public cards that were left out. */

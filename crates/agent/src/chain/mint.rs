@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tacita_chain::{Anchor, ChainError, Draft, Fate, Ledger, View, Word};
-use tacita_memory::{Actor, Card, CardId, Filter, Found, Visibility};
+use tacita_guide::{Pack, PackCard};
+use tacita_memory::{Actor, Card, CardId, Filter, Found, Trust};
 use tacita_store::{Progress, Role, SpaceId, SpaceKind};
 
 use crate::Failure;
@@ -39,8 +40,11 @@ impl Session<'_> {
         let (_turn, settings, store) = (self.chain_turn(progress)?, self.chain()?, self.store());
         let (ledger, mut synced) = (Ledger::connect(&settings)?, ChainSynced::default());
         let view = self.follow_own(&settings, &ledger, &mut synced, progress)?;
+        // The chain may just have told of this device's revocation.
+        store.check_standing()?;
         let mut notices = synced.notices;
         notices.extend(self.review_pending(&ledger, view.head.link)?);
+        notices.extend(super::check_faults(&view.faults).err().map(|it| format!("warning: {it}")));
         if view.closed > 0 {
             let message = "this device cannot open all that the wallet has minted, so it might mint a card twice";
             return Err(Failure::denied(
@@ -51,14 +55,15 @@ impl Session<'_> {
 
         let mut wanted = self.mintable(&request, &view, &mut notices)?;
         let chosen = wanted.len();
-        wanted.retain(|found| request.public || !is_public(&found.card));
+        wanted.retain(|found| request.public || !found.is_publishable());
         let (held_back, due) = (chosen - wanted.len(), wanted.len());
         let (id_key, withdrawn) = self.with_memory(|memory| {
             let withdrawn = view.cards.iter().filter(|(id, _)| memory.is_withdrawn(**id));
             Ok((memory.id_key(store)?, Vec::from_iter(withdrawn.map(|(_, number)| *number))))
         })?;
-        if due == 0 && !request.anchor && (withdrawn.is_empty() || !request.ids.is_empty()) {
-            return Err(nothing_to_mint(held_back));
+        let withdraws = !withdrawn.is_empty() || view.has_disowned();
+        if due == 0 && !request.anchor && (!withdraws || !request.ids.is_empty()) {
+            return Err(nothing_to_mint(held_back, &notices));
         }
         if !withdrawn.is_empty() {
             notices.push(format!("It tells new homes to pass over {} of the earlier cards, since forgotten or corrected.", withdrawn.len()));
@@ -73,7 +78,7 @@ impl Session<'_> {
                 Some(space) => *space,
                 None => store.space(SpaceKind::Memory, &shelf)?,
             };
-            if !draft.add(space, found.id, &found.card, is_public(&found.card))? {
+            if !draft.add(space, found.id, &found.card, found.is_publishable())? {
                 break;
             }
             spaces.insert(shelf, space);
@@ -85,6 +90,7 @@ impl Session<'_> {
         let (remaining, readers) =
             (due - cards.len(), self.readers_of(&Vec::from_iter(spaces.into_values())));
         Ok(Prepared {
+            public: cards.iter().filter(|it| it.is_publishable()).map(|it| it.id).collect(),
             cards: self.shown(cards)?,
             readers,
             held_back,
@@ -101,6 +107,11 @@ impl Session<'_> {
     ) -> Result<Prepared, Failure> {
         let bytes =
             hex::decode(hex).map_err(|_| Failure::usage("the payload is not hex", "Encode it."))?;
+        // A value may have been stored after the pack was made.
+        let screen = self.screen()?;
+        for PackCard { title, text } in Pack::open_as_claimed(&bytes)?.0.into_cards() {
+            screen.admit(Card { title, ..Card::new(text, Trust::External) })?;
+        }
         let (_turn, ledger) = (self.chain_turn(progress)?, Ledger::connect(&self.chain()?)?);
         let link = ledger.head()?.link;
         let notices = Vec::from_iter(self.review_pending(&ledger, link)?);
@@ -157,6 +168,7 @@ impl Session<'_> {
         Ok(Prepared {
             id,
             cards: Vec::new(),
+            public: Vec::new(),
             readers: Vec::new(),
             held_back: 0,
             remaining: 0,
@@ -201,6 +213,11 @@ impl Session<'_> {
                 (None, _) if ids.is_empty() => continue,
                 (None, _) => Failure::denied("it is another owner's", "Ask them to mint it."),
                 (_, Err(error)) => error.into(),
+                // Another device has forgotten it, and no remote has told this one.
+                _ if ids.is_empty() && view.withdrawn.contains(&found.id) => Failure::no(
+                    "it was withdrawn from the chain, and is minted again only by its id",
+                    "",
+                ),
                 (_, Ok(_)) => {
                     cards.push(found);
                     continue;
@@ -237,13 +254,9 @@ impl Session<'_> {
     }
 }
 
-/// A scope confines a card, so one that has a scope is sealed whatever it is marked.
-fn is_public(card: &Card) -> bool {
-    card.visibility == Visibility::Public && card.scope.is_none()
-}
-
-fn nothing_to_mint(held_back: usize) -> Failure {
+fn nothing_to_mint(held_back: usize, notices: &[String]) -> Failure {
     match held_back {
+        0 if !notices.is_empty() => Failure::no("there is nothing to mint", notices.join("\n")),
         0 => Failure::no(
             "there is nothing to mint",
             "`tacita memory list` shows what is on the chain already.",

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
 use tacita_chain::{ChainError, Head, Ledger, News, Node, Settings, View};
-use tacita_memory::{CardId, Shown};
+use tacita_memory::{Actor, Card, CardId, Shown};
 use tacita_store::{Progress, SpaceKind};
 
 use crate::Failure;
@@ -63,12 +63,17 @@ impl Session<'_> {
         let mut settings = self.chain()?;
         settings.wallet = request.wallet.or(settings.wallet);
         let (ledger, mut synced) = (Ledger::connect(&settings)?, ChainSynced::default());
-        let own = self.follow_own(&settings, &ledger, &mut synced, progress)?;
+        let own = self.follow_chain(&settings, &ledger, request.adopt, &mut synced, progress)?;
         let (mut faults, mut closed, mut unclaimed) = (own.faults, own.closed, own.foreign as u64);
         for guest in self.received().memories().iter().map(|it| &*it.store) {
             let mut view = View::load(guest, &settings)?;
             let news = view.follow(guest, &ledger, progress)?;
-            synced.notices.extend(doubts(&news));
+            synced.notices.extend(losses(&news));
+            if let doubted @ 1.. = news.doubted.len() {
+                synced.notices.push(format!(
+                    "Not taken, since their author is revoked: {doubted} of the cards."
+                ));
+            }
             // The chain may just have told of this reader's revocation.
             if guest.check_standing().is_ok() {
                 let cards = news.cards.into_iter().map(|it| (it.id, it.card)).collect();
@@ -183,15 +188,28 @@ impl Session<'_> {
         synced: &mut ChainSynced,
         progress: &Progress,
     ) -> Result<View, Failure> {
+        self.follow_chain(settings, ledger, false, synced, progress)
+    }
+
+    /// The same, and if it `adopts` with the cards of revoked devices.
+    fn follow_chain(
+        &self,
+        settings: &Settings,
+        ledger: &Ledger,
+        adopts: bool,
+        synced: &mut ChainSynced,
+        progress: &Progress,
+    ) -> Result<View, Failure> {
         let store = self.store();
         let mut view = View::load(store, settings)?;
         let news = view.follow(store, ledger, progress)?;
-        synced.notices.extend(doubts(&news));
+        synced.notices.extend(losses(&news));
+        let arrivals = news.cards.iter().chain(news.doubted.iter().filter(|_| adopts));
         let (screen, shelves, arrived) =
-            (self.screen()?, store.spaces(SpaceKind::Memory), news.cards.len());
-        let cards = Vec::from_iter(news.cards.into_iter().filter_map(|it| {
+            (self.screen()?, store.spaces(SpaceKind::Memory), arrivals.clone().count());
+        let cards = Vec::from_iter(arrivals.filter_map(|it| {
             let shelf = shelves.iter().find(|shelf| shelf.id == it.space)?;
-            Some((shelf.name.clone(), it.id, screen.admit(it.card).ok()?))
+            Some((shelf.name.clone(), it.id, screen.admit(it.card.clone()).ok()?))
         }));
         if cards.len() < arrived {
             let refused = arrived - cards.len();
@@ -202,23 +220,41 @@ impl Session<'_> {
         if let Some(id_key) = news.id_key {
             synced.added += self.with_memory(|memory| memory.take_minted(store, id_key, cards))?;
         }
+        let strays =
+            self.with_memory(|memory| {
+                let held = |id| memory.get(&Actor::owner(), id).ok();
+                let doubted = news.doubted.iter().filter(|it| !memory.is_withdrawn(it.id));
+                Ok(Vec::from_iter(doubted.filter(|it| {
+                    held(it.id).is_none_or(|held| !say_the_same(&held.card, &it.card))
+                })))
+            })?;
+        strays.iter().for_each(|stray| view.disown(stray));
+        if !strays.is_empty() {
+            synced.notices.push(format!(
+                "warning: a revoked device minted {} of the cards, which this home does not hold as they are. The next mint or anchor \
+                 withdraws them for good. If they are yours, first run `tacita chain sync --adopt`.",
+                strays.len()
+            ));
+        }
         view.save(store, settings)?;
         (synced.entries, synced.cards) = (view.head.count, view.cards.len());
         Ok(view)
     }
 }
 
-fn doubts(News { lost, doubted, .. }: &News) -> impl Iterator<Item = String> + use<> {
-    let lost = (*lost > 0).then(|| {
+/// In all that a model is told of a card, and where.
+fn say_the_same(a: &Card, b: &Card) -> bool {
+    (&a.text, &a.title, &a.tags, &a.scope, a.trust)
+        == (&b.text, &b.title, &b.tags, &b.scope, b.trust)
+}
+
+fn losses(News { lost, .. }: &News) -> Option<String> {
+    (*lost > 0).then(|| {
         format!(
             "warning: the node no longer shows {lost} of the entries seen before. The chain was reorganised, or the node \
              lags or withholds them. Their cards stay in this home, and count as not minted."
         )
-    });
-    let doubted = (*doubted > 0).then(|| {
-        format!("Not taken until a standing device mints after them, since their author is revoked: {doubted} of the cards.")
-    });
-    lost.into_iter().chain(doubted)
+    })
 }
 
 fn check_faults(faults: &[String]) -> Result<(), Failure> {

@@ -43,6 +43,9 @@ pub struct SyncChain {
     /// Another wallet than the configured one.
     #[serde(default)]
     pub wallet: Option<Address>,
+    /// Takes the cards that a revoked device minted, too.
+    #[serde(default)]
+    pub adopt: bool,
 }
 
 /// The outcome of [`SyncChain`].
@@ -74,7 +77,7 @@ pub struct PrepareMint {
     pub no_cards: bool,
 }
 
-/// Makes the transaction that would publish these bytes, given in hex, as they are.
+/// Makes the transaction that would publish this pack, given in hex.
 #[derive(Serialize, Deserialize)]
 pub struct PreparePayload(pub String);
 
@@ -85,6 +88,8 @@ pub struct Prepared {
     pub id: Word,
     /// The cards in it.
     pub cards: Vec<ShownCard>,
+    /// Those of them that go out unsealed.
+    pub public: Vec<CardId>,
     /// Who can open the private ones, beside the holder of the kit.
     pub readers: Vec<CardReader>,
     /// How many public cards were left out for want of their confirmation.
@@ -158,6 +163,9 @@ pub struct Proposal {
     pub agent: Option<AgentName>,
     /// For what.
     pub wish: Wish,
+    /// In a list for the owner, the cards that would be sent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cards: Vec<ShownCard>,
 }
 
 /// What an agent can propose.

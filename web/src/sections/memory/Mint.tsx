@@ -20,8 +20,9 @@ interface Sent {
   hash: string;
 }
 
-/** A card with a scope is sealed however it is marked. */
-const isPublished = ({ visibility, scope }: Batch["cards"][number]) => visibility === "public" && !scope;
+/** A public card's title and tags are published too. */
+const inFull = ({ title, text, tags }: Batch["cards"][number]) =>
+  [title !== text && title, text, tags.map((tag) => `#${tag}`).join(" ")].filter(Boolean).join("\n");
 
 /** Nothing, until a chain is configured. */
 export function MintButton({ chain }: { chain: Chain }) {
@@ -92,8 +93,10 @@ function MintDialog({ chain }: { chain: Chain }) {
   );
 }
 
-function Review({ batch: { cards, readers, held_back, notices, cost_text, gas, warning } }: { batch: Batch }) {
-  const published = cards.filter(isPublished).length;
+function Review({ batch }: { batch: Batch }) {
+  const { cards, readers, held_back, notices, cost_text, gas, warning } = batch;
+  const unsealed = new Set(batch.public);
+  const published = unsealed.size;
   return (
     <>
       <h3>{count(cards.length, "card")}</h3>
@@ -101,9 +104,9 @@ function Review({ batch: { cards, readers, held_back, notices, cost_text, gas, w
         {cards.map((card, index) => (
           <li key={`${index} ${card.id}`} className="row top">
             <p className="written grow" dir="auto">
-              {undisguised(card.text)}
+              {undisguised(unsealed.has(card.id) ? inFull(card) : card.text)}
             </p>
-            {isPublished(card) && (
+            {unsealed.has(card.id) && (
               <Badge tone="warn">
                 <Globe /> Public
               </Badge>

@@ -103,8 +103,7 @@ fn describe(prepared: &Prepared) -> String {
     let Prepared { cards, readers, held_back, remaining, notices, warning, quote, .. } = prepared;
     let mut lines = notices.clone();
     for card in cards {
-        let is_public = card.scope.is_none() && json!(card.visibility) == "public";
-        lines.push(match is_public {
+        lines.push(match prepared.public.contains(&card.id) {
             true => format!(
                 "{}  PUBLIC   {}  {:?}  {}",
                 card.id,

@@ -47,6 +47,9 @@ enum Action {
         /// Read this wallet instead, such as that of a paired install
         #[arg(long, value_name = "ADDRESS")]
         wallet: Option<String>,
+        /// Take the cards that a revoked device minted, too
+        #[arg(long)]
+        adopt: bool,
     },
     /// Get the minted cards back into an empty home, from a kit and the chain alone
     Restore(setup::Restore),
@@ -78,7 +81,9 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
         Action::Unset => set(context, None),
         Action::Status => status(context),
         Action::Deploy(wait) => setup::deploy(context, wait),
-        Action::Sync { wallet } => sync(context, wallet.map(|it| it.parse()).transpose()?),
+        Action::Sync { wallet, adopt } => {
+            sync(context, &SyncChain { wallet: wallet.map(|it| it.parse()).transpose()?, adopt })
+        }
         Action::Restore(args) => setup::restore(context, args),
         Action::Anchor(wait) => mint::anchor(context, wait),
         Action::Verify => verify(context),
@@ -121,8 +126,8 @@ fn status(context: &Context) -> Outcome {
     })
 }
 
-fn sync(context: &Context, wallet: Option<Address>) -> Outcome {
-    let synced = context.task(&SyncChain { wallet })?;
+fn sync(context: &Context, request: &SyncChain) -> Outcome {
+    let synced = context.task(request)?;
     synced.notices.iter().for_each(|notice| output::note(notice));
     context.report(&synced, || summary(&synced))
 }

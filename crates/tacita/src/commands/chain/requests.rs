@@ -23,11 +23,14 @@ pub(super) fn list(context: &Context) -> Outcome {
 pub(super) fn approve(context: &Context, id: &str) -> Outcome {
     let proposal = find(context, id)?;
     output::note(&describe(&proposal));
+    for card in &proposal.cards {
+        output::note(&format!("{}  {}  {:?}", card.id, card.title, card.text));
+    }
     context.confirm(
         "Approve?",
         Failure::usage("the request was not approved", "Pass `--yes` to confirm."),
     )?;
-    let Proposal { id, agent, wish } = proposal;
+    let Proposal { id, agent, wish, .. } = proposal;
     // One that cannot be carried out stays on the list.
     let status = carry_out(context, agent, wish)?;
     context.client()?.call(&AnswerProposal { id, approved: true })?;

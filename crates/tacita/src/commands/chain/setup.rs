@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use serde_json::json;
 use tacita_agent::Failure;
-use tacita_agent::protocol::SetChain;
+use tacita_agent::protocol::{SetChain, SyncChain};
 use tacita_agent::recovery::Restoration;
 use tacita_chain::{Address, ChainError, Endpoint, Head, Ledger, Node, Settings};
 use tacita_store::Store;
@@ -145,5 +145,8 @@ pub(super) fn restore(context: &Context, args: Restore) -> Outcome {
     Restoration::begin(store, &seed)?.finish()?;
     context.client_with(typed)?;
     context.task(&SetChain(Some(settings)))?;
-    super::sync(context, None)
+    output::note(
+        "The chain knows of no revocation after the last mint. Before you mint, check `tacita member list`.",
+    );
+    super::sync(context, &SyncChain::default())
 }

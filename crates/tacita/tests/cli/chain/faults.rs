@@ -85,6 +85,13 @@ fn whatever_befalls_a_transaction_no_card_is_lost_or_minted_twice() {
         cards(&owner),
         [("first".to_owned(), Some(1)), ("on-both".to_owned(), Some(2))].into()
     );
+
+    // What one device has withdrawn, another mints again only by its id.
+    let forgotten = add(&second, "first");
+    run(&second, &format!("memory forget {forgotten}")).ok();
+    run(&second, MINT).ok();
+    run(&owner, MINT).exits(1).says("only by its id");
+    run(&owner, &format!("{MINT} {forgotten}")).ok().says("Minted 1 card");
 }
 
 #[test]
@@ -96,6 +103,12 @@ fn a_node_can_neither_alter_a_card_nor_quietly_withhold_one() {
     run(&owner, MINT).ok();
     let (home, _) = restored(&owner, &anvil.url, &list);
     add(&owner, "pay-alice --public");
+    let prying =
+        anvil.behind(|call, ask| match call.to_string().contains(&hex::encode("pay-alice")) {
+            true => refusal(-32000, "the node saw a card before the wallet did"),
+            false => ask(call),
+        });
+    run(&owner, &format!("chain set --rpc {prying}")).ok();
     run(&owner, "memory mint --yes --public").ok();
     let sync_through = |url: &str| {
         run(&home, &format!("chain set --rpc {url}")).ok();
@@ -132,21 +145,27 @@ fn a_node_can_neither_alter_a_card_nor_quietly_withhold_one() {
     run(&home, "sync").ok().says("2 cards");
     assert_eq!(texts(&home), ["first", "pay-alice"]);
 
-    // A revoked device's batch is not believed, and that device opens no later one.
+    // A revoked device's batch is believed only if the owner adopts it, even once others follow it.
     let members = json(&home, "member list");
     let mut members = members["members"].as_array().unwrap().iter();
     let lost = members.find(|it| it["this_device"] != true).unwrap();
     run(&home, &format!("member revoke {} --yes", text(&lost["id"]))).ok();
-    add(&owner, "by-a-thief");
-    let honest = anvil.call("evm_snapshot", json!([]));
-    run(&owner, MINT).ok();
-    run(&home, "chain sync").ok().says("revoked");
-    assert_eq!(texts(&home), ["first", "pay-alice"]);
-    anvil.call("evm_revert", json!([honest]));
-    add(&home, "later");
+    for (card, sync) in [("adopted", "chain sync --adopt"), ("by-a-thief", "chain sync")] {
+        add(&owner, card);
+        run(&owner, MINT).ok();
+        run(&home, sync).ok();
+    }
+    assert_eq!(texts(&home), ["adopted", "first", "pay-alice"]);
     run(&home, &format!("chain set --signer {}", anvil.url)).ok();
+    run(&home, "chain anchor --yes").ok().says("a revoked device minted 1 of");
+
+    // Even a batch of no cards shuts that device out, and it opens no later one.
+    run(&owner, MINT).exits(3).says("revoked");
+    add(&home, "later");
     run(&home, MINT).ok();
-    run(&owner, MINT).exits(3).hides("Minted");
-    assert_eq!(texts(&restored(&owner, &anvil.url, &list).0), ["first", "later", "pay-alice"]);
+    run(&owner, "chain sync").ok().says("not opened");
+    let expected = ["adopted", "first", "later", "pay-alice"];
+    assert_eq!(texts(&restored(&owner, &anvil.url, &list).0), expected);
+    assert_eq!(texts(&home), expected);
     assert!(!texts(&owner).contains(&"later".to_owned()));
 }

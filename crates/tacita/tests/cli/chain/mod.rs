@@ -86,7 +86,11 @@ fn the_kit_and_paired_readers_get_cards_from_the_chain_alone_and_nobody_else_doe
     add(&owner, "for-all-to-see --public");
     let (leaked, value) = (letters(12).to_lowercase(), "stored-later");
     let leaky = add(&owner, &format!("{value}-{leaked}"));
+    let packed = add(&owner, &format!("packed-{value}-{leaked} --public"));
+    run(&owner, "memory pack make leaky --out pack").ok();
+    run(&owner, &format!("memory forget {packed}")).ok();
     owner.pipe(["secret", "set", "LATE"], format!("{value}-{leaked}")).ok();
+    run(&owner, "memory pack mint pack --yes").exits(1).says("LATE").hides(&leaked);
 
     run(&owner, &format!("memory mint {leaky} --yes")).exits(1).says("LATE").hides(&leaked);
     let shown = run(&owner, "memory mint").exits(2).says("cannot be erased").says("Estimated cost");
@@ -220,9 +224,16 @@ fn agents_can_only_ask() {
     }
     run(&owner, &format!("chain approve {set}")).exits(2).says(&other);
     assert_ne!(wallet(), other);
+    run(&owner, "--agent scout memory add its-word-alone --public").ok();
+    let batch = json(&owner, "memory mint --public --dry-run");
+    assert_eq!((batch["cards"].as_array().unwrap().len(), &batch["public"]), (2, &json!([])));
+    assert!(!batch["transaction"].to_string().contains(&hex::encode("its-word-alone")));
     run(&owner, &format!("chain approve {set} --yes")).ok();
     assert_eq!(wallet(), other);
-    run(&owner, &format!("chain approve {send} --yes")).ok().says("#/receive/");
+    run(&owner, &format!("chain approve {send} --yes"))
+        .ok()
+        .says("#/receive/")
+        .says("lunch-is-at-noon");
     run(&owner, &format!("chain approve {pair} --yes")).exits(2).says("no cards");
     run(&owner, "--agent bot memory add its-own").ok();
     run(&owner, &format!("chain approve {pair} --yes")).ok().says("tacita1");
