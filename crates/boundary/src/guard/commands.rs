@@ -119,6 +119,9 @@ impl Line<'_> {
         let has = |options: &[&str]| texts.iter().any(|text| options.contains(&text.as_str()));
         let mut operands =
             arguments.iter().filter(|word| word.text() == "-" || !word.text().starts_with('-'));
+        if name == "hermes" {
+            owner::check_hermes(&texts)?;
+        }
         match name.as_str() {
             "cd" | "pushd" => self.scope.change_folder(operands.next()),
             "popd" => self.scope.go_back(),

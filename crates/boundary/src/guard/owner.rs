@@ -43,6 +43,17 @@ const OWNER_ONLY: &[&str] = &[
     "snapshot untrack",
 ];
 
+/// The plugin runs these of `hermes tacita` as the owner.
+const PLUGINS_OWNER_ONLY: &[&str] = &["bootstrap", "export", "forget", "list", "search", "setup"];
+
+/// Judges the arguments of `hermes`.
+pub(super) fn check_hermes(arguments: &[String]) -> Result<(), Refusal> {
+    let words: Vec<_> = arguments.iter().filter(|word| !word.starts_with('-')).collect();
+    let is_owners =
+        |pair: &&[&String]| pair[0] == "tacita" && PLUGINS_OWNER_ONLY.contains(&pair[1].as_str());
+    words.windows(2).find(is_owners).map_or(Ok(()), |pair| Err(Refusal::owner_only(pair[1])))
+}
+
 /// Judges the arguments of `tacita`.
 pub(super) fn check(arguments: &[String]) -> Result<(), Refusal> {
     let mut words = Vec::new();

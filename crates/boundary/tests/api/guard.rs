@@ -150,11 +150,14 @@ fn the_owners_commands_are_not_the_agents() {
             "tacita run --yes -- env",
             "tacita -y run -- env",
             "tacita doctor --scrub",
+            "hermes tacita bootstrap",
+            "hermes -p work tacita -- export cards.jsonl",
         ],
     );
     machine.allows(&[
         "tacita secret list",
         "tacita doctor",
+        "hermes tacita status",
         "tacita secret reveal --help",
         "tacita sync && tacita snapshot list && tacita check",
         "tacita run -- npx --yes x",
