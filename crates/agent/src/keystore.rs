@@ -4,6 +4,7 @@ use std::env;
 use std::path::{self, PathBuf};
 
 use serde::Serialize;
+use tacita_api::messages::Login;
 use tacita_store::{Departure, MODULE_VARIABLES, NewKeystore, Store};
 
 use crate::Failure;
@@ -37,6 +38,9 @@ pub struct Moved {
 
 /// Ends the daemon, and puts the keys under `keystore`.
 pub fn move_home(departure: Departure, keystore: &NewKeystore) -> Result<Moved, Failure> {
+    if departure.renews(keystore) {
+        check_renewable(departure.store())?;
+    }
     let _lock = lock_out_daemon(departure.store().home())?;
     finish_move(departure.store())?;
     let (former, unused_token_keys) = (departure.store().device(), departure.token_keys());
@@ -55,13 +59,28 @@ pub fn move_home(departure: Departure, keystore: &NewKeystore) -> Result<Moved, 
     })
 }
 
+fn check_renewable(store: &Store) -> Result<(), Failure> {
+    Settings::load(store)?;
+    let chain = store.authority().admin_chain(store.device());
+    if chain.is_some_and(|chain| chain.len() >= Login::LONGEST_CHAIN) {
+        return Err(Failure::denied(
+            "new keys would be too many grants from the owner for a server to let them in",
+            "Sync, then run `tacita recovery restore` in an empty home, with the new keystore.",
+        ));
+    }
+    Ok(())
+}
+
+fn finish_move(store: &Store) -> Result<(), Failure> {
+    inherit_settings(store)?;
+    Ok(store.finish_move()?)
+}
+
 /// Must come before a daemon serves, or agents would meet a new member without their limits.
-pub(crate) fn finish_move(store: &Store) -> Result<(), Failure> {
-    store.finish_move(|former| {
-        let settings = Settings::of_device(store, former)?;
-        match Settings::of_device(store, store.device())? {
-            Some(_) => Ok(()),
-            None => settings.map_or(Ok(()), |settings| settings.copy_to(store)),
-        }
-    })
+pub(crate) fn inherit_settings(store: &Store) -> Result<(), Failure> {
+    let Some(former) = store.predecessor()? else { return Ok(()) };
+    if store.check_standing().is_err() || Settings::of_device(store, store.device())?.is_some() {
+        return Ok(());
+    }
+    Settings::of_device(store, former)?.map_or(Ok(()), |settings| settings.copy_to(store))
 }

@@ -43,6 +43,11 @@ pub struct Login {
     pub chain: Vec<Base64>,
 }
 
+impl Login {
+    /// Bounds the signatures that a stranger can have the server check.
+    pub const LONGEST_CHAIN: usize = 16;
+}
+
 /// An account, as one of its members sees it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Account {

@@ -14,14 +14,11 @@ use crate::membership::{Membership, NO_MEMBERS};
 use crate::objects::{Entry, Room};
 use crate::service::Instance;
 
-/// Bounds the signatures that a stranger can have the server check.
-const LONGEST_CHAIN: usize = 16;
-
 impl Instance {
     /// Changes nothing, and uses up no invitation, unless the signer ends up an admin.
     pub(crate) fn login(&self, claim: &Claim, body: &[u8]) -> Outcome<Account> {
         let login: Login = serde_json::from_slice(body).map_err(|_| Code::Malformed)?;
-        require(login.chain.len() <= LONGEST_CHAIN, Code::TooLarge)?;
+        require(login.chain.len() <= Login::LONGEST_CHAIN, Code::TooLarge)?;
         let chain: Vec<_> =
             login.chain.into_iter().map(|record| ControlRecord::from_bytes(record.0)).collect();
         let now = self.clock.now();

@@ -3,9 +3,12 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+/// How the name of a file begins until it is whole.
+pub(crate) const DRAFT: &str = ".tacita-";
 
 /// Creates `path` with mode 0600. Fails with `AlreadyExists` if anything has that name.
 pub fn write_new_private(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
@@ -42,8 +45,20 @@ pub(crate) fn sync_parent(path: &Path) -> io::Result<()> {
     File::open(parent(path))?.sync_all()
 }
 
+/// The drafts that lie where one of `path` would.
+pub(crate) fn drafts_beside(path: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut drafts = Vec::new();
+    for entry in fs::read_dir(parent(&fs::canonicalize(path)?))? {
+        let entry = entry?;
+        if entry.file_name().as_encoded_bytes().starts_with(DRAFT.as_bytes()) {
+            drafts.push(entry.path());
+        }
+    }
+    Ok(drafts)
+}
+
 fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut draft = tempfile::Builder::new().prefix(".tacita-").tempfile_in(parent(path))?;
+    let mut draft = tempfile::Builder::new().prefix(DRAFT).tempfile_in(parent(path))?;
     draft.as_file_mut().write_all(bytes)?;
     Ok(draft)
 }

@@ -77,7 +77,7 @@ pub(crate) fn claim_folder(home: &Home) -> Result<File> {
         let entry = entry.map_err(StoreError::io("list", path))?;
         // The daemon's files, and drafts that a kill left.
         let begins = |start: &str| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes());
-        if !begins("daemon.") && !begins(".tacita-") && !debris.contains(&entry.path()) {
+        if !begins("daemon.") && !begins(files::DRAFT) && !debris.contains(&entry.path()) {
             return Err(StoreError::NotEmpty(path.to_owned()));
         }
     }

@@ -6,6 +6,7 @@
 //! rename, and that member revokes it afterwards. A note names both, so that whichever of them has
 //! the home after a kill can shut out the other.
 
+use std::fs;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use crate::database::Database;
 use crate::device::Device;
 use crate::error::Result;
 use crate::keystore::{self, Unlocked};
-use crate::{Home, NewKeystore, Store, StoreError, files, init, keychain, token};
+use crate::{Home, NewKeystore, Store, StoreError, files, home, init, keychain, token};
 
 const NOTE: &str = "keystore move";
 
@@ -55,6 +56,14 @@ impl Departure {
         }
     }
 
+    /// Whether a move to `keystore` makes a new member.
+    pub fn renews(&self, keystore: &NewKeystore) -> bool {
+        let store = &self.store;
+        (store.signs_on_token() || matches!(keystore, NewKeystore::Token(_)))
+            && store.is_admin()
+            && store.check_standing().is_ok()
+    }
+
     /// Moves to `keystore`. Nothing else may use the home meanwhile, and an earlier move must be
     /// [finished](Store::finish_move), as this one must be afterwards.
     pub fn move_to(self, keystore: &NewKeystore) -> Result<Store> {
@@ -62,15 +71,16 @@ impl Departure {
         if home.key_file()?.to_bytes() != self.key_file.to_bytes() {
             return Err(StoreError::Forbidden("move keys that another command has just changed"));
         }
-        let may_grant = old.is_admin() && old.check_standing().is_ok();
-        let device = match (old.signs_on_token(), keystore) {
-            (true, _) if !may_grant => return Err(StoreError::KeyStaysOnToken),
-            (true, _) | (_, NewKeystore::Token(_)) if may_grant => {
-                let Identity { seed, owner, name } = &old.device.identity;
-                let seed = seed.renewed()?.signing_with(keystore.signing_key()?);
-                Arc::new(Device::new(Identity { seed, owner: *owner, name: name.clone() }))
-            }
-            _ => Arc::clone(&old.device),
+        let device = if self.renews(keystore) {
+            // Damage would keep the new member from revoking this one, or from reading its settings.
+            old.verify()?;
+            let Identity { seed, owner, name } = &old.device.identity;
+            let seed = seed.renewed()?.signing_with(keystore.signing_key()?);
+            Arc::new(Device::new(Identity { seed, owner: *owner, name: name.clone() }))
+        } else if old.signs_on_token() {
+            return Err(StoreError::KeyStaysOnToken);
+        } else {
+            Arc::clone(&old.device)
         };
         // A name of its own, since the present keychain entry must last until the rename.
         let account = format!("{}-{}", device.fingerprint(), hex::encode(keystore::random_id()?));
@@ -95,31 +105,45 @@ impl Departure {
         let path = home.key_path();
         files::replace_file(&path, key_file.to_bytes()).map_err(StoreError::io("write", &path))?;
         init::forget(self.key_file.guard());
+        // An enrolment that was cut short has left a copy of the former key file.
+        let _ = init::abandon_joining(home);
         Ok(new)
     }
 }
 
 impl Store {
-    /// Ends a move that made a new member, if one is unfinished. If this is that member, `inherit`
-    /// is first called with the one whose place it took. Each step can be done twice.
-    pub fn finish_move<E: From<StoreError>>(
-        &self,
-        inherit: impl FnOnce(Fingerprint) -> Result<(), E>,
-    ) -> Result<(), E> {
-        // A damaged note must not keep the home from the daemon that can mend it.
-        let note = crate::error::unless_damaged(self.note::<Succession>(NOTE))?;
-        let Some(Succession { old, new }) = note.flatten() else { return Ok(()) };
-        let [old, new] = [old, new].map(Fingerprint::from_bytes);
+    /// The member whose place this one has taken, while that move is unfinished.
+    pub fn predecessor(&self) -> Result<Option<Fingerprint>> {
+        Ok(self.succession()?.and_then(|[old, new]| (self.device() == new).then_some(old)))
+    }
+
+    /// Ends a move, if one is unfinished. Each step can be done twice. Nothing else may be writing
+    /// the key file.
+    pub fn finish_move(&self) -> Result<()> {
+        let swept = remove_key_drafts(&self.home);
+        let Some([old, new]) = self.succession()? else { return swept };
         let loser = if self.device() == new { old } else { new };
         if self.check_standing().is_ok() {
-            if loser == old {
-                self.introduce()?;
-                inherit(old)?;
-            }
+            self.introduce()?;
             if self.access(loser).is_some_and(|access| !access.is_revoked()) {
                 self.revoke(loser, None)?;
             }
         }
-        Ok(self.remove_note(NOTE)?)
+        self.remove_note(NOTE).and(swept)
     }
+
+    fn succession(&self) -> Result<Option<[Fingerprint; 2]>> {
+        // A damaged note must not keep the home from the daemon that can mend it.
+        let note = crate::error::unless_damaged(self.note::<Succession>(NOTE))?.flatten();
+        Ok(note.map(|Succession { old, new }| [old, new].map(Fingerprint::from_bytes)))
+    }
+}
+
+/// A kill before the rename leaves the seeds under a keystore that the home does not have, and
+/// that may be a plain file.
+fn remove_key_drafts(home: &Home) -> Result<()> {
+    let drafts = files::drafts_beside(&home.key_path());
+    (drafts.map_err(StoreError::io("list", home.path()))?.iter())
+        .filter(|draft| home::read_key_file(draft).is_ok())
+        .try_for_each(|draft| fs::remove_file(draft).map_err(StoreError::io("remove", draft)))
 }

@@ -9,7 +9,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use tacita_core::{Passphrase, Stretching, TokenGuard};
-use tacita_hardware::HardwareError;
+use tacita_hardware::{HardwareError, Reader};
 
 use crate::error::Result;
 use crate::{Home, StoreError, files};
@@ -23,9 +23,11 @@ pub(crate) struct RefusedPins<'a> {
 }
 
 impl<'a> RefusedPins<'a> {
-    pub(crate) fn of(home: &'a Home, guard: &TokenGuard) -> Self {
-        // The ciphertext is random, and new for each token.
-        let stretching = Stretching::salted_by(&guard.wrapped);
+    pub(crate) fn of(home: &'a Home, guard: &TokenGuard, reader: &Reader) -> Self {
+        // TPMs may share a serial number, and what another refused must not be held against the
+        // home's own. The ciphertext is random, and new for each token.
+        let has_key = reader.shows_wrapping_key(&guard.wrapping_id);
+        let stretching = Stretching::salted_by(&[&guard.wrapped[..], &[has_key.into()]].concat());
         Self { folder: home.path(), path: home.path().join("daemon.refused-pins"), stretching }
     }
 

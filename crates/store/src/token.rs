@@ -142,7 +142,8 @@ pub(crate) fn unlock(
 ) -> Result<(WrappingKey, Arc<Token>)> {
     let reader = Reader::find(module(guard), &guard.label, Some(&guard.serial))?;
     let pin = pin.ok_or(StoreError::PinNeeded)?;
-    let token = RefusedPins::of(home, guard).attempt(pin, || reader.log_in(pin.expose()))?;
+    let refused = RefusedPins::of(home, guard, &reader);
+    let token = refused.attempt(pin, || reader.log_in(pin.expose()))?;
     let hash = if guard.sha1 { OaepHash::Sha1 } else { OaepHash::Sha256 };
     let key = token.unwrap_secret(&guard.wrapping_id, hash, &guard.wrapped)?;
     // A TPM needs that key's slot for signing.

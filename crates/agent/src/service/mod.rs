@@ -61,9 +61,10 @@ pub(crate) struct Service {
 
 impl Service {
     pub(crate) fn open(home: &Home, store: Store) -> Result<Self, Failure> {
-        crate::keystore::finish_move(&store)?;
+        crate::keystore::inherit_settings(&store)?;
         let store = Arc::new(store);
-        // A name can wait: a full disk, damage or a revocation must not keep the daemon down.
+        // These can wait: a full disk, damage or a revocation must not keep the daemon down.
+        let _ = store.finish_move();
         let _ = store.introduce();
         let received = Received::default();
         let views = Views::load(&store, &received)?;

@@ -9,7 +9,7 @@ use cryptoki::object::{Attribute, AttributeType, KeyType, ObjectClass, ObjectHan
 use cryptoki::session::Session;
 use zeroize::Zeroizing;
 
-use super::Token;
+use super::{MODULES, Reader, Token, lock};
 use crate::error::brief;
 use crate::{HardwareError, Result};
 
@@ -53,6 +53,15 @@ impl OaepHash {
             Self::Sha1 => (MechanismType::SHA1, PkcsMgfType::MGF1_SHA1),
         };
         PkcsOaepParams::new(hash, mask, PkcsOaepSource::empty()).into()
+    }
+}
+
+impl Reader {
+    /// Whether the public half of a wrapping key is there. A token may hide it until a login.
+    pub fn shows_wrapping_key(&self, id: &[u8]) -> bool {
+        let _turn = lock(&MODULES);
+        (self.module.open_ro_session(self.slot))
+            .is_ok_and(|it| find(&it, ObjectClass::PUBLIC_KEY, KeyUse::Wrapping, id).is_ok())
     }
 }
 

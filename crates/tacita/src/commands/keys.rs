@@ -4,8 +4,9 @@ use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
 use tacita_agent::keystore::{self, Moved};
-use tacita_agent::protocol::RotateKeys;
+use tacita_agent::protocol::{RotateKeys, SyncRemotes};
 use tacita_store::{Departure, NewKeystore, Passphrase};
+use tacita_sync::Remotes;
 use zeroize::Zeroizing;
 
 use super::init::{self, Keystore};
@@ -67,8 +68,9 @@ fn move_keys(context: &Context, keystore: Keystore, token: token::Flags) -> Outc
     let token = token.named(matches!(keystore, Keystore::Pkcs11))?;
     let home = context.home()?;
     let asks = home.keystore()?.asks();
-    let present = asks.then(unlock::passphrase).transpose()?.map(|typed| Passphrase::new(&typed));
-    let departure = Departure::unlock(&home, present.as_ref())?;
+    let present = asks.then(unlock::passphrase).transpose()?;
+    let departure =
+        Departure::unlock(&home, present.as_ref().map(|it| Passphrase::new(it)).as_ref())?;
 
     let named_keys = token.as_ref().map(token::Named::key_ids).unwrap_or_default();
     let mut secret = None;
@@ -86,6 +88,15 @@ fn move_keys(context: &Context, keystore: Keystore, token: token::Flags) -> Outc
             return Err(Failure::usage("a move does not choose the keystore for you", next_step));
         }
     };
+    // New keys get only the spaces that the present ones have seen.
+    let syncs = departure.renews(&keystore) && !Remotes::list(departure.store())?.is_empty();
+    if syncs && let Err(failure) = context.client_with(present).and_then(|_| sync(context)) {
+        output::note(&format!(
+            "warning: {}. What another device has added since the last sync may open here only \
+             after that one syncs again.",
+            failure.message
+        ));
+    }
     let mut moved = keystore::move_home(departure, &keystore)?;
     // The token may be the same one, and the owner may delete whatever is listed.
     moved.unused_token_keys.retain(|id| !named_keys.contains(id));
@@ -95,7 +106,17 @@ fn move_keys(context: &Context, keystore: Keystore, token: token::Flags) -> Outc
         message: format!("the keys are moved, but the daemon did not start: {}", failure.message),
         ..failure
     })?;
+    if syncs && let Err(failure) = sync(context) {
+        output::note(&format!(
+            "warning: {}. A remote lets the former keys in until `tacita sync` reaches it.",
+            failure.message
+        ));
+    }
     context.report(&moved, || text(&moved))
+}
+
+fn sync(context: &Context) -> Result<(), Failure> {
+    context.task(&SyncRemotes::default())?.verdict().map(drop)
 }
 
 /// The present passphrase is never tried as the new token's PIN.

@@ -145,6 +145,20 @@ fn a_wrong_pin_reaches_the_token_once_however_often_it_is_given() {
 
 #[test]
 #[ignore = "needs SoftHSM and OpenSC"]
+fn a_pin_that_a_token_of_the_same_serial_refused_still_opens_the_home() {
+    let desk = Desk::with_softhsm();
+    desk.run(
+        "set -e; cp -a tokens twin; tacita init $ON_TOKEN; tacita daemon stop; mv tokens own
+         mv twin tokens; pkcs11-tool --module $MODULE --change-pin --pin $PIN --new-pin x$PIN",
+    )
+    .ok();
+    desk.run("tacita secret list").exits(3).says("the PIN is wrong");
+    desk.run("tacita secret list").exits(3).says("refused it before");
+    desk.run("rm -r tokens; mv own tokens; tacita secret list").ok();
+}
+
+#[test]
+#[ignore = "needs SoftHSM and OpenSC"]
 fn keys_that_the_tokens_own_tool_made_are_used_if_they_cannot_leave_it() {
     let desk = Desk::with_softhsm();
     let make = "pkcs11-tool --module $MODULE --token-label desk --login --pin $PIN --keypairgen";

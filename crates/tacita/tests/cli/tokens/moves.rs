@@ -43,7 +43,7 @@ fn a_home_moves_onto_a_token_and_off_it_with_all_that_it_had() {
     desk.run("tacita init --keystore file && tacita config set sync_minutes off").ok();
     server.login(&desk.sandbox);
     desk.run("tacita recovery kit --out kit && tacita remote add usb usb && tacita sync").ok();
-    // None of this is on a remote before the move.
+    // None of this is in the folder before the move.
     let value = desk.store();
     desk.run(
         "set -e; echo notes > notes; tacita drive save notes; tacita snapshot create notes
@@ -63,7 +63,9 @@ fn a_home_moves_onto_a_token_and_off_it_with_all_that_it_had() {
         .ok();
     };
 
-    let onto = desk.run("tacita keys move $ON_TOKEN --json").ok().json();
+    let onto = desk.run("mv usb away; tacita keys move $ON_TOKEN --json").ok();
+    let onto = onto.says("lets the former keys in").json();
+    desk.run("mv away usb").ok();
     assert_eq!(onto["signs_on_token"], true);
     assert_whole();
     let off = desk.run("tacita keys move --keystore file --json").ok().json();
@@ -76,6 +78,22 @@ fn a_home_moves_onto_a_token_and_off_it_with_all_that_it_had() {
     desk.run(&format!("tacita recovery restore --keystore file --kit kit --remote {}", server.url))
         .ok();
     desk.assert_holds(&value);
+}
+
+#[test]
+#[ignore = "needs SoftHSM and OpenSC"]
+fn new_keys_open_what_another_device_added_since_the_last_sync() {
+    let desk = Desk::with_softhsm();
+    desk.run(
+        "set -e; tacita init --keystore file; tacita config set sync_minutes off
+         tacita recovery kit --out kit; tacita remote add usb usb; tacita sync; tacita daemon stop
+         export TACITA_HOME=$PWD/laptop; trap 'tacita daemon stop' EXIT
+         tacita recovery restore --keystore file --kit kit --remote usb
+         echo $PIN$PIN | tacita secret set --project unseen OTHER; tacita sync",
+    )
+    .ok();
+    desk.run("tacita keys move $ON_TOKEN").ok().hides("warning");
+    desk.run("tacita sync && tacita secret list --project unseen").ok().says("OTHER");
 }
 
 #[test]
@@ -103,4 +121,15 @@ fn a_killed_move_leaves_one_whole_home_and_one_member() {
     }
     keystores.dedup();
     assert_eq!(keystores, ["pkcs11", "file"]);
+
+    // The new key file is whole by then, and needs no token.
+    let drafts = || desk.run("find $TACITA_HOME -name '.tacita-*'").ok().stdout;
+    desk.run(
+        "tacita daemon stop; rm -r $TACITA_HOME; cp -a before $TACITA_HOME
+         strace -o /dev/null -e inject=/^rename:signal=KILL tacita keys move --keystore file; exit $?",
+    )
+    .exits(137);
+    assert_ne!(drafts(), "");
+    desk.assert_holds(&value);
+    assert_eq!(drafts(), "");
 }
