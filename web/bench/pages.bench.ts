@@ -1,7 +1,7 @@
 // How the pages bear large homes, on each back end. docs/performance.md has the method.
 
 import { randomBytes, randomInt } from "node:crypto";
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import type { Browser, Page } from "@playwright/test";
 import { type App, expect, goTo, test } from "../tests/harness";
 import { button } from "../tests/harness/steps";
@@ -12,15 +12,20 @@ const UPLOAD_MIB = Number(process.env.UPLOAD_MIB ?? 1024);
 const ROUNDS = 3;
 
 test("first load", async ({ app, page }) => {
-  const sizes: Promise<number>[] = [];
+  const [pages, modules]: [Promise<number>[], Promise<number>[]] = [[], []];
   page.context().on("requestfinished", (request) => {
     if (/\/(api|v1)\//.test(request.url())) return;
+    const sizes = request.url().endsWith(".wasm") ? modules : pages;
     sizes.push(request.sizes().then(({ responseBodySize }) => responseBodySize));
   });
   await app.open("Overview");
   await expect(page.getByLabel("Summary")).toBeVisible();
-  const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size);
-  console.log(`${app.kind}: the first load is ${Math.round(bytes / 1000)} kB in ${sizes.length} files (target 1,000)`);
+  const kilobytes = async (sizes: Promise<number>[]) =>
+    Math.round((await Promise.all(sizes)).reduce((sum, size) => sum + size, 0) / 1000);
+  console.log(
+    `${app.kind}: the first load is ${await kilobytes(pages)} kB (target 1,000), ` +
+      `and unlocking fetches ${await kilobytes(modules)} kB of WebAssembly`,
+  );
 });
 
 test("a large folder", async ({ app, page, owner }) => {
@@ -38,6 +43,8 @@ test("many cards", async ({ app, page, owner }) => {
 test("a large upload", async ({ app, page, owner, browser }) => {
   for (let mebibyte = 0; mebibyte < UPLOAD_MIB; mebibyte++) appendFileSync(owner.path("large"), randomBytes(1 << 20));
   await app.open("Files");
+  // 5 starts the marks anew, so that they leave out the passphrase's stretching.
+  for (const { id } of await processes(browser)) writeFileSync(`/proc/${id}/clear_refs`, "5");
   const before = await peaks(browser);
   const seconds = await timed(async () => {
     await page.getByLabel("Upload", { exact: true }).setInputFiles(owner.path("large"));
@@ -85,9 +92,13 @@ async function timed(work: () => Promise<void>): Promise<number> {
   return (performance.now() - start) / 1000;
 }
 
+async function processes(browser: Browser) {
+  return (await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo")).processInfo;
+}
+
 /** The kernel's high-water marks of resident memory, in MiB. A worker lives in its tab's process. */
 async function peaks(browser: Browser): Promise<{ tab: number; others: number }> {
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  const processInfo = await processes(browser);
   const peak = ({ id }: { id: number }) =>
     Math.round(Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024);
   const [tabs, others] = [true, false].map((isTab) =>

@@ -3,6 +3,7 @@
 use std::{env, fs};
 
 use crate::process::{build_folder, cargo, run};
+use crate::wasm::Purpose;
 use crate::{Result, pages, tools};
 
 /// These two are not in `benches/`: one drives a browser, and the other signs requests.
@@ -16,7 +17,7 @@ pub(crate) fn measure(names: &[&str]) -> Result {
     let others = Vec::from_iter(names.iter().filter(|name| ![PAGES, SERVER].contains(name)));
     let with_pages = names.is_empty() || names.contains(&PAGES);
     if with_pages {
-        pages::build()?;
+        pages::build(Purpose::Use)?;
     }
     run(&mut cargo(&["build", "--release", "--locked", "--package", "tacita"]))?;
     if with_pages {

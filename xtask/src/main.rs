@@ -35,14 +35,14 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["install", ref further @ ..] => pages::install(further),
-        ["pages"] => pages::build(),
+        ["pages"] => pages::build(wasm::Purpose::Use),
         ["test"] => test::everything(),
         ["test", "--quick"] => test::quick(),
         ["bench", ref names @ ..] => bench::measure(names),
         ["release", key, ref targets @ ..] => release::build(key, targets),
         ["release-key", key] => release::new_key(key),
         ["tools"] => tools::install(),
-        ["wasm"] => wasm::build(),
+        ["wasm"] => wasm::build(wasm::Purpose::Use),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

@@ -64,7 +64,8 @@ pub(crate) fn install_for_pages() -> Result {
 fn install_node() -> Result {
     let wanted = format!("nodejs={}.{}", NODE[0], NODE[1]);
     let mut create = command("micromamba", &["create", "-yq", "-c", "conda-forge", &wanted]);
-    let by_hand = |error| format!("{error}\nThis needs {wanted} on the PATH, or micromamba to install it.");
+    let by_hand =
+        |error| format!("{error}\nThis needs {wanted} on the PATH, or micromamba to install it.");
     Ok(run(create.arg("-p").arg(folder("node"))).map_err(by_hand)?)
 }
 

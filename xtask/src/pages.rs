@@ -4,21 +4,22 @@ use std::fs;
 use std::process::Command;
 
 use crate::process::{build_folder, cargo, root, run};
+use crate::wasm::Purpose;
 use crate::{Result, node, tools, wasm};
 
 /// `cargo xtask install`. The arguments are for `cargo install`.
 pub(crate) fn install(arguments: &[&str]) -> Result {
-    build()?;
+    build(Purpose::Use)?;
     run(cargo(&["install", "--locked", "--path", "crates/tacita"]).args(arguments))
 }
 
 /// Leaves the app where the next release build embeds it, and where a debug build reads it.
-pub(crate) fn build() -> Result {
+pub(crate) fn build(purpose: Purpose) -> Result {
     // SQLite and zstd are C, also in a browser.
     tools::install_only(&[("clang", "clang"), ("llvm-ar", "llvm")])?;
     node::install_for_pages()?;
     install_packages()?;
-    wasm::build()?;
+    wasm::build(purpose)?;
     run(&mut npm(&["run", "build"])?)
 }
 

@@ -45,6 +45,12 @@ pub(crate) fn cargo_at(program: impl AsRef<OsStr>, arguments: &[&str]) -> Comman
     cargo
 }
 
+/// Makes clippy the compiler of our own crates, with warnings denied. As a pass of its own it would
+/// go through every dependency a second time.
+pub(crate) fn through_clippy(cargo: &mut Command, driver: impl AsRef<OsStr>) {
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", driver).env("CLIPPY_ARGS", "-Dwarnings");
+}
+
 /// Shows a command, runs it, and fails if it does.
 pub(crate) fn run(command: &mut Command) -> Result {
     eprintln!("$ {}", shown(command));

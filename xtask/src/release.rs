@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use crate::process::{build_folder, cargo, command, root, run};
+use crate::wasm::Purpose;
 use crate::{Result, pages};
 
 /// Makes a release key in the new file `key`.
@@ -24,7 +25,7 @@ pub(crate) fn build(key: &str, targets: &[&str]) -> Result {
     let host = answer(&mut command("rustc", &["--print", "host-tuple"]))?;
     let targets = if targets.is_empty() { &[host.as_str()] } else { targets };
     if targets.iter().any(|target| !target.contains('=')) {
-        pages::build()?;
+        pages::build(Purpose::Use)?;
     }
 
     let mut package = packager(&["package"]);

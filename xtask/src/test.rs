@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use crate::process::{build_folder, cargo, root, run, run_side_by_side};
+use crate::process::{build_folder, cargo, root, run, run_side_by_side, through_clippy};
+use crate::wasm::Purpose;
 use crate::{Result, macos, node, pages, tools};
 
 /// Tests that need another program are marked `#[ignore]`, so that plain `cargo test` works anywhere.
@@ -43,8 +44,9 @@ pub(crate) fn quick() -> Result {
 
 /// Installing mostly waits for the network, and building for the processor.
 fn install_and_build() -> Result {
-    let mut building = rust_tests().arg("--no-run").spawn()?;
-    let installed = tools::install().and_then(|()| node::install()).and_then(|()| pages::build());
+    let mut building = rust_tests().args(["--no-run", "--tests", "--bench", "load"]).spawn()?;
+    let installed =
+        tools::install().and_then(|()| node::install()).and_then(|()| pages::build(Purpose::Tests));
     if installed.is_err() {
         building.kill()?;
     }
@@ -57,11 +59,9 @@ fn rustfmt() -> Command {
     cargo(&["fmt", "--all", "--check"])
 }
 
-/// Clippy is the compiler, with warnings denied. As a pass of its own it would go through every
-/// dependency a second time.
 fn rust_tests() -> Command {
     let mut tests = cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]);
-    tests.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "-Dwarnings");
+    through_clippy(&mut tests, "clippy-driver");
     tests
 }
 

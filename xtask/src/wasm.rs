@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, iter};
 
 use crate::Result;
-use crate::process::{build_folder, cargo, cargo_at, command, root, run};
+use crate::process::{build_folder, cargo, cargo_at, command, root, run, through_clippy};
 use crate::tools;
 
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -14,13 +14,24 @@ const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unkno
 const UNUSED_SQLITE: &str = "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_SESSION \
     -USQLITE_ENABLE_DBSTAT_VTAB -USQLITE_ENABLE_MATH_FUNCTIONS -DSQLITE_OMIT_JSON";
 
+/// What a module is built for.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Use,
+    /// No native build sees the code that only a browser runs, so this one lints it.
+    Tests,
+}
+
 /// Writes the module and its JavaScript to where the pages import them from.
-pub(crate) fn build() -> Result {
+pub(crate) fn build(purpose: Purpose) -> Result {
     let (toolchain, folder) = (Toolchain::find()?, build_folder()?.join("wasm"));
     let mut module = toolchain.cargo(&["build", "--target", TARGET, "--profile", "wasm"])?;
     module
         .env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "-C target-feature=+simd128")
         .env("SQLITE_WASM_RS_FLAGS", UNUSED_SQLITE);
+    if let Purpose::Tests = purpose {
+        through_clippy(&mut module, toolchain.program("clippy-driver"));
+    }
     run(module.arg("--target-dir").arg(&folder))?;
 
     let mut bindgen = toolchain.cargo(&["run", "--features", "bindgen", "--example", "bindgen"])?;
@@ -69,5 +80,12 @@ impl Toolchain {
         };
         cargo.args(["--locked", "--package", "tacita-browser"]);
         Ok(cargo)
+    }
+
+    fn program(&self, name: &str) -> PathBuf {
+        match self {
+            Self::Own => name.into(),
+            Self::Conda(programs) => programs.join(name),
+        }
     }
 }

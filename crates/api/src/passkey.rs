@@ -108,7 +108,8 @@ impl Assertion {
         ceremony: &Ceremony<'_>,
     ) -> Result<Agreed, PasskeyError> {
         let passkey = passkeys.iter().find(|it| it.id == self.id).ok_or(PasskeyError::Unknown)?;
-        let signed = [&self.authenticator_data[..], &Sha256::digest(&self.client_data)[..]].concat();
+        let signed =
+            [&self.authenticator_data[..], &Sha256::digest(&self.client_data)[..]].concat();
         let key = passkey.key()?;
         (Signature::from_der(&self.signature).and_then(|it| key.verify(&signed, &it)))
             .map_err(|_| PasskeyError::Signature)?;

@@ -10,6 +10,14 @@
 
 #![cfg_attr(
     target_family = "wasm",
+    allow(
+        clippy::arc_with_non_send_sync,
+        clippy::default_constructed_unit_structs,
+        reason = "a browser has no threads, but shares the code that uses them"
+    )
+)]
+#![cfg_attr(
+    target_family = "wasm",
     allow(dead_code, unused_imports, reason = "a browser leaves out what needs a disk")
 )]
 

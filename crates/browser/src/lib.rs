@@ -7,6 +7,7 @@
 //!
 //! On any other target the crate is empty. `cargo xtask wasm` builds it.
 
+#![allow(clippy::arc_with_non_send_sync, reason = "it shares code that uses threads elsewhere")]
 #![cfg(target_family = "wasm")]
 
 mod approval;

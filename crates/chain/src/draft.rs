@@ -74,7 +74,9 @@ impl<'a> Draft<'a> {
         };
         // A device's revocation comes with the records of any shelf, and must come in a batch of no cards too.
         let is_untold = store.members().iter().any(|it| {
-            it.role == Role::Device && it.revoked && !view.shut_out.contains(&it.fingerprint.to_string())
+            it.role == Role::Device
+                && it.revoked
+                && !view.shut_out.contains(&it.fingerprint.to_string())
         });
         let shelves = store.spaces(SpaceKind::Memory).into_iter().map(|shelf| shelf.id);
         draft.carry_control(&Vec::from_iter(shelves.take(usize::from(is_untold))));

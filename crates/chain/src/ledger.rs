@@ -94,7 +94,8 @@ impl Ledger {
         // The node sees noise, which costs the same. It could keep the payload itself, and show it as minted.
         let noise = iter::successors(Some(keccak(&link.0)), |word| Some(keccak(&word.0)));
         let noise = Vec::from_iter(noise.flat_map(|word| word.0).take(payload.len()));
-        let [data, trial] = [payload, &noise].map(|it| calldata(APPEND, &[link, offset, length], it));
+        let [data, trial] =
+            [payload, &noise].map(|it| calldata(APPEND, &[link, offset, length], it));
         self.node.quote(Some(self.contract), data, &trial)
     }
 

@@ -66,7 +66,15 @@ impl Grant {
         rights: Rights,
     ) -> Self {
         let subject = member.bundle().to_vec().into();
-        Self { subject, role, spaces: Some(spaces), expires: None, rights, each: None, amends: None }
+        Self {
+            subject,
+            role,
+            spaces: Some(spaces),
+            expires: None,
+            rights,
+            each: None,
+            amends: None,
+        }
     }
 
     /// On each space in `rights`, the rights that it has there.

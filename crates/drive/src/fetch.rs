@@ -203,7 +203,12 @@ impl<'a> Fetch<'a> {
         }
     }
 
-    fn draft<'f>(&mut self, file: &'a Revision, folder: &'f Folder, mode: u32) -> Result<Draft<'f>> {
+    fn draft<'f>(
+        &mut self,
+        file: &'a Revision,
+        folder: &'f Folder,
+        mode: u32,
+    ) -> Result<Draft<'f>> {
         let failed = DriveError::io("write into", folder.path());
         let blobs = match self.blobs.entry(file.space) {
             Entry::Occupied(open) => open.into_mut(),

@@ -79,7 +79,9 @@ impl Drive<'_> {
             let within = view.mount_of(&to).map(|mount| mount.space);
             let (_, files) = match parts.entry(within) {
                 btree_map::Entry::Occupied(part) => part.into_mut(),
-                btree_map::Entry::Vacant(room) => room.insert((self.part_for(&view, &to)?, Vec::new())),
+                btree_map::Entry::Vacant(room) => {
+                    room.insert((self.part_for(&view, &to)?, Vec::new()))
+                }
             };
             files.push((from, to));
         }

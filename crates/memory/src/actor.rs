@@ -41,7 +41,9 @@ impl Actor {
     }
 
     pub(crate) fn reads(&self, shelf: &str) -> bool {
-        self.agent.as_ref().is_none_or(|own| own == shelf || shelf == OWNER || origin(shelf).is_some())
+        self.agent
+            .as_ref()
+            .is_none_or(|own| own == shelf || shelf == OWNER || origin(shelf).is_some())
     }
 
     pub(crate) fn hears(&self, card: &Card) -> bool {

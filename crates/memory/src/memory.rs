@@ -86,7 +86,11 @@ impl Memory {
         let own = own.map(|space| Space { id: space.id, shelf: space.name, guest: None });
         let others = self.received.iter().flat_map(|it| {
             let spaces = it.store.spaces(SpaceKind::Memory).into_iter();
-            spaces.map(|space| Space { id: space.id, shelf: it.shelf(), guest: Some(Arc::clone(&it.store)) })
+            spaces.map(|space| Space {
+                id: space.id,
+                shelf: it.shelf(),
+                guest: Some(Arc::clone(&it.store)),
+            })
         });
         let known = self.followed.len();
         for space in own.chain(others) {
@@ -139,7 +143,8 @@ impl Memory {
         }
         let place = self.place_of(id);
         let (version, replaces) = (record.version, record.replaces.into());
-        let entry = Entry { version, log: record.log, position: record.position, space, replaces, body };
+        let entry =
+            Entry { version, log: record.log, position: record.position, space, replaces, body };
         let entries = &mut self.histories[place].entries;
         // A record that was moved out of a forked log arrives twice.
         if entries.iter().all(|known| known.version != version) {
@@ -227,7 +232,8 @@ impl Memory {
         batch: &mut Batch,
     ) -> Result<SpaceId> {
         let space = store.space(SpaceKind::Memory, shelf)?;
-        let is_new = !self.counts.contains_key(shelf) && !batch.0.iter().any(|(known, _)| *known == space);
+        let is_new =
+            !self.counts.contains_key(shelf) && !batch.0.iter().any(|(known, _)| *known == space);
         if is_new && store.is_admin() {
             batch.push(space, self.key(store)?.to_record());
         }

@@ -60,7 +60,9 @@ impl Memory {
         let before = kept.len();
         withdrawn.iter().for_each(|id| drop(kept.remove(id)));
         let left = kept.len();
-        kept.extend(cards.into_iter().filter(|(id, _)| self.history(id.under(guest.device())).is_none()));
+        kept.extend(
+            cards.into_iter().filter(|(id, _)| self.history(id.under(guest.device())).is_none()),
+        );
         if left < before || left < kept.len() {
             guest.set_note(NOTE, &kept)?;
             *self = Self::default();
@@ -77,7 +79,14 @@ impl Memory {
                 let (version, log) = (Version::from_bytes([0xff; 32]), LogId::from_bytes([0; 16]));
                 let (space, replaces) = (Arc::clone(space), Box::default());
                 let place = self.place_of(id);
-                self.histories[place].entries.push(Entry { version, log, position: 0, space, replaces, body });
+                self.histories[place].entries.push(Entry {
+                    version,
+                    log,
+                    position: 0,
+                    space,
+                    replaces,
+                    body,
+                });
                 self.settle(place);
             }
         }

@@ -149,7 +149,12 @@ impl Memory {
         }
     }
 
-    pub(crate) fn copy_for(&self, history: &History, actor: &Actor, filter: &Filter) -> Option<&Held> {
+    pub(crate) fn copy_for(
+        &self,
+        history: &History,
+        actor: &Actor,
+        filter: &Filter,
+    ) -> Option<&Held> {
         history.slots.iter().find_map(|&slot| self.offered(slot, actor, filter))
     }
 

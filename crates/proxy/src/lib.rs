@@ -2,4 +2,3 @@
 
 pub mod broker;
 pub mod model;
-

@@ -81,7 +81,10 @@ impl Snapshot {
     pub(crate) fn from_record(record: &Record) -> Result<Self> {
         let is_sound = |snapshot: &Self| {
             snapshot.id == record.id
-                && snapshot.roots.iter().all(|root| is_name(root.name.as_os_str().as_encoded_bytes()))
+                && snapshot
+                    .roots
+                    .iter()
+                    .all(|root| is_name(root.name.as_os_str().as_encoded_bytes()))
         };
         let snapshot = match record.body.split_first() {
             Some((&FORMAT, body)) => minicbor::decode(body).ok().filter(is_sound),

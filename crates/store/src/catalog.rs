@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use rusqlite::Connection;
-use tacita_core::{Authority, Fingerprint, Keyring, LogId, OpenSpace, Prefix, Rights, SpaceId, SpaceKind};
+use tacita_core::{
+    Authority, Fingerprint, Keyring, LogId, OpenSpace, Prefix, Rights, SpaceId, SpaceKind,
+};
 
 use crate::device::Device;
 use crate::error::Result;

@@ -91,7 +91,9 @@ pub enum StoreError {
     #[error("the PIN is wrong: the token refused it before, so it was not tried again")]
     PinRefusedBefore(PathBuf),
     /// A member that cannot grant cannot take a new ES256 key.
-    #[error("this member's signing key cannot leave its token, and it may not grant itself another")]
+    #[error(
+        "this member's signing key cannot leave its token, and it may not grant itself another"
+    )]
     KeyStaysOnToken,
     /// A token or the Secure Enclave is absent, or refuses.
     #[cfg(unix)]

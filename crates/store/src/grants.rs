@@ -66,7 +66,9 @@ impl Store {
     pub fn outsiders(&self, right: Rights, space: SpaceId) -> Vec<Fingerprint> {
         let catalog = self.catalog();
         (catalog.authority.members().into_iter().map(|member| member.fingerprint))
-            .filter(|it| !catalog.is_admin(*it) && catalog.authority.once_allowed(*it, right, space))
+            .filter(|it| {
+                !catalog.is_admin(*it) && catalog.authority.once_allowed(*it, right, space)
+            })
             .collect()
     }
 

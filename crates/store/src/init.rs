@@ -76,7 +76,8 @@ pub(crate) fn claim_folder(home: &Home) -> Result<File> {
     for entry in fs::read_dir(path).map_err(StoreError::io("list", path))? {
         let entry = entry.map_err(StoreError::io("list", path))?;
         // The daemon's files, and drafts that a kill left.
-        let begins = |start: &str| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes());
+        let begins =
+            |start: &str| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes());
         if !begins("daemon.") && !begins(files::DRAFT) && !debris.contains(&entry.path()) {
             return Err(StoreError::NotEmpty(path.to_owned()));
         }

@@ -72,12 +72,12 @@ pub use record::{NewRecord, Record};
 pub use replica::{Incoming, Intake, LogHead, Mended};
 pub use roster::Member;
 pub use store::{Space, Store};
+pub use tacita_core::{Access, Denied, DeviceSeed, Identity, READ_GRACE};
 pub use tacita_core::{
     ControlId, ControlRecord, Error as FormatError, Fingerprint, Frontier, Grant, LogId,
     MAX_WIRE_RECORD, OwnerSeed, Passphrase, Rights, Role, SealKey, SealedRecord, SpaceId,
     SpaceKind, Version,
 };
-pub use tacita_core::{Access, Denied, DeviceSeed, Identity, READ_GRACE};
 pub use tacita_core::{Publication, PublisherSeed};
 #[cfg(unix)]
 pub use tacita_hardware::MODULE_VARIABLES;

@@ -16,9 +16,7 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::keystore::Unlocked;
 use crate::store::{Known, Writer, check_name};
-use crate::{
-    Home, KeystoreKind, NewKeystore, Store, StoreError, init, notes, verify,
-};
+use crate::{Home, KeystoreKind, NewKeystore, Store, StoreError, init, notes, verify};
 
 pub(crate) struct KeyFileState {
     keystore: KeystoreKind,
@@ -170,7 +168,10 @@ impl Store {
 }
 
 /// Those of `records` that lead to `owner`, in an order in which they can be accepted.
-pub(crate) fn sift(owner: Fingerprint, records: &[ControlRecord]) -> Result<(Authority, Vec<ControlRecord>)> {
+pub(crate) fn sift(
+    owner: Fingerprint,
+    records: &[ControlRecord],
+) -> Result<(Authority, Vec<ControlRecord>)> {
     let (mut authority, root) = (records.iter())
         .find_map(|record| Some((Authority::new(record, owner).ok()?, record)))
         .ok_or(StoreError::OtherOwner)?;

@@ -62,7 +62,8 @@ impl Store {
                 let lease = introduction.as_ref().and_then(|it| it.lease);
                 let held_seed = member.founder || introduction.as_ref().is_some_and(|it| it.seed);
                 let (name, added) = introduction.map(|it| (it.name, it.time)).unzip();
-                let own_name = || self.agent_name().unwrap_or_else(|| self.device_name().to_owned());
+                let own_name =
+                    || self.agent_name().unwrap_or_else(|| self.device_name().to_owned());
                 Member {
                     fingerprint: member.fingerprint,
                     name: name.or_else(|| is_this_device.then(own_name)),

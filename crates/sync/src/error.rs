@@ -89,7 +89,9 @@ impl SyncError {
             | Self::Faulty { .. }
             | Self::NoAnchor(_)
             | Self::OffAnchor { .. } => Class::Damaged,
-            Self::Unusable { .. } | Self::Unreadable(_) | Self::Unpublished(_) => Class::Unavailable,
+            Self::Unusable { .. } | Self::Unreadable(_) | Self::Unpublished(_) => {
+                Class::Unavailable
+            }
             Self::LeaseOver { .. } => Class::Locked,
             Self::Join(error) => error.class(),
             Self::Blob(error) => error.class(),
@@ -139,9 +141,11 @@ impl SyncError {
                 the AWS variables."
                 .into(),
             Self::Faulty { remote, fault, .. } => fault.next_step(remote),
-            Self::KeyLog(_) => "Nothing was shared. `tacita sync` fetches the revocation, or shows \
+            Self::KeyLog(_) => {
+                "Nothing was shared. `tacita sync` fetches the revocation, or shows \
                 that the server withholds it."
-                .into(),
+                    .into()
+            }
             Self::Unpublished(_) => "Check that place, or name another with `tacita login URL \
                 --published-log PLACE`."
                 .into(),

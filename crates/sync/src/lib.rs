@@ -57,4 +57,7 @@ pub use tacita_net::Egress as Network;
 #[cfg(unix)]
 pub use tacita_objects::http_agent;
 pub use tacita_objects::{Entry, ObjectError, Objects, Obstacle};
-pub use visit::{Repair, anchor, check, check_writing, claim, control_records, pull, pull_as, sync, verify_anchor};
+pub use visit::{
+    Repair, anchor, check, check_writing, claim, control_records, pull, pull_as, sync,
+    verify_anchor,
+};

@@ -21,8 +21,8 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const WHILE_UNHEARD: (u32, Duration) = (6, Duration::from_secs(5));
 const ONCE_HEARD: (u32, Duration) = (8, Duration::from_secs(120));
 /// A page answers nothing else meanwhile, and has a person to try again.
-const MOST_TRIES: u32 = if cfg!(target_family = "wasm") { 2 } else { u32::MAX };
-const WAITS_WHEN_ASKED: bool = !cfg!(target_family = "wasm");
+const IN_A_PAGE: bool = cfg!(target_family = "wasm");
+const TRIES_IN_A_PAGE: u32 = 2;
 /// Packs on their way at once.
 const LANES: usize = 4;
 
@@ -93,14 +93,14 @@ impl<'a> Link<'a> {
             // The jitter keeps devices that failed together from returning together.
             let jitter = fastrand::f64() / 2.0;
             let pause = match error.detail() {
-                Some(Rebuff::Busy { seconds }) if WAITS_WHEN_ASKED => {
+                Some(Rebuff::Busy { seconds }) if !IN_A_PAGE => {
                     let pause = Duration::from_secs((*seconds).max(1).into()).mul_f64(1.0 + jitter);
                     Some(pause).filter(|pause| start.elapsed() + *pause <= ONCE_HEARD.1)
                 }
                 _ => {
                     failures += 1;
                     let tries_again = error.obstacle == Obstacle::Passing
-                        && failures < tries.min(MOST_TRIES)
+                        && failures < if IN_A_PAGE { TRIES_IN_A_PAGE } else { tries }
                         && start.elapsed() <= patience;
                     tries_again.then(|| (FIRST_PAUSE * (1 << (failures - 1))).mul_f64(0.5 + jitter))
                 }

@@ -110,7 +110,9 @@ pub(super) fn bound<'v>(
     vault: &'v Vault,
     scope: &Scope,
 ) -> impl Iterator<Item = (&'v Label, &'v State)> {
-    vault.present().filter(|(label, state)| !state.hosts.is_empty() && vault.opens_hosts(scope, label))
+    vault
+        .present()
+        .filter(|(label, state)| !state.hosts.is_empty() && vault.opens_hosts(scope, label))
 }
 
 fn host_rules(state: &State) -> impl Iterator<Item = HostRule> {

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tacita_audit::{Decision, Event, Receipt};
+use tacita_net::Egress;
 pub use tacita_proxy::broker::variables;
 use tacita_proxy::broker::{HostRule, Reachable};
-use tacita_net::Egress;
 use tokio::sync::{OwnedSemaphorePermit, watch};
 
 use self::keeper::SessionKeeper;

@@ -81,7 +81,11 @@ impl Client {
             let mut frames = piece.as_ref().chunks(CHUNK);
             is_heard = frames.all(|bytes| frame::write(&mut socket, bytes).is_ok());
         }
-        let _ = if is_heard { frame::write(&mut socket, &[]) } else { socket.shutdown(Shutdown::Write) };
+        let _ = if is_heard {
+            frame::write(&mut socket, &[])
+        } else {
+            socket.shutdown(Shutdown::Write)
+        };
         drain::<UploadFile>(socket, &mut io::sink())
     }
 

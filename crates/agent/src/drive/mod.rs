@@ -148,9 +148,10 @@ impl Session<'_> {
         if holder.is_some() && holder != self.agent() && holder != self.holder() {
             self.require_owner()?;
         }
-        Ok(self
-            .drives()
-            .open(self.store(), self.enrolled().or(holder).or(self.agent()).map_or(OWNER, AgentName::as_str)))
+        Ok(self.drives().open(
+            self.store(),
+            self.enrolled().or(holder).or(self.agent()).map_or(OWNER, AgentName::as_str),
+        ))
     }
 
     /// Receipts what an agent's tool is about to do to a file, or was refused.

@@ -1,8 +1,8 @@
 //! The model proxy's routes, and its requests.
 
 use serde::{Deserialize, Serialize};
-use tacita_proxy::model::{Head, Mount, Settings, Upstream};
 use tacita_net::Egress;
+use tacita_proxy::model::{Head, Mount, Settings, Upstream};
 use tacita_vault::Label;
 
 use crate::{AgentName, Failure};

@@ -82,9 +82,7 @@ struct Manifest<'a> {
 impl Manifest<'_> {
     fn secrets(&mut self, scope: &Scope) -> Result<(), Failure> {
         let vault = Vault::load(self.store)?;
-        let key = self
-            .store
-            .space_key(self.store.first_space()?, "drill manifest")?;
+        let key = self.store.space_key(self.store.first_space()?, "drill manifest")?;
         for (label, state) in vault.present().filter(|(label, _)| scope.reaches(label)) {
             // With the name in it, equal values do not show either.
             let mut keyed = blake3::Hasher::new_keyed(&key);

@@ -16,8 +16,8 @@ use tacita_drive::{Drives, Fence, Sources, Taken};
 use tacita_memory::Memory;
 use tacita_snapshot::Snapshots;
 use tacita_store::{
-    Home, NewKeystore, NewRecord, Passphrase, Progress, Record, SpaceKind,
-    Store, StoreError, Unit, Version,
+    Home, NewKeystore, NewRecord, Passphrase, Progress, Record, SpaceKind, Store, StoreError, Unit,
+    Version,
 };
 
 use super::{Cover, contents, lock_out_daemon, papers};

@@ -9,8 +9,8 @@ mod listeners;
 use std::collections::BTreeMap;
 use std::net::TcpStream;
 
-use tacita_proxy::model::{Proxy, Refusal, UrlError};
 use tacita_net::NetError;
+use tacita_proxy::model::{Proxy, Refusal, UrlError};
 use tokio::sync::OwnedSemaphorePermit;
 
 pub(crate) use self::listeners::{Listeners, free_port};

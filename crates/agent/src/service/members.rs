@@ -12,7 +12,8 @@ use super::Session;
 use super::terms::DAY;
 use crate::Failure;
 use crate::protocol::{
-    AdoptRecords, DiscardMember, DismissRecords, GrantedSpace, ListMembers, MemberInfo, RevokeMember, Revoked, RotateKeys, Seed,
+    AdoptRecords, DiscardMember, DismissRecords, GrantedSpace, ListMembers, MemberInfo,
+    RevokeMember, Revoked, RotateKeys, Seed,
 };
 
 impl Session<'_> {

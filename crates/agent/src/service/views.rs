@@ -144,7 +144,8 @@ fn to_fold(own: &Store, received: &Received) -> Result<Folded, Failure> {
             }
         }
     }
-    let projects = projects.into_iter().map(|it| (it.project, it.space, it.is_writable, it.is_ended));
+    let projects =
+        projects.into_iter().map(|it| (it.project, it.space, it.is_writable, it.is_ended));
     Ok((logs, projects.collect()))
 }
 

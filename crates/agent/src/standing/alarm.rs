@@ -35,6 +35,9 @@ impl Session<'_> {
         let failed = (!news.is_empty()).then(|| {
             format!("Tacita: a backup has failed.\n{}\n`tacita status` on its machine has the cause and the fix.", news.join("\n"))
         });
-        Ok([failed, self.take_lease_alarm()].into_iter().flatten().reduce(|a, b| format!("{a}\n{b}")))
+        Ok([failed, self.take_lease_alarm()]
+            .into_iter()
+            .flatten()
+            .reduce(|a, b| format!("{a}\n{b}")))
     }
 }

@@ -82,12 +82,17 @@ impl Session<'_> {
     }
 
     /// With no remote named, the shares of other owners and the chain are synced too.
-    pub(crate) fn sync(&self, request: SyncRemotes, progress: &Progress) -> Result<Synced, Failure> {
+    pub(crate) fn sync(
+        &self,
+        request: SyncRemotes,
+        progress: &Progress,
+    ) -> Result<Synced, Failure> {
         let is_all = request.name.is_none();
         let has_chain = is_all && self.follows_chain()?;
         let has_others = has_chain || (is_all && !self.received().is_empty());
         let has_only_others = has_others && Remotes::list(self.store())?.is_empty();
-        let mut synced = if has_only_others { Synced::default() } else { self.sync_own(request, progress)? };
+        let mut synced =
+            if has_only_others { Synced::default() } else { self.sync_own(request, progress)? };
         if is_all {
             self.sync_shares(&mut synced, progress)?;
         }
@@ -155,7 +160,8 @@ impl Session<'_> {
             }
             match self.feed_guests(progress) {
                 Ok(appended) => has_news |= appended,
-                Err(failure) => notices.push(format!("A share lacks something: {failure}. {}", failure.next_step)),
+                Err(failure) => notices
+                    .push(format!("A share lacks something: {failure}. {}", failure.next_step)),
             }
             if !has_news {
                 break;
@@ -249,7 +255,10 @@ impl Visited {
 }
 
 /// Takes a turn at syncing, unless the work is cancelled first.
-pub(crate) fn wait_for<'a>(turn: &'a Mutex<()>, progress: &Progress) -> Result<MutexGuard<'a, ()>, Failure> {
+pub(crate) fn wait_for<'a>(
+    turn: &'a Mutex<()>,
+    progress: &Progress,
+) -> Result<MutexGuard<'a, ()>, Failure> {
     loop {
         match turn.try_lock() {
             Ok(turn) => return Ok(turn),

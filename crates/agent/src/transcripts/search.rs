@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use tacita_proxy::net::coding::Coding;
+use tacita_net::coding::Coding;
 use tacita_scrub::{Scrubbed, Scrubber};
 use zeroize::Zeroizing;
 

@@ -2,8 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
-mod cards;
 mod answers;
+mod cards;
 mod key_log;
 mod proofs;
 mod signatures;

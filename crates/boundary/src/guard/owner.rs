@@ -3,8 +3,24 @@
 use super::Refusal;
 
 /// With all their subcommands. An agent's tools reach its own files and cards, where these would act as the owner.
-const WHOLLY_OWNERS: &[&str] =
-    &["chain", "connect", "disconnect", "drive", "enrol", "enroll", "keys", "login", "memory", "mirror", "pair", "recovery", "share", "unpair", "server", "ui"];
+const WHOLLY_OWNERS: &[&str] = &[
+    "chain",
+    "connect",
+    "disconnect",
+    "drive",
+    "enrol",
+    "enroll",
+    "keys",
+    "login",
+    "memory",
+    "mirror",
+    "pair",
+    "recovery",
+    "share",
+    "unpair",
+    "server",
+    "ui",
+];
 
 const OWNER_ONLY: &[&str] = &[
     "captured allow",

@@ -47,7 +47,8 @@ impl Authority {
                 _ => {}
             }
         }
-        let (mut listed, mut excerpt) = (BTreeSet::new(), vec![(self.root, self.root_record.clone())]);
+        let (mut listed, mut excerpt) =
+            (BTreeSet::new(), vec![(self.root, self.root_record.clone())]);
         for id in wanted {
             let downwards = Vec::from_iter(self.lineage(id)).into_iter().rev();
             let new = downwards.filter(|(id, _)| listed.insert(*id));

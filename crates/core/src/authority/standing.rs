@@ -186,8 +186,10 @@ impl Authority {
     }
 
     fn pasts(&self, member: Fingerprint) -> impl Iterator<Item = &Past> {
-        (self.grants().filter(move |(id, keys, _)| keys.fingerprint() == member && self.counts(*id)))
-            .filter_map(|(_, _, grant)| Some(&grant.amends.as_ref()?.past))
+        (self
+            .grants()
+            .filter(move |(id, keys, _)| keys.fingerprint() == member && self.counts(*id)))
+        .filter_map(|(_, _, grant)| Some(&grant.amends.as_ref()?.past))
     }
 
     fn is_disputed(&self, member: Fingerprint) -> bool {

@@ -151,7 +151,8 @@ impl Mirror<'_> {
         let point = Some(Mark { series: self.series(), device_name: device.clone(), time, undo });
         let state =
             State { path, content, executable: false, change: Change::Saved, time, device, point };
-        let stored = writer.commit(vec![view.successor(None, view.at(state.path.as_str()), &state)])?;
+        let stored =
+            writer.commit(vec![view.successor(None, view.at(state.path.as_str()), &state)])?;
 
         view.refresh(&self.drive)?;
         let saved =

@@ -3,14 +3,14 @@
 //! The broker works the signature out with each signing key's placeholder. The one that gives the client's signature
 //! says which key is meant, and proves that the two agree on the canonical request. Then it signs with the value.
 
+use aws_lc_rs::digest::{SHA256, digest};
+use aws_lc_rs::hmac;
 use http_body_util::{BodyExt, Limited};
 use hyper::HeaderMap;
 use hyper::body::{Body as _, Incoming};
 use hyper::header::{AUTHORIZATION, HeaderValue};
 use hyper::http::request::Parts;
 use percent_encoding::{percent_decode_str, percent_encode};
-use aws_lc_rs::digest::{SHA256, digest};
-use aws_lc_rs::hmac;
 use tacita_scrub::{Form, Placeholder};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use zeroize::Zeroizing;

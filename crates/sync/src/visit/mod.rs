@@ -151,7 +151,12 @@ impl<'a> Visit<'a> {
             let known = memory.logs.entry(log).or_default();
             *known = size.max(*known);
         }
-        Ok(Self { server, memory, left: LeftBranches::load(store)?, ..Self::without_memory(store, link) })
+        Ok(Self {
+            server,
+            memory,
+            left: LeftBranches::load(store)?,
+            ..Self::without_memory(store, link)
+        })
     }
 
     pub(crate) fn without_memory(store: &'a Store, link: Link<'a>) -> Self {

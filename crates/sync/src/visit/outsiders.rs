@@ -47,7 +47,8 @@ impl Visit<'_> {
         }
         let lies_in = |space: &SpaceId| {
             let folder = format!("{space}/logs/");
-            let there = self.listing.keys().filter_map(|it| it.strip_prefix(&folder)?.split_once('/'));
+            let there =
+                self.listing.keys().filter_map(|it| it.strip_prefix(&folder)?.split_once('/'));
             let here = self.store.logs(*space).into_iter().map(|log| log.id.to_string());
             (there.map(|(log, _)| log.to_owned()).chain(here).chain([space.to_string()]))
                 .any(|id| fault.detail.split([' ', '/', ':', ',']).any(|word| word == id))
@@ -68,7 +69,8 @@ impl Visit<'_> {
     /// Nothing else would free the room that it takes.
     pub(super) fn clear_leavings(&mut self, contents: &Contents, stock: &Stock) -> Result<()> {
         // Damage in the home can hide the records that account for an object.
-        if !self.store.is_admin() || self.faults.iter().any(|it| it.kind == FaultKind::HomeDamaged) {
+        if !self.store.is_admin() || self.faults.iter().any(|it| it.kind == FaultKind::HomeDamaged)
+        {
             return Ok(());
         }
         let mut strays: Vec<_> = self.foreign.iter().collect();
@@ -88,7 +90,8 @@ impl Visit<'_> {
 
     /// Whether an outsider who wrote to `space` is revoked, and nothing there may yet be adopted.
     fn is_deserted(&self, space: SpaceId) -> bool {
-        let is_revoked = |it: &Fingerprint| self.store.access(*it).is_some_and(|it| it.is_revoked());
+        let is_revoked =
+            |it: &Fingerprint| self.store.access(*it).is_some_and(|it| it.is_revoked());
         self.store.outsiders(Rights::ADD, space).iter().any(is_revoked)
             && self.store.claimants(space) == self.store.writers(space)
     }

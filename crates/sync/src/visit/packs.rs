@@ -36,7 +36,8 @@ impl Stock {
 
     /// The packs in `listing` that a prune has deleted.
     pub(super) fn droppable(&self, listing: &Listing) -> Vec<&String> {
-        let may_go = |name: &&String| !self.protected.contains(*name) && listing.contains_key(*name);
+        let may_go =
+            |name: &&String| !self.protected.contains(*name) && listing.contains_key(*name);
         self.deleted.keys().filter(may_go).collect()
     }
 }

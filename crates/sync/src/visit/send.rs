@@ -95,9 +95,9 @@ impl Visit<'_> {
         // A repair may have written a damaged segment again under its old name.
         ours.sort_by(|one, other| one.name.cmp(&other.name));
         ours.dedup_by(|one, other| one.name == other.name);
-        let (mut spoilt, mut sound): (Vec<_>, Vec<_>) = ours.into_iter().partition(|it| {
-            self.damaged.contains(&it.name) || holds_erased_body(it, &erased)
-        });
+        let (mut spoilt, mut sound): (Vec<_>, Vec<_>) = ours
+            .into_iter()
+            .partition(|it| self.damaged.contains(&it.name) || holds_erased_body(it, &erased));
         // The last segment's head goes only for another.
         let replaces = |new: &Segment, old: &Segment| {
             new.supersedes(old) && (new.has_head || !old.has_head || old.end < head.size)

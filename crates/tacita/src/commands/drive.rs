@@ -153,8 +153,12 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
             "only the folders of your own drive are shared",
             "Fetch it from the agent's drive, and save it in yours.",
         )),
-        Action::Share { path, invitee } => offer::share(context, Shareable::Folder(parse(&path)?), invitee),
-        Action::Unshare { path, leaver } => offer::unshare(context, &Shareable::Folder(parse(&path)?), leaver),
+        Action::Share { path, invitee } => {
+            offer::share(context, Shareable::Folder(parse(&path)?), invitee)
+        }
+        Action::Unshare { path, leaver } => {
+            offer::unshare(context, &Shareable::Folder(parse(&path)?), leaver)
+        }
     }
 }
 

@@ -63,8 +63,12 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
                 format!("Unlinked {}.", folder.display())
             })
         }
-        Action::Share { project, invitee } => offer::share(context, Shareable::Project(project.parse()?), invitee),
-        Action::Unshare { project, leaver } => offer::unshare(context, &Shareable::Project(project.parse()?), leaver),
+        Action::Share { project, invitee } => {
+            offer::share(context, Shareable::Project(project.parse()?), invitee)
+        }
+        Action::Unshare { project, leaver } => {
+            offer::unshare(context, &Shareable::Project(project.parse()?), leaver)
+        }
         Action::List => {
             let projects = context.client()?.call(&ListProjects)?;
             context.report(&json!({ "projects": projects }), || {

@@ -4,8 +4,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use serde_json::json;
 use tacita_agent::Failure;
-use tacita_proxy::model::{Mount, Settings};
 use tacita_net::Egress;
+use tacita_proxy::model::{Mount, Settings};
 
 use super::Outcome;
 use crate::context::Context;

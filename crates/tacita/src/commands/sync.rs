@@ -35,14 +35,11 @@ pub(crate) fn run(context: &Context, Args { name }: Args) -> Outcome {
         data["chain"] = json!(chain);
         chain.notices.iter().for_each(|notice| output::note(notice));
     }
-    context.report(
-        &data,
-        || {
-            let in_step = visited().filter(|remote| remote.error.is_none());
-            let lines = in_step.map(|remote| summary(&remote.report));
-            Vec::from_iter(lines.chain(chain.map(super::chain::summary))).join("\n")
-        },
-    )?;
+    context.report(&data, || {
+        let in_step = visited().filter(|remote| remote.error.is_none());
+        let lines = in_step.map(|remote| summary(&remote.report));
+        Vec::from_iter(lines.chain(chain.map(super::chain::summary))).join("\n")
+    })?;
     synced.notices.iter().for_each(|notice| output::note(notice));
     let of_shares = synced.shares.iter().filter_map(|it| it.error.clone());
     Ok(conclude(&Vec::from_iter(of_shares.chain(of_chain)), &synced.remotes))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::minio::Minio;
+use crate::services::Minio;
 use crate::support::{Ran, Sandbox, TACITA, finish, letters};
 
 /// What [`Life::live`] leaves in a home.

@@ -102,7 +102,8 @@ fn answer(session: &Session<'_>, request: Request) -> Result<Value, Failure> {
         Request::Save(Draft { id, text, title, tags }) => {
             let (actor, labels) = (actor()?, CardLabels { title, tags, ..CardLabels::default() });
             json!(match id {
-                Some(id) => session.change_card(&actor, EditCard { id, text: Some(text), labels })?,
+                Some(id) =>
+                    session.change_card(&actor, EditCard { id, text: Some(text), labels })?,
                 None => session.remember(&actor, Card::new(text, actor.trust), labels, None)?,
             })
         }

@@ -9,8 +9,8 @@ use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
 use tacita_agent::protocol::{
-    AdoptRecords, DiscardMember, DismissRecords, ListInvitations, ListMembers, ListRemotes, ListShares, MemberInfo,
-    RevokeMember, Revoked, Seed, SyncRemotes,
+    AdoptRecords, DiscardMember, DismissRecords, ListInvitations, ListMembers, ListRemotes,
+    ListShares, MemberInfo, RevokeMember, Revoked, Seed, SyncRemotes,
 };
 
 pub(super) use self::terms::describe as terms;

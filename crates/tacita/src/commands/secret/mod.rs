@@ -134,7 +134,14 @@ fn list(context: &Context, place: Place) -> Outcome {
             secret.placeholder.clone(),
             masking(secret.masked).to_owned(),
             ask.to_owned(),
-            if secret.personal { "personal" } else if secret.shared { "shared" } else { "" }.to_owned(),
+            if secret.personal {
+                "personal"
+            } else if secret.shared {
+                "shared"
+            } else {
+                ""
+            }
+            .to_owned(),
             join(&secret.hosts),
             join(&secret.placements),
             if secret.conflict { "changed on several devices at once" } else { "" }.to_owned(),

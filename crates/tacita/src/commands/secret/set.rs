@@ -97,7 +97,9 @@ pub(super) fn run(context: &Context, args: Args) -> Outcome {
         false => client.call(&SetSecret { named, edit, sender: None })?,
     };
     if stored.secret.personal && !args.personal {
-        output::note("That is your personal override. To change the shared value, `tacita secret rm` it first.");
+        output::note(
+            "That is your personal override. To change the shared value, `tacita secret rm` it first.",
+        );
     }
     if stored.weak {
         warn_of_weakness(stored.secret.name.as_str());

@@ -88,7 +88,9 @@ pub(super) fn run(context: &Context, storage: &storage::Flags, command: Command)
         Command::Quota { account, size } => {
             let account = admin.set_quota(&account, size.0).map_err(failure)?;
             if account.quota.is_some_and(|quota| quota < account.used) {
-                output::note("It holds more than that. It loses nothing, and can only prune and revoke.");
+                output::note(
+                    "It holds more than that. It loses nothing, and can only prune and revoke.",
+                );
             }
             changed(context, account)
         }

@@ -1,7 +1,7 @@
 //! A server that lies in each of the ways in which others have been shown to.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use base64::prelude::{BASE64_STANDARD, Engine};

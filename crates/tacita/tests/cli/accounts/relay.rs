@@ -46,7 +46,8 @@ impl Relay {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}{PREFIX}", listener.local_addr().unwrap());
         let (upstream, lie) = (server.address().to_owned(), Arc::new(|_: &str, _: &mut Answer| {}));
-        let state = Arc::new(Mutex::new(State { upstream, lie, requests: Vec::new(), heard: Vec::new() }));
+        let state =
+            Arc::new(Mutex::new(State { upstream, lie, requests: Vec::new(), heard: Vec::new() }));
         let shared = Arc::clone(&state);
         thread::spawn(move || {
             for client in listener.incoming().flatten() {

@@ -71,7 +71,8 @@ fn a_folder_is_read_then_written_restored_with_its_guest_and_closed_again() {
     assert_eq!(files(&bob), ["Team/a.txt"]);
     save(&bob, "Team/a.txt", "three").exits(3);
     run(&bob, "check").ok();
-    bob.bash(r#"find "$TACITA_HOME"/shares -type f -path '*packs*' -exec truncate -s 99 {} +"#).ok();
+    bob.bash(r#"find "$TACITA_HOME"/shares -type f -path '*packs*' -exec truncate -s 99 {} +"#)
+        .ok();
     run(&bob, "check").exits(1).says("copy of the share Team");
     run(&bob, "share leave Team --yes").ok();
     assert!(files(&bob).is_empty());

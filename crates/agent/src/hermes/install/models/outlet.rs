@@ -1,7 +1,7 @@
 //! One way by which Hermes reaches a model, and the edits that lead it through a route.
 
-use tacita_proxy::model::{Mount, Upstream};
 use tacita_net::Egress;
+use tacita_proxy::model::{Mount, Upstream};
 
 use super::{Bypass, Files, RUN_INSTALL, Routed};
 use crate::AgentName;
