@@ -26,7 +26,7 @@ pub struct Grant {
     pub(crate) rights: Rights,
     /// Further rights, space by space.
     #[n(5)]
-    each: Option<BTreeMap<SpaceId, Rights>>,
+    pub(crate) each: Option<BTreeMap<SpaceId, Rights>>,
     #[n(6)]
     pub(crate) amends: Option<Amendment>,
 }
