@@ -1,6 +1,5 @@
 """Opens Tacita's own pages in this machine's browser. Their link never passes through Hermes."""
 
-import atexit
 import os
 import select
 import subprocess
@@ -19,7 +18,6 @@ class FullApp:
         self._link = link
         self._lock = threading.Lock()
         self._serving: subprocess.Popen[bytes] | None = None
-        atexit.register(self._close)
 
     def open(self, section: str) -> None:
         desktop = {name: os.environ[name] for name in DESKTOP if name in os.environ}
@@ -27,7 +25,7 @@ class FullApp:
             self._close()
             self._serving = subprocess.Popen(
                 [self._link.binary(), "--json", "ui", "--browser-only", "--section", section],
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,  # it ends when this closes, however Hermes ends
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env=self._link.environment() | desktop,

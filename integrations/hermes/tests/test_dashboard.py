@@ -7,8 +7,10 @@ SDK whose `ctx.rest` calls the real routes.
 import json
 import re
 import shutil
+import socket
 import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -72,6 +74,15 @@ def address(world):
             yield wait_for(lambda: re.search(r"http://127\.0\.0\.1:[1-9]\d*", log.read_text()))[0]
         finally:
             dashboard.terminate()
+    # The full app must not outlive the dashboard that opened it.
+    opened = world.work / "opened"
+    if opened.exists():
+        wait_for(lambda: is_closed(urlsplit(opened.read_text()).port))
+
+
+def is_closed(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) != 0
 
 
 @pytest.fixture(scope="module")

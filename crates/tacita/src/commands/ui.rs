@@ -1,6 +1,7 @@
 //! `tacita ui`
 
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
+use std::{io, thread};
 
 use serde_json::json;
 use tacita_agent::protocol::{Caller, ForgetPasskey};
@@ -33,7 +34,7 @@ pub(crate) struct Args {
     /// First forget the passkey that approves members, so that the next approval makes a new one
     #[arg(long)]
     forget_passkey: bool,
-    /// Open the browser and print no link, for a caller that must not get in itself
+    /// Open the browser and print no link, for a caller that must not get in itself. It ends with its input
     #[arg(long, hide = true, conflicts_with = "no_open")]
     browser_only: bool,
 }
@@ -64,6 +65,11 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
     if args.browser_only {
         ui.open_browser(section.as_deref())?;
         context.report(&json!({ "opened": true }), || "opened".to_owned())?;
+        // No terminal can stop this one, and a caller that is killed cannot either.
+        thread::spawn(|| {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            process::exit(0);
+        });
     } else {
         let link = ui.link(section.as_deref())?;
         context.report(&json!({ "link": *link }), || link.to_string())?;
