@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use bech32::primitives::decode::CheckedHrpstring;
 use bech32::{Bech32, Hrp};
+use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use super::encoded;
@@ -44,8 +45,11 @@ impl Check {
             Self::Bech32 => str::from_utf8(token)
                 .is_ok_and(|token| CheckedHrpstring::new::<Bech32>(token).is_ok()),
             Self::Wif => {
-                let mut key = Zeroizing::new([0; 40]);
-                bs58::decode(token).with_check(Some(WIF_VERSION)).onto(&mut key[..]).is_ok()
+                let mut bytes = Zeroizing::new([0; 40]);
+                let length = bs58::decode(token).onto(&mut bytes[..]).unwrap_or(0);
+                bytes[..length].split_last_chunk().is_some_and(|(key, check)| {
+                    key.first() == Some(&WIF_VERSION) && *check == base58_check(key)
+                })
             }
             Self::Jwt => token.split(|&byte| byte == b'.').take(2).all(|part| {
                 encoded::decode(part)
@@ -66,9 +70,8 @@ impl Check {
             }
             Self::Wif => {
                 let compression: &[u8] = if token.starts_with('5') { &[] } else { &[1] };
-                bs58::encode([&random, compression].concat())
-                    .with_check_version(WIF_VERSION)
-                    .into_string()
+                let key = [&[WIF_VERSION][..], &random, compression].concat();
+                bs58::encode([&key[..], &base58_check(&key)].concat()).into_string()
             }
             Self::Jwt => {
                 let claims = format!(r#"{{"sub":"{}"}}"#, dice(1 << 30));
@@ -104,4 +107,10 @@ fn digits(number: u32, numerals: &[u8], width: u32) -> String {
         .rev()
         .map(|place| char::from(numerals[(u64::from(number) / base.pow(place) % base) as usize]))
         .collect()
+}
+
+/// bs58's own would bring in a second SHA-256.
+fn base58_check(payload: &[u8]) -> [u8; 4] {
+    let digest = Sha256::digest(Sha256::digest(payload));
+    [digest[0], digest[1], digest[2], digest[3]]
 }
