@@ -32,10 +32,9 @@ pub mod frame;
 mod history;
 mod id;
 pub mod import;
+mod indexing;
 mod memory;
 mod minted;
-#[cfg_attr(target_family = "wasm", path = "browser/pipeline.rs")]
-mod pipeline;
 mod reading;
 mod received;
 mod record;

@@ -1,10 +1,9 @@
 //! The view of every shelf, and how it follows the store.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use tacita_recall::{Document, Index};
+use tacita_recall::{Index, Slot};
 use tacita_store::{Cursor, NewRecord, Record, Rights, SpaceId, SpaceKind, Store};
 
 use crate::error::Result;
@@ -12,9 +11,9 @@ use crate::history::{Entry, History, Space};
 use crate::id::IdKey;
 use crate::record::{self, Mark, Parsed};
 use crate::vectors::Vectors;
-use crate::{Card, CardId, MemoryError, Received, pipeline, received};
+use crate::{Card, CardId, MemoryError, Received, received};
 
-/// All of a home's cards, with their index. It lives in the daemon's memory and nowhere else.
+/// All of a home's cards, with their index. Neither is stored: they are folded from the records.
 #[derive(Default)]
 pub struct Memory {
     followed: Vec<(Arc<Space>, Cursor)>,
@@ -23,6 +22,7 @@ pub struct Memory {
     /// In the order in which their first records were read.
     pub(crate) histories: Vec<History>,
     places: HashMap<CardId, usize>,
+    /// It may lag behind `held`: see [`Self::fill_index`].
     pub(crate) index: Index,
     pub(crate) vectors: Vectors,
     /// By slot of the index.
@@ -99,33 +99,26 @@ impl Memory {
             }
         }
         let mut followed = std::mem::take(&mut self.followed);
-        let read = |give: &mut dyn FnMut(_)| {
-            followed.iter_mut().try_for_each(|(space, cursor)| {
-                space.store(store).read_since(space.id, cursor, |record| {
-                    give((Arc::clone(space), record));
-                    Ok(())
-                })
-            })
-        };
-        pipeline::run(read, |records| self.fold(records))?;
+        let mut changed = Vec::new();
+        for (space, cursor) in &mut followed {
+            let take_in = |record| self.take_in(space, record, &mut changed);
+            space.store(store).read_since(space.id, cursor, take_in)?;
+        }
+        changed.sort_unstable();
+        changed.dedup();
+        changed.into_iter().for_each(|place| self.settle(place));
         followed[known..].iter().try_for_each(|(space, _)| self.show_minted(space))?;
         self.followed = followed;
         Ok(())
     }
 
-    fn fold(&mut self, records: Vec<(Arc<Space>, Record)>) -> Result<()> {
-        let mut changed = Vec::with_capacity(records.len());
-        for (space, record) in records {
-            changed.extend(self.take_in(space, record)?);
-        }
-        changed.sort_unstable();
-        changed.dedup();
-        changed.into_iter().for_each(|place| self.settle(place));
-        Ok(())
-    }
-
-    /// Returns the place of the history that it changed.
-    fn take_in(&mut self, space: Arc<Space>, record: Record) -> Result<Option<usize>> {
+    /// Adds the place of the history that it changed to `changed`.
+    fn take_in(
+        &mut self,
+        space: &Arc<Space>,
+        record: Record,
+        changed: &mut Vec<usize>,
+    ) -> Result<()> {
         let parsed = match &space.guest {
             Some(guest) => received::parse(guest, &record).map(|(id, it)| Parsed::Entry(id, it)),
             None => record::parse_within_rights(&record)?,
@@ -134,15 +127,15 @@ impl Memory {
             Some(Parsed::Entry(id, body)) => (id, body),
             Some(Parsed::IdKey(key)) => {
                 self.key.get_or_insert(key);
-                return Ok(None);
+                return Ok(());
             }
-            None => return Ok(None),
+            None => return Ok(()),
         };
         if let Some(Mark::Replaced { by }) = body.mark() {
             self.corrected.entry(by).or_default().push(id);
         }
         let place = self.place_of(id);
-        let (version, replaces) = (record.version, record.replaces.into());
+        let (version, replaces, space) = (record.version, record.replaces.into(), space.clone());
         let entry =
             Entry { version, log: record.log, position: record.position, space, replaces, body };
         let entries = &mut self.histories[place].entries;
@@ -150,7 +143,8 @@ impl Memory {
         if entries.iter().all(|known| known.version != version) {
             entries.push(entry);
         }
-        Ok(Some(place))
+        changed.push(place);
+        Ok(())
     }
 
     pub(crate) fn place_of(&mut self, id: CardId) -> usize {
@@ -160,7 +154,7 @@ impl Memory {
         })
     }
 
-    /// Brings the index into line with one history.
+    /// Brings the copies in use into line with one history.
     pub(crate) fn settle(&mut self, place: usize) {
         let history = &mut self.histories[place];
         history.drop_erased();
@@ -177,14 +171,11 @@ impl Memory {
         }
         for (entry, card) in history.in_use() {
             let is_spare = !slots.is_empty();
-            slots.push(self.index.insert(Document {
-                text: &card.text,
-                title: &card.title,
-                tags: &card.tags,
-                created_at: card.created_at.as_second(),
-                thread: thread(history.id, entry.shelf(), card),
-            }));
-            *self.counts.entry(entry.shelf().to_owned()).or_default() += 1;
+            slots.push(self.held.len() as Slot);
+            match self.counts.get_mut(entry.shelf()) {
+                Some(count) => *count += 1,
+                None => _ = self.counts.insert(entry.shelf().to_owned(), 1),
+            }
             let (card, space) = (Arc::clone(card), Arc::clone(&entry.space));
             let is_scoped = card.scope.is_some();
             self.held.push(Some(Held { id: history.id, card, space, is_spare, is_scoped }));
@@ -260,14 +251,4 @@ impl Batch {
         }
         Ok(())
     }
-}
-
-/// Cards are neighbours within one conversation or file. One that was added alone has none.
-fn thread(id: CardId, shelf: &str, card: &Card) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    match card.conversation.as_ref().or(card.source.as_ref()) {
-        Some(origin) => (shelf, &card.scope, origin).hash(&mut hasher),
-        None => id.hash(&mut hasher),
-    }
-    hasher.finish()
 }

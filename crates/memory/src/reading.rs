@@ -66,13 +66,14 @@ pub struct Page {
 
 impl Memory {
     /// The cards that answer best, best first.
-    pub fn recall(&self, actor: &Actor, search: &Search<'_>) -> Result<Vec<Found>> {
+    pub fn recall(&mut self, actor: &Actor, search: &Search<'_>) -> Result<Vec<Found>> {
         if search.text.trim().is_empty() {
             return Err(MemoryError::EmptyQuery);
         }
         if search.text.chars().nth(MAX_QUERY).is_some() {
             return Err(MemoryError::LongQuery);
         }
+        self.fill_index();
         let filter = search.filter.cleaned();
         let allowed = |slot| self.offered(slot, actor, &filter).is_some();
         let Search { text, limit, vector, .. } = *search;

@@ -52,6 +52,7 @@ impl Unembedded {
 impl Memory {
     /// The cards in use that have no embedding.
     pub fn unembedded(&mut self) -> impl Iterator<Item = Unembedded> {
+        self.fill_index();
         let (held, index) = (&self.held, &self.index);
         let lacking = move |slot: usize| {
             let held = held[slot].as_ref().filter(|_| index.vector(slot as Slot).is_none())?;
@@ -72,7 +73,8 @@ impl Memory {
     }
 
     /// What to embed for a query.
-    pub fn topic(&self, query: &str) -> Zeroizing<String> {
+    pub fn topic(&mut self, query: &str) -> Zeroizing<String> {
+        self.fill_index();
         self.index.topic(query)
     }
 
@@ -128,6 +130,7 @@ impl Memory {
 
     /// A shard that is missing or damaged is computed again.
     fn restore_embeddings(&mut self, store: &Store) {
+        self.fill_index();
         let mut slots: Vec<Vec<(Label, Slot)>> = vec![Vec::new(); SHARDS.into()];
         for (held, slot) in
             self.held.iter().zip(0..).filter_map(|(held, slot)| Some((held.as_ref()?, slot)))

@@ -54,6 +54,7 @@ pub struct Index {
 }
 
 /// What the ranking knows of a card besides its terms.
+#[derive(Default)]
 pub(crate) struct Card {
     pub(crate) place: Place,
     pub(crate) function_words: FunctionWords,
@@ -71,7 +72,6 @@ struct Tally {
     uses: Vec<(Term, Posting)>,
     length: u16,
     function_words: FunctionWords,
-
     hints_at_date: bool,
     asks: bool,
 }
@@ -118,6 +118,18 @@ impl Index {
         self.total_length += u64::from(length);
         self.live += 1;
         slot
+    }
+
+    /// Uses up a slot, as a card would that was added and removed.
+    pub fn skip(&mut self) {
+        self.threads.skip();
+        self.cards.push(Card::default());
+        self.lengths.push(0);
+    }
+
+    /// How many slots have been used.
+    pub fn slots(&self) -> usize {
+        self.cards.len()
     }
 
     /// Removes a card, if it is there. The others then rank as if it had never been added.
@@ -198,7 +210,6 @@ impl Index {
                 tally.uses.push((term, Posting::new(slot, count, is_asked)));
                 let is_counted = matches!(token, Token::Word(_) | Token::Gram(_));
                 tally.length = tally.length.saturating_add(is_counted.into());
-
                 tally.hints_at_date |= hints_at_date;
             }
         });

@@ -9,7 +9,7 @@ use crate::Slot;
 const LONGEST_PAUSE: u64 = 30 * 60;
 
 /// Where a card is in the order of all cards.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
     pub(crate) thread: u64,
     pub(crate) time: i64,
@@ -37,6 +37,11 @@ impl Threads {
         self.links.push([None; 2]);
         self.link(before, Some(place));
         self.link(Some(place), after);
+    }
+
+    /// Leaves the next slot vacant.
+    pub(crate) fn skip(&mut self) {
+        self.links.push([None; 2]);
     }
 
     pub(crate) fn remove(&mut self, place: Place) {

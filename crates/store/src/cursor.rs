@@ -71,7 +71,7 @@ impl Store {
             for log in known.catalog.logs_in(space) {
                 let (tip, tree) = (log.tip(db, known.size(log.id))?, cursor.tree(log.id)?);
                 if log.counted(db, &tip)? > tree.size() {
-                    let tree = log.read_from(db, &tip, tree, &mut each)?;
+                    let tree = log.read_from(self, db, &tip, tree, &mut each)?;
                     let last = *log.row(db, tree.size() - 1)?.leaf.as_bytes();
                     let mark = Mark { size: tree.size(), peaks: tree.peaks().to_vec(), last };
                     cursor.0.insert(log.id.to_string(), mark);

@@ -55,12 +55,16 @@ impl Database {
     }
 
     /// Adds the tables that an earlier release did not have, if any, and has `fill` fill them.
-    pub(crate) fn upgrade(&mut self, fill: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
+    /// It is told the version that the database had.
+    pub(crate) fn upgrade(
+        &mut self,
+        fill: impl FnOnce(&Connection, u8) -> Result<()>,
+    ) -> Result<()> {
         if self.version < VERSION {
             // Another process may have come first.
             self.write(|db| match check_schema(db)? {
                 VERSION => Ok(()),
-                older => add_tables(db, older).and_then(|()| fill(db)),
+                older => add_tables(db, older).and_then(|()| fill(db, older)),
             })?;
             self.version = VERSION;
         }

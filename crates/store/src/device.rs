@@ -12,6 +12,7 @@ pub(crate) struct Device {
     pub(crate) manifest_key: MacKey,
     pub(crate) note_mac_key: MacKey,
     pub(crate) note_key: SealKey,
+    pub(crate) bundle_key: SealKey,
     pub(crate) owner: Fingerprint,
     pub(crate) identity: Identity,
     /// The token that unlocked it.
@@ -32,6 +33,7 @@ impl Device {
             manifest_key: MacKey::new(&identity.seed, MacSubject::Manifest),
             note_mac_key: MacKey::new(&identity.seed, MacSubject::Note),
             note_key: identity.seed.seal_key("notes"),
+            bundle_key: identity.seed.seal_key("bundles"),
             owner: identity.owner,
             identity,
             #[cfg(unix)]

@@ -82,6 +82,7 @@ pub(crate) fn erase(db: &Connection, catalog: &Catalog, versions: &[Version]) ->
                 row.sealed.erase();
                 db.prepare_cached("UPDATE records SET body = ? WHERE log = ? AND position = ?")?
                     .execute((&row.sealed.body, log.id.as_bytes(), position))?;
+                log.drop_bundle(db, position)?;
                 erased = true;
             }
         }

@@ -148,9 +148,12 @@ impl Store {
         device: Arc<Device>,
         mut database: Database,
     ) -> Result<Self> {
-        database.upgrade(|db| {
-            verify::index_all(db, &Catalog::load(db, &device)?)?;
-            notes::mend(db, &device)
+        database.upgrade(|db, version| {
+            if version == 1 {
+                verify::index_all(db, &Catalog::load(db, &device)?)?;
+                notes::mend(db, &device)?;
+            }
+            Ok(())
         })?;
         let (catalog, purge_due) = database.read(|db| {
             // A crash may have come between an erasure and its purge.

@@ -48,7 +48,7 @@ impl Store {
             logs.sort_by_key(|log| log.is_own);
             logs.iter().try_for_each(|log| {
                 let tip = log.tip(db, known.size(log.id))?;
-                log.read_from(db, &tip, Frontier::default(), &mut each).map(drop)
+                log.read_from(self, db, &tip, Frontier::default(), &mut each).map(drop)
             })
         })
     }
@@ -67,7 +67,7 @@ impl Store {
         each: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<Proof, E> {
         self.with_log(log, |db, log, tip| {
-            let given = log.read_from(db, tip, Frontier::default(), each)?;
+            let given = log.read_from(self, db, tip, Frontier::default(), each)?;
             let checkpoint = match given == tip.tree {
                 true if log.is_own => Some(log.sign(tip)?),
                 true => log.note(db)?,

@@ -10,7 +10,7 @@ use crate::{Site, StoreError};
 pub(crate) const VERSION: u8 = SCHEMA.len() as u8;
 
 /// What each version added. Nothing is ever changed or taken away.
-const SCHEMA: [&[&str]; 2] = [&LOGS, &REPLICATION];
+const SCHEMA: [&[&str]; 3] = [&LOGS, &REPLICATION, &BUNDLES];
 
 const LOGS: [&str; 8] = [
     "CREATE TABLE control (sequence INTEGER PRIMARY KEY, record BLOB NOT NULL) STRICT",
@@ -35,6 +35,10 @@ const REPLICATION: [&str; 5] = [
     "CREATE TABLE notes (name BLOB NOT NULL UNIQUE, sealed BLOB NOT NULL) STRICT",
     "CREATE INDEX records_erased ON records (log, position) WHERE body < x'01'",
 ];
+
+const BUNDLES: [&str; 1] =
+    ["CREATE TABLE bundles (log BLOB NOT NULL, first INTEGER NOT NULL, sealed BLOB NOT NULL, \
+     UNIQUE (log, first)) STRICT"];
 
 pub(crate) fn configure(connection: &Connection) -> Result<()> {
     connection.set_prepared_statement_cache_capacity(32);

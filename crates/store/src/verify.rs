@@ -67,11 +67,14 @@ impl Store {
         })
     }
 
-    /// Rebuilds the indexes, and drops rows that belong to no log and notes that do not open.
+    /// Rebuilds the indexes, and drops the bundles, rows that belong to no log and notes that do
+    /// not open.
     pub fn mend_indexes(&self) -> Result<()> {
         self.change(|change| {
             let (db, catalog) = (change.db, change.catalog());
-            db.execute_batch("REINDEX; DELETE FROM versions; DELETE FROM tombstones")?;
+            db.execute_batch(
+                "DELETE FROM bundles; REINDEX; DELETE FROM versions; DELETE FROM tombstones",
+            )?;
             for table in LOG_TABLES {
                 db.execute(
                     &format!("DELETE FROM {table} WHERE log NOT IN (SELECT id FROM logs)"),

@@ -45,6 +45,13 @@ pub struct Incoming {
     pub(crate) exported_as: Option<CardId>,
 }
 
+impl Incoming {
+    /// What will be stored.
+    pub fn card(&self) -> &Card {
+        &self.card.0
+    }
+}
+
 impl From<Admitted> for Incoming {
     fn from(card: Admitted) -> Self {
         Self { card, agent: None, exported_as: None }

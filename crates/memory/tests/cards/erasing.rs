@@ -1,5 +1,6 @@
 use jiff::{SignedDuration, Timestamp};
-use tacita_memory::{Actor, Card, Filter, Memory, RESTORABLE_DAYS, Trust};
+use tacita_memory::import::Incoming;
+use tacita_memory::{Actor, Card, Filter, Memory, RESTORABLE_DAYS, Search, Trust};
 use tacita_store::{SpaceKind, Store, StoreError};
 
 use crate::{Device, agent, screen};
@@ -30,6 +31,27 @@ fn forgetting_erases_each_version_on_each_shelf() {
     let left = bodies(&device.store);
     assert!(!left.contains("cabin") && left.contains("bees"), "{left}");
     device.store.verify().unwrap();
+}
+
+#[test]
+fn a_forgotten_card_is_not_recalled_whenever_it_was_indexed() {
+    let (mut device, owner) = (Device::new(), Actor::owner());
+    let screen = screen();
+    let card = |n| screen.admit(Card::new(format!("hive {n} has bees"), Trust::Operator)).unwrap();
+    let cards = (0..600).map(card).map(Incoming::from).collect();
+    let ids = device.memory.import(&device.store, &owner, cards).unwrap().ids;
+    let recall = |memory: &mut Memory| {
+        let search = Search { text: "7 8 9", limit: 9, filter: &Filter::default(), vector: None };
+        let found = memory.recall(&owner, &search).unwrap();
+        Vec::from_iter(found.iter().map(|it| it.card.text.clone()))
+    };
+
+    device.memory.forget(&device.store, &[ids[7]]).unwrap();
+    assert_eq!(recall(&mut device.memory), ["hive 9 has bees", "hive 8 has bees"]);
+    device.memory.forget(&device.store, &[ids[9]]).unwrap();
+    assert_eq!(recall(&mut device.memory), ["hive 8 has bees"]);
+    assert_eq!(recall(&mut Memory::load(&device.store).unwrap()), ["hive 8 has bees"]);
+    assert!(!bodies(&device.store).contains("hive 7 "));
 }
 
 #[test]

@@ -17,7 +17,6 @@ const BLOCK: usize = 32;
 pub(super) struct Matches {
     scores: Vec<f32>,
     terms: Vec<TermSet>,
-
     inverse_average_length: f32,
 }
 
@@ -26,7 +25,6 @@ impl Matches {
         let mut matches = Self {
             scores: vec![0.0; index.cards.len()],
             terms: vec![0; index.cards.len()],
-
             inverse_average_length: index.live as f32 / index.total_length.max(1) as f32,
         };
         matches.add_terms(index, question);

@@ -39,10 +39,14 @@ impl Database {
     }
 
     /// Checks the tables, adds those that an earlier release did not have, and has `fill` fill them.
-    pub(crate) fn upgrade(&mut self, fill: impl FnOnce(&Connection) -> Result<()>) -> Result<()> {
+    /// It is told the version that the database had.
+    pub(crate) fn upgrade(
+        &mut self,
+        fill: impl FnOnce(&Connection, u8) -> Result<()>,
+    ) -> Result<()> {
         match check_schema(&self.0)? {
             VERSION => Ok(()),
-            older => self.write(|db| add_tables(db, older).and_then(|()| fill(db))),
+            older => self.write(|db| add_tables(db, older).and_then(|()| fill(db, older))),
         }
     }
 

@@ -1,5 +1,6 @@
 //! One log: its tip, its head, and how much of it counts.
 
+mod bundle;
 mod read;
 mod rows;
 
@@ -15,6 +16,7 @@ use zeroize::Zeroizing;
 use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::{Site, StoreError};
+pub(crate) use bundle::Bundler;
 pub(crate) use rows::Row;
 
 pub(crate) struct Log<'a> {

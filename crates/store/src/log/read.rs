@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use rusqlite::{Connection, OptionalExtension};
-use tacita_core::{Content, Frontier, Header};
+use tacita_core::{Checkpoint, Content, Frontier, Header, OpenRecord, Version};
 
-use super::{Log, Row, Tip};
+use super::bundle::run_of;
+use super::{Bundler, Log, Row, Tip};
 use crate::erasure::{self, Tombstones};
 use crate::error::Result;
-use crate::{Record, StoreError};
+use crate::{Record, Store, StoreError};
 
 /// What a log's author could do, looked up once for all of its records.
 #[derive(Clone, Copy)]
@@ -17,34 +18,56 @@ struct Powers {
     deletes_before: u64,
 }
 
+/// A log's tree as it grows toward the tip, held to the signed head on the way.
+struct Growth<'a> {
+    log: &'a Log<'a>,
+    tree: Frontier,
+    head: Option<Checkpoint>,
+}
+
+impl<'a> Growth<'a> {
+    fn new(db: &Connection, log: &'a Log<'a>, tip: &Tip, tree: Frontier) -> Result<Self> {
+        let is_checked = tree.size() > 0 && tree.size() >= tip.signed;
+        Ok(Self { log, tree, head: if is_checked { None } else { log.head(db, tip)? } })
+    }
+
+    fn push(&mut self, leaf: Version) -> Result<()> {
+        self.tree.push(leaf);
+        match &self.head {
+            Some(head) if head.size() == self.tree.size() && !head.covers(&self.tree) => {
+                Err(self.log.damaged("its records are not those that its head signed"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 impl Log<'_> {
     /// Gives each row that follows `tree` to `each`, and checks that together they are what the
-    /// tip and the signed head say, and that every missing body has its tombstone.
+    /// tip and the signed head say, and that every missing body has its tombstone. It uses no bundle.
     pub(crate) fn verify_from<E: From<StoreError>>(
         &self,
         db: &Connection,
         tip: &Tip,
-        mut tree: Frontier,
+        tree: Frontier,
         mut each: impl FnMut(Row) -> Result<(), E>,
     ) -> Result<(), E> {
-        let is_checked = tree.size() > 0 && tree.size() >= tip.signed;
-        let head = if is_checked { None } else { self.head(db, tip)? };
+        let positions = tree.size()..tip.size();
+        let mut growth = Growth::new(db, self, tip, tree)?;
         let mut tombstones = Tombstones::new(db, self.catalog);
-        self.rows(db, tree.size()..tip.size(), |row| {
-            tree.push(row.leaf);
-            if head.as_ref().is_some_and(|head| head.size() == tree.size() && !head.covers(&tree)) {
-                return Err(self.damaged("its records are not those that its head signed").into());
-            }
+        self.rows(db, positions, |row| {
+            growth.push(row.leaf)?;
             tombstones.check(self, &row)?;
             each(row)
         })?;
-        Ok(self.check_tree(tip, &tree)?)
+        Ok(self.check_tree(tip, &growth.tree)?)
     }
 
     /// Gives each record that follows `tree` and counts to `each`, verified with the whole log.
     /// Returns the tree of all that count.
     pub(crate) fn read_from<E: From<StoreError>>(
         &self,
+        store: &Store,
         db: &Connection,
         tip: &Tip,
         tree: Frontier,
@@ -52,14 +75,66 @@ impl Log<'_> {
     ) -> Result<Frontier, E> {
         let (counted, powers) = (self.counted(db, tip)?, self.powers(db)?);
         let mut given = tree.clone();
-        self.verify_from(db, tip, tree, |row| {
-            if row.position >= counted {
+        let mut growth = Growth::new(db, self, tip, tree)?;
+        self.opened::<E>(store, db, given.size()..tip.size(), &mut |position, record| {
+            growth.push(record.version)?;
+            if position + 1 == counted {
+                given = growth.tree.clone();
+            }
+            if position >= counted {
                 return Ok(());
             }
-            given.push(row.leaf);
-            self.record(db, row, powers)?.map_or(Ok(()), &mut each)
+            self.record(db, position, record, powers)?.map_or(Ok(()), &mut each)
         })?;
+        self.check_tree(tip, &growth.tree)?;
         Ok(given)
+    }
+
+    /// Gives the records at `positions`, which reach to the log's end: from bundles where there
+    /// are any, and else from their rows, of which it leaves bundles in `store`.
+    fn opened<E: From<StoreError>>(
+        &self,
+        store: &Store,
+        db: &Connection,
+        positions: Range<u64>,
+        each: &mut dyn FnMut(u64, OpenRecord) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut tombstones = Tombstones::new(db, self.catalog);
+        let (mut next, mut can_keep) = (positions.start, true);
+        while next < positions.end {
+            let run = run_of(next);
+            let is_whole = self.is_bundled() && run.end <= positions.end;
+            let bundled = if is_whole { self.unbundle(db, run.start)? } else { None };
+            if let Some(records) = bundled {
+                for (position, record) in run.clone().zip(records).filter(|(at, _)| *at >= next) {
+                    let record = match record {
+                        Some(record) => record,
+                        None => {
+                            let row = self.row(db, position)?;
+                            tombstones.check(self, &row)?;
+                            row.into()
+                        }
+                    };
+                    each(position, record)?;
+                }
+            } else {
+                let (mut bundler, mut made) = (Bundler::default(), None);
+                let makes_bundle = is_whole && can_keep;
+                let rows =
+                    if makes_bundle { run.clone() } else { next..run.end.min(positions.end) };
+                self.rows(db, rows, |row| {
+                    tombstones.check(self, &row)?;
+                    if makes_bundle {
+                        made = bundler.add(db, self, &row)?;
+                    }
+                    if row.position < next { Ok(()) } else { each(row.position, row.into()) }
+                })?;
+                // A full or read-only disk must not stop a read.
+                can_keep &= made.is_none_or(|bundle| store.keep(&bundle).is_ok());
+            }
+            next = run.end;
+        }
+        Ok(())
     }
 
     /// The records at `positions`, each authenticated by its seal alone.
@@ -68,7 +143,7 @@ impl Log<'_> {
         let mut tombstones = Tombstones::new(db, self.catalog);
         self.rows(db, positions, |row| {
             tombstones.check(self, &row)?;
-            records.extend(self.record(db, row, powers)?);
+            records.extend(self.record(db, row.position, row.into(), powers)?);
             Ok::<_, StoreError>(())
         })?;
         Ok(records)
@@ -89,7 +164,7 @@ impl Log<'_> {
         if row.header.tag != Some(tag) {
             return Err(self.damaged_at(position, "the record's lookup tag was altered"));
         }
-        self.record(db, row, self.powers(db)?)
+        self.record(db, position, row.into(), self.powers(db)?)
     }
 
     fn powers(&self, db: &Connection) -> Result<Powers> {
@@ -98,9 +173,14 @@ impl Log<'_> {
     }
 
     /// `None` if the body was erased. An author who may not delete replaces only its own records.
-    fn record(&self, db: &Connection, row: Row, powers: Powers) -> Result<Option<Record>> {
-        let version = self.version(&row);
-        let Row { position, header, content, .. } = row;
+    fn record(
+        &self,
+        db: &Connection,
+        position: u64,
+        OpenRecord { version: leaf, header, content }: OpenRecord,
+        powers: Powers,
+    ) -> Result<Option<Record>> {
+        let version = self.version_of(&header, leaf);
         let Some(Content { body, evidence }) = content else { return Ok(None) };
         let Header { kind, id, mut replaces, erases, .. } = header;
         let (by_admin, may_delete) = (powers.is_admin, position < powers.deletes_before);

@@ -26,6 +26,12 @@ impl Row {
     }
 }
 
+impl From<Row> for OpenRecord {
+    fn from(row: Row) -> Self {
+        Self { version: row.leaf, header: row.header, content: row.content }
+    }
+}
+
 impl Log<'_> {
     pub(crate) fn open(
         &self,
@@ -39,7 +45,11 @@ impl Log<'_> {
 
     /// The version by which features know `row`. Taking over another's is like replacing it.
     pub(crate) fn version(&self, row: &Row) -> Version {
-        row.header.formerly.filter(|_| self.was_let_delete()).unwrap_or(row.leaf)
+        self.version_of(&row.header, row.leaf)
+    }
+
+    pub(super) fn version_of(&self, header: &Header, leaf: Version) -> Version {
+        header.formerly.filter(|_| self.was_let_delete()).unwrap_or(leaf)
     }
 
     pub(crate) fn insert(&self, db: &Connection, row: &Row) -> Result<()> {
@@ -124,14 +134,15 @@ impl Log<'_> {
         })
     }
 
-    /// The positions whose bodies look erased, in order.
-    pub(crate) fn erased(&self, db: &Connection) -> Result<Vec<u64>> {
+    /// Those of `positions` whose bodies look erased, in order.
+    pub(crate) fn erased(&self, db: &Connection, positions: Range<u64>) -> Result<Vec<u64>> {
         let mut select = db.prepare_cached(
             "SELECT position FROM records INDEXED BY records_erased
-             WHERE log = ? AND body < x'01' ORDER BY position",
+             WHERE log = ? AND position >= ? AND position < ? AND body < x'01' ORDER BY position",
         )?;
-        let positions = select.query_map([self.id.as_bytes()], |row| row.get(0))?;
-        Ok(positions.collect::<Result<_, _>>()?)
+        let erased = select
+            .query_map((self.id.as_bytes(), positions.start, positions.end), |row| row.get(0))?;
+        Ok(erased.collect::<Result<_, _>>()?)
     }
 
     fn select<E: From<StoreError>>(

@@ -128,7 +128,7 @@ fn take_rest(db: &Connection, log: &Log<'_>, first: u64, saved: &mut Vec<Row>) -
 }
 
 fn reindex(db: &Connection, log: &Log<'_>) -> Result<()> {
-    for table in ["versions", "tombstones"] {
+    for table in ["versions", "tombstones", "bundles"] {
         db.execute(&format!("DELETE FROM {table} WHERE log = ?"), [log.id.as_bytes()])?;
     }
     log.rows(db, 0..log.stored_tip(db)?.size(), |row| log.index(db, &row))

@@ -152,7 +152,9 @@ impl Store {
 
     /// The positions in `log` whose bodies were erased, in order.
     pub fn erased(&self, log: LogId) -> Result<Vec<u64>> {
-        self.glance(|db, known| known.catalog.log(log).map_or(Ok(Vec::new()), |log| log.erased(db)))
+        self.glance(|db, known| {
+            known.catalog.log(log).map_or(Ok(Vec::new()), |log| log.erased(db, 0..i64::MAX as u64))
+        })
     }
 }
 

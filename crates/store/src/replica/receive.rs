@@ -7,7 +7,7 @@ use crate::change::Change;
 use crate::erasure::{self, Tombstones};
 use crate::error::{Result, unless_damaged};
 use crate::listing::LogEntry;
-use crate::log::{Log, Row, Tip};
+use crate::log::{Bundler, Log, Row, Tip};
 use crate::{Store, StoreError};
 
 /// The end of a log, as a remote has it.
@@ -56,13 +56,16 @@ impl Change<'_> {
         let forked = || StoreError::Forked { log: log.id, own: log.is_own };
         let kept = log.limit().map(|limit| limit.kept).filter(|kept| kept.size > held);
         let mut tree = log.tree_at(db, &tip, first)?;
-        let mut agrees = true;
+        let (mut agrees, mut bundler) = (true, Bundler::default());
         while tree.size() < head.size {
             let row = incoming.next_row(&log, &mut tree)?;
             if row.position < held {
                 agrees &= log.row(db, row.position)?.leaf == row.leaf;
             } else if agrees {
                 log.insert(db, &row)?;
+                if let Some(bundle) = bundler.add(db, &log, &row)? {
+                    bundle.insert(db)?;
+                }
                 bodiless.extend(row.content.is_none().then_some((log.id, row.position)));
             }
             if kept.is_some_and(|kept| kept.size == tree.size() && kept != Prefix::from(&tree)) {

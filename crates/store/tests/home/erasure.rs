@@ -78,7 +78,7 @@ fn a_record_from_before_the_upgrade_can_be_erased() {
     let scratch = laptop.scratch.copy();
     scratch.sql(
         "DROP TABLE received; DROP TABLE versions; DROP TABLE tombstones; DROP TABLE notes;
-         DROP INDEX records_erased; PRAGMA user_version = 1",
+         DROP TABLE bundles; DROP INDEX records_erased; PRAGMA user_version = 1",
     );
     let upgraded = Device::open(scratch);
     upgraded.erase(space, &[old]).unwrap();

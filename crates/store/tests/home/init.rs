@@ -80,9 +80,9 @@ fn another_homes_database_is_refused() {
 fn a_newer_database_is_refused_by_name() {
     let scratch = Scratch::new();
     scratch.init();
-    scratch.sql("PRAGMA user_version = 3");
+    scratch.sql("PRAGMA user_version = 4");
     let error = scratch.open().unwrap_err();
-    assert!(error.to_string().contains("format version 3"), "{error}");
+    assert!(error.to_string().contains("format version 4"), "{error}");
     assert_eq!(error.class(), Class::Invalid);
 }
 

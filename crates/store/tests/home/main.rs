@@ -4,6 +4,7 @@
 
 #![cfg(test)]
 
+mod bundles;
 #[cfg(target_os = "linux")]
 mod convergence;
 mod devices;
