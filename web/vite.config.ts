@@ -18,9 +18,9 @@ function viewer(): Plugin {
   };
 }
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   base: "./",
-  plugins: [viewer(), compress()],
+  plugins: [viewer(), compress({ isQuick: mode === "tests" })],
   worker: { format: "es" },
   build: {
     outDir: "dist/app",
@@ -32,4 +32,4 @@ export default defineConfig({
       onwarn: (warning, warn) => void (warning.code !== "MODULE_LEVEL_DIRECTIVE" && warn(warning)),
     },
   },
-});
+}));

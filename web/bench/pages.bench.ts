@@ -2,14 +2,24 @@
 
 import { randomBytes, randomInt } from "node:crypto";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import type { Browser, Page } from "@playwright/test";
-import { type App, expect, goTo, test } from "../tests/harness";
+import type { Page } from "@playwright/test";
+import { type App, expect, goTo, letters, test as walk } from "../tests/harness";
 import { button } from "../tests/harness/steps";
 
 const FILES = Number(process.env.FILES ?? 10_000);
 const CARDS = Number(process.env.CARDS ?? 100_000);
 const UPLOAD_MIB = Number(process.env.UPLOAD_MIB ?? 1024);
 const ROUNDS = 3;
+
+// Playwright's own contexts are private windows, whose file system is memory in another process.
+const test = walk.extend({
+  async context({ playwright, launchOptions, locale, newMachine }, use) {
+    const profile = newMachine().path("chromium");
+    const context = await playwright.chromium.launchPersistentContext(profile, { ...launchOptions, locale });
+    await use(context);
+    await context.close();
+  },
+});
 
 test("first load", async ({ app, page }) => {
   const [pages, modules]: [Promise<number>[], Promise<number>[]] = [[], []];
@@ -31,6 +41,8 @@ test("first load", async ({ app, page }) => {
 test("a large folder", async ({ app, page, owner }) => {
   for (let number = 0; number < FILES; number++) owner.write(`many/report ${number}.txt`, sentence());
   await owner.run(["drive", "save", "many"]);
+  // Each name is searched for these.
+  for (let number = 0; number < 10; number++) await owner.run(["secret", "set", `KEY_${number}`], letters(40));
   await measure(app, page, ["Files", "many"], FILES, "items");
 });
 
@@ -40,18 +52,18 @@ test("many cards", async ({ app, page, owner }) => {
   await measure(app, page, ["Memory"], CARDS, "cards");
 });
 
-test("a large upload", async ({ app, page, owner, browser }) => {
+test("a large upload", async ({ app, page, owner }) => {
   for (let mebibyte = 0; mebibyte < UPLOAD_MIB; mebibyte++) appendFileSync(owner.path("large"), randomBytes(1 << 20));
   await app.open("Files");
   // 5 starts the marks anew, so that they leave out the passphrase's stretching.
-  for (const { id } of await processes(browser)) writeFileSync(`/proc/${id}/clear_refs`, "5");
-  const before = await peaks(browser);
+  for (const { id } of await processes(page)) writeFileSync(`/proc/${id}/clear_refs`, "5");
+  const before = await peaks(page);
   const seconds = await timed(async () => {
     await page.getByLabel("Upload", { exact: true }).setInputFiles(owner.path("large"));
     await expect(button(page, "large")).toBeVisible();
     await expect(page.getByLabel("Transfers")).toBeHidden();
   });
-  const after = await peaks(browser);
+  const after = await peaks(page);
   await app.pull();
   expect(await owner.json(["drive", "list"])).toMatchObject({ entries: [{ bytes: UPLOAD_MIB * 2 ** 20 }] });
   console.log(
@@ -92,13 +104,14 @@ async function timed(work: () => Promise<void>): Promise<number> {
   return (performance.now() - start) / 1000;
 }
 
-async function processes(browser: Browser) {
-  return (await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo")).processInfo;
+async function processes(page: Page) {
+  const devtools = await page.context().browser()!.newBrowserCDPSession();
+  return (await devtools.send("SystemInfo.getProcessInfo")).processInfo;
 }
 
 /** The kernel's high-water marks of resident memory, in MiB. A worker lives in its tab's process. */
-async function peaks(browser: Browser): Promise<{ tab: number; others: number }> {
-  const processInfo = await processes(browser);
+async function peaks(page: Page): Promise<{ tab: number; others: number }> {
+  const processInfo = await processes(page);
   const peak = ({ id }: { id: number }) =>
     Math.round(Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024);
   const [tabs, others] = [true, false].map((isTab) =>

@@ -19,6 +19,13 @@ test("a link lets one browser in, which stays in", async ({ page, browser, owner
   await expect(other.getByRole("navigation")).toBeHidden();
   await other.close();
 
+  // The binary has its files only in Brotli.
+  for (const [offer, encoding] of Object.entries({ "gzip, br": "br", "gzip, br;q=0": null })) {
+    const index = await fetch(ui.origin, { headers: { "accept-encoding": offer } });
+    expect(index.headers.get("content-encoding")).toBe(encoding);
+    expect(await index.text()).toContain("</html>");
+  }
+
   // Pages on another port of loopback share the host name, and get nothing by it.
   const neighbour = await page.context().newPage();
   await neighbour.goto((await owner.ui()).origin);

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { Page } from "@playwright/test";
 import { expect, letters, test } from "./harness";
-import { button, close, dialog, send, submit, upload } from "./harness/steps";
+import { button, close, dialog, overhear, send, submit, upload } from "./harness/steps";
 
 const PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><script>parent.ran = 1</script></svg>';
 const MARKUP = "<img src=x onerror=ran=1>";
@@ -111,6 +111,51 @@ test("files are previewed, found, renamed, moved, deleted and brought back", asy
   await button(page, "Erase twice").click();
   await send(page, "Erase");
   await expect(dialog(page).getByRole("alert")).toContainText("that name too");
+});
+
+test("a value in a name never reaches the page, which can still work with the file", async ({ app, page, owner }) => {
+  const [value, heard] = [letters(), await overhear(page)];
+  const [key, other] = ["{{SECRET:shop:KEY}}", `${value.slice(0, 20)}.log`];
+  await owner.run(["secret", "set", "shop/KEY"], value);
+  for (const name of [`a-${value}.txt`, "b.txt", other, `${value.slice(4, 24)}.log`]) {
+    owner.write(`top/${value}/${name}`, name === "b.txt" ? "plain" : "inside");
+  }
+  await owner.run(["drive", "save", "top"]);
+  await owner.run(["snapshot", "create", `top/${value}`]);
+  await app.open("Files");
+  for (const name of ["top", key]) await page.getByRole("link", { name, exact: true }).click();
+
+  await button(page, `a-${key}.txt`).click();
+  await expect(dialog(page).locator("pre")).toHaveText("inside");
+  await close(page);
+  await act(page, "b.txt", "Rename");
+  await send(page, "Rename", { Name: `a-${key}.txt` });
+  await expect(dialog(page).getByRole("alert")).toContainText(`a file at top/${key}/a-${key}.txt`);
+  // A placeholder that names no file is only text.
+  await submit(page, "Rename", { Name: `c-${key}.txt` });
+  await upload(page, "d.txt", "new");
+  await expect(button(page, "d.txt")).toBeVisible();
+  await button(page, /^\{\{SECRET.*\.log$/)
+    .first()
+    .click();
+  await expect(dialog(page).getByRole("alert")).toContainText("several names are shown as");
+  await close(page);
+  await page.getByRole("searchbox").fill(value.slice(0, 10));
+  await expect(page.getByText("No file matches")).toBeVisible();
+  await app.pull();
+  for (const name of [`c-${key}.txt`, "d.txt"]) await owner.run(["drive", "versions", `top/${value}/${name}`]);
+
+  await page.getByRole("link", { name: "Snapshots" }).click();
+  await page.getByRole("list", { name: "Snapshots" }).getByRole("link").click();
+  await expect(page.getByRole("table")).toContainText(`${key}/a-${key}.txt`);
+  if (app.kind === "local") {
+    await button(page, `Restore ${key}/a-${key}.txt`).click();
+    await send(page, "Restore");
+    const folder = /tacita-restored-\w+/.exec(await page.getByText("tacita-restored-").innerText());
+    expect(readdirSync(owner.path(`${folder?.[0]}/${value}`))).toEqual([`a-${value}.txt`]);
+  }
+  expect(heard()).toContain(key);
+  expect(heard()).not.toContain(value.slice(4, 20));
 });
 
 test("the owner opens an agent's drive, its restore points and the snapshots", async ({ app, page, owner }) => {

@@ -20,7 +20,11 @@ pub(crate) fn build(purpose: Purpose) -> Result {
     node::install_for_pages()?;
     install_packages()?;
     wasm::build(purpose)?;
-    run(&mut npm(&["run", "build"])?)
+    let mode = match purpose {
+        Purpose::Use => "production",
+        Purpose::Tests => "tests",
+    };
+    run(&mut npm(&["run", "build", "--", "--mode", mode])?)
 }
 
 pub(crate) fn lint() -> Result<Command> {
@@ -39,7 +43,7 @@ pub(crate) fn measure() -> Result {
     run(npm(&["run", "bench"])?.env("TACITA_BIN", build_folder()?.join("release/tacita")))
 }
 
-fn install_packages() -> Result {
+pub(crate) fn install_packages() -> Result {
     let wanted = fs::read(root().join("web/package-lock.json"))?;
     let stamp = root().join("web/node_modules/installed-lock.json");
     if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {

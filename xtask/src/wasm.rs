@@ -13,6 +13,11 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const CONDA_PACKAGES: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const UNUSED_SQLITE: &str = "-USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_SESSION \
     -USQLITE_ENABLE_DBSTAT_VTAB -USQLITE_ENABLE_MATH_FUNCTIONS -DSQLITE_OMIT_JSON";
+/// Packs are compressed at level 3 at most, which uses none of these.
+const UNUSED_ZSTD: &str = "-DZSTD_EXCLUDE_GREEDY_BLOCK_COMPRESSOR \
+    -DZSTD_EXCLUDE_LAZY_BLOCK_COMPRESSOR -DZSTD_EXCLUDE_LAZY2_BLOCK_COMPRESSOR \
+    -DZSTD_EXCLUDE_BTLAZY2_BLOCK_COMPRESSOR -DZSTD_EXCLUDE_BTOPT_BLOCK_COMPRESSOR \
+    -DZSTD_EXCLUDE_BTULTRA_BLOCK_COMPRESSOR";
 
 /// What a module is built for.
 #[derive(Clone, Copy)]
@@ -25,9 +30,14 @@ pub(crate) enum Purpose {
 /// Writes the module and its JavaScript to where the pages import them from.
 pub(crate) fn build(purpose: Purpose) -> Result {
     let (toolchain, folder) = (Toolchain::find()?, build_folder()?.join("wasm"));
-    let mut module = toolchain.cargo(&["build", "--target", TARGET, "--profile", "wasm"])?;
+    let profile = match purpose {
+        Purpose::Use => "wasm-release",
+        Purpose::Tests => "wasm",
+    };
+    let mut module = toolchain.cargo(&["build", "--target", TARGET, "--profile", profile])?;
     module
         .env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "-C target-feature=+simd128")
+        .env("CFLAGS_wasm32_unknown_unknown", UNUSED_ZSTD)
         .env("SQLITE_WASM_RS_FLAGS", UNUSED_SQLITE);
     if let Purpose::Tests = purpose {
         through_clippy(&mut module, toolchain.program("clippy-driver"));
@@ -36,7 +46,7 @@ pub(crate) fn build(purpose: Purpose) -> Result {
 
     let mut bindgen = toolchain.cargo(&["run", "--features", "bindgen", "--example", "bindgen"])?;
     bindgen.arg("--target-dir").arg(&folder).arg("--");
-    bindgen.arg(folder.join(TARGET).join("wasm/tacita_browser.wasm"));
+    bindgen.arg(folder.join(TARGET).join(profile).join("tacita_browser.wasm"));
     run(bindgen.arg(root().join("web/src/backend/server/wasm")))
 }
 

@@ -86,7 +86,7 @@ calls! {
 impl Member {
     /// Answers `{"name": {fields}}` with JSON.
     pub fn call(&self, request: &str) -> Result<String> {
-        answer(self, parse(request)?)
+        answer(self, parse(request)?).map_err(|failure| self.masked(failure))
     }
 }
 

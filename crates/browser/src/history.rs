@@ -1,25 +1,24 @@
 //! Restore points and snapshots, to look at. Restoring takes a disk.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use similar::TextDiff;
-use tacita_drive::{Mirror, Point, Policy};
+use tacita_drive::{Mirror, NameMask, Point, Policy};
 use tacita_snapshot::{Snapshot, SnapshotError, Snapshots};
 use tacita_store::Progress;
 
 use crate::Member;
 use crate::failure::Result;
-
-/// After this long a diff settles for one that is not the shortest.
-const PATIENCE: Duration = Duration::from_secs(2);
+use crate::hunks::hunks;
 
 impl Member {
     pub(crate) fn list_points(&self, holder: String) -> Result<Vec<Point>> {
-        Ok(self.mirror(&holder, &Progress::default())?.points()?)
+        let mask = self.name_mask()?;
+        let mut points = self.mirror(&holder, &Progress::default())?.points()?;
+        points.iter_mut().for_each(|point| point.path = mask.path(&point.path));
+        Ok(points)
     }
 
     pub(crate) fn diff_points(
@@ -45,8 +44,7 @@ impl Member {
                 let masked = scrubber.scrub(files.get(name).map_or(&[], |bytes| bytes)).text;
                 String::from_utf8_lossy(masked.as_bytes()).into_owned()
             });
-            let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(&old, &new);
-            Some(json!({"path": name, "change": change, "diff": diff.unified_diff().to_string()}))
+            Some(json!({"path": name, "change": change, "diff": hunks(&old, &new)}))
         });
         Ok(changes.collect())
     }
@@ -57,15 +55,17 @@ impl Member {
             all.extend_from_slice(Snapshots::open(&self.store, &name)?.list());
         }
         all.sort_by_key(|snapshot| snapshot.time);
-        Ok(all.iter().map(describe).collect())
+        let mask = self.name_mask()?;
+        Ok(all.iter().map(|snapshot| describe(snapshot, &mask)).collect())
     }
 
     pub(crate) fn list_snapshot_files(&self, id: String) -> Result<Vec<Value>> {
+        let mask = self.name_mask()?;
         for name in Snapshots::names(&self.store) {
             let (snapshots, mut files) = (Snapshots::open(&self.store, &name)?, Vec::new());
             let Ok(snapshot) = snapshots.find(&id) else { continue };
             snapshots.each_file(snapshot, &Progress::default(), |path, file| -> Result<()> {
-                files.push(json!({"path": path.to_string_lossy(), "bytes": file.len()}));
+                files.push(json!({"path": shown(path, &mask), "bytes": file.len()}));
                 Ok(())
             })?;
             return Ok(files);
@@ -81,11 +81,15 @@ impl Member {
     }
 }
 
-fn describe(snapshot: &Snapshot) -> Value {
+fn shown(path: &Path, mask: &NameMask) -> String {
+    mask.text(&path.to_string_lossy())
+}
+
+fn describe(snapshot: &Snapshot, mask: &NameMask) -> Value {
     json!({
         "id": snapshot.id,
         "time": snapshot.time,
-        "paths": Vec::from_iter(snapshot.roots.iter().map(|root| root.path.to_string_lossy())),
+        "paths": Vec::from_iter(snapshot.roots.iter().map(|root| shown(&root.path, mask))),
         "device": snapshot.device_name,
         "files": snapshot.files,
         "bytes": snapshot.bytes,

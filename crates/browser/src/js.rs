@@ -9,7 +9,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use crate::failure::{Failure, Result};
 
 /// How many bytes cross between JavaScript and Rust at once.
-const PIECE: u32 = 2 << 20;
+const PIECE: u32 = 1 << 20;
 
 #[wasm_bindgen]
 extern "C" {

@@ -17,6 +17,7 @@ mod disk;
 mod failure;
 mod files;
 mod history;
+mod hunks;
 mod joining;
 mod js;
 mod keys;

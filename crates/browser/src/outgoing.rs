@@ -1,6 +1,6 @@
 //! The file from which a pack is sent, on the browser's private file system.
 
-use js_sys::{JSON, Promise};
+use js_sys::{JSON, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -21,6 +21,10 @@ extern "C" {
     #[wasm_bindgen(method, js_name = getFile)]
     fn file(this: &Entry) -> Promise;
 
+    type File;
+    #[wasm_bindgen(method, js_name = arrayBuffer)]
+    fn bytes(this: &File) -> Promise;
+
     type Handle;
     #[wasm_bindgen(method, catch)]
     fn truncate(this: &Handle, length: u32) -> Result<(), JsValue>;
@@ -39,6 +43,12 @@ pub(crate) async fn write(name: &str, bytes: &[u8]) -> Option<JsValue> {
     handle.close();
     written.ok().filter(|written| *written == bytes.len())?;
     done(entry.file()).await
+}
+
+/// The bytes of a `File` that [`write`] gave.
+pub(crate) async fn read(file: &JsValue) -> Option<Vec<u8>> {
+    let bytes: JsValue = done(file.unchecked_ref::<File>().bytes()).await?;
+    Some(Uint8Array::new(&bytes).to_vec())
 }
 
 /// A file that stays is ciphertext, and the next upload replaces it.

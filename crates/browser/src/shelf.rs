@@ -83,6 +83,10 @@ impl Packs {
 }
 
 impl Shelf for Packs {
+    fn buffer(&self) -> Vec<u8> {
+        self.sending.spare_buffer()
+    }
+
     fn put(&self, space: SpaceId, id: PackId, bytes: Vec<u8>) -> Result<(), BlobError> {
         self.take(space, id, bytes).map_err(Failure::through_blobs)
     }

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 
 use tacita_blobs::{PackId, inventory};
 use tacita_store::{SpaceId, Store};
-use tacita_sync::{Caller, Objects, Obstacle, Server, pack_name};
+use tacita_sync::{Flight, ObjectError, Objects, Obstacle, pack_name};
+use wasm_bindgen::JsValue;
 
 use crate::failure::Result;
 use crate::shelf::Packs;
@@ -20,6 +21,8 @@ pub(crate) struct Sending {
     /// Whether it is in a pause, so that a pack which comes now is another call's.
     is_paused: Cell<bool>,
     has_no_strays: Cell<bool>,
+    /// Every pack of an upload is made in one buffer, since WebAssembly gives no memory back.
+    spare: Cell<Vec<u8>>,
 }
 
 struct Waiting {
@@ -27,21 +30,31 @@ struct Waiting {
     bytes: Vec<u8>,
 }
 
+/// A pack that travels from a file, while the next is made.
+struct Leaving {
+    name: String,
+    file: JsValue,
+    flight: Flight,
+}
+
 /// An upload under way. Unless it is kept, its packs become strays.
-pub(crate) struct Upload<'a>(&'a Member);
+pub(crate) struct Upload<'a> {
+    member: &'a Member,
+    leaving: Cell<Option<Leaving>>,
+}
 
 impl<'a> Upload<'a> {
     pub(crate) fn begin(member: &'a Member) -> Self {
         member.shelf.sending.upload.replace(Some(Vec::new()));
-        Self(member)
+        Self { member, leaving: Cell::new(None) }
     }
 
-    /// Sends the packs that wait, and then does `work`, during which other calls may run.
+    /// Starts the packs that wait, and then does `work`, during which other calls may run.
     pub(crate) async fn pause<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let sending = &self.0.shelf.sending;
+        let sending = &self.member.shelf.sending;
         sending.is_paused.set(true);
         for pack in sending.waiting.take() {
-            self.send(&pack).await?;
+            self.launch(pack).await?;
         }
         let outcome = work.await;
         sending.is_paused.set(false);
@@ -50,26 +63,63 @@ impl<'a> Upload<'a> {
 
     /// For when a record lists the packs.
     pub(crate) fn keep(self) -> Result<()> {
-        let shelf = &self.0.shelf;
+        let shelf = &self.member.shelf;
         shelf.sending.upload.take().into_iter().flatten().try_for_each(|id| shelf.settled(id))
     }
 
-    async fn send(&self, Waiting { name, bytes }: &Waiting) -> Result<()> {
-        let Member { store, remote, shelf, .. } = self.0;
-        let place = format!("{}.pack", disk::folder(&remote.url()));
-        let Some(file) = outgoing::write(&place, bytes).await else {
-            return shelf.send(&shelf.server, name, bytes);
-        };
-        let sent = shelf.send(&remote.server_sending(&Caller::device(store), file)?, name, bytes);
-        outgoing::remove(&place).await;
-        sent
+    /// A pack that arrived after it was taken back would stay for good.
+    pub(crate) async fn abandon(self) {
+        if let Some(Leaving { flight, .. }) = self.leaving.take() {
+            let _ = flight.land().await;
+        }
+        outgoing::remove(&self.place()).await;
+    }
+
+    /// Waits until the server has the pack that is on its way.
+    pub(crate) async fn land(&self) -> Result<()> {
+        let Some(Leaving { name, file, flight }) = self.leaving.take() else { return Ok(()) };
+        let shelf = &self.member.shelf;
+        let was_paused = shelf.sending.is_paused.replace(true);
+        if let Err(error) = flight.land().await {
+            let Some(bytes) = outgoing::read(&file).await else { return Err(error.into()) };
+            shelf.send_again(error, &name, &bytes)?;
+        }
+        outgoing::remove(&self.place()).await;
+        shelf.sending.is_paused.set(was_paused);
+        Ok(())
+    }
+
+    async fn launch(&self, Waiting { name, mut bytes }: Waiting) -> Result<()> {
+        let shelf = &self.member.shelf;
+        self.land().await?;
+        match outgoing::write(&self.place(), &bytes).await {
+            Some(file) => {
+                let flight = shelf.server.start_put(&name, &bytes, &file)?;
+                self.leaving.set(Some(Leaving { name, file, flight }));
+            }
+            None => shelf.send(&name, &bytes)?,
+        }
+        bytes.clear();
+        shelf.sending.spare.set(bytes);
+        Ok(())
+    }
+
+    fn place(&self) -> String {
+        format!("{}.pack", disk::folder(&self.member.remote.url()))
+    }
+}
+
+impl Sending {
+    pub(crate) fn spare_buffer(&self) -> Vec<u8> {
+        self.spare.take()
     }
 }
 
 impl Drop for Upload<'_> {
     fn drop(&mut self) {
-        let sending = &self.0.shelf.sending;
+        let sending = &self.member.shelf.sending;
         sending.waiting.take();
+        sending.spare.take();
         sending.is_paused.set(false);
         if sending.upload.take().is_some() {
             sending.has_no_strays.set(false);
@@ -95,12 +145,12 @@ impl Packs {
             return Ok(());
         }
         sending.has_no_strays.set(false);
-        self.send(&self.server, &name, &bytes)
+        self.send(&name, &bytes)
     }
 
     pub(crate) fn send_waiting(&self) -> Result<()> {
         let mut waiting = self.sending.waiting.take().into_iter();
-        waiting.try_for_each(|Waiting { name, bytes }| self.send(&self.server, &name, &bytes))
+        waiting.try_for_each(|Waiting { name, bytes }| self.send(&name, &bytes))
     }
 
     /// Removes from the server the packs that this browser sent and no record lists.
@@ -132,18 +182,21 @@ impl Packs {
         Ok(())
     }
 
-    fn send(&self, line: &Server, name: &str, bytes: &[u8]) -> Result<()> {
-        match line.put(name, bytes) {
-            Err(error) if error.obstacle == Obstacle::Passing => {
-                // A server that refuses hangs up on the body, and the browser then tells no reason.
-                let account = self.server.account()?;
-                let needed = account.used.saturating_add(bytes.len() as u64);
-                match account.quota.is_some_and(|quota| needed > quota) {
-                    true => Err(Obstacle::Full.because("it is full").into()),
-                    false => Ok(line.put(name, bytes)?),
-                }
-            }
-            outcome => Ok(outcome?),
+    fn send(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.server.put(name, bytes).or_else(|error| self.send_again(error, name, bytes))
+    }
+
+    /// Tries once more, if `error` may have passed.
+    fn send_again(&self, error: ObjectError, name: &str, bytes: &[u8]) -> Result<()> {
+        if error.obstacle != Obstacle::Passing {
+            return Err(error.into());
+        }
+        // A server that refuses hangs up on the body, and the browser then tells no reason.
+        let account = self.server.account()?;
+        let needed = account.used.saturating_add(bytes.len() as u64);
+        match account.quota.is_some_and(|quota| needed > quota) {
+            true => Err(Obstacle::Full.because("it is full").into()),
+            false => Ok(self.server.put(name, bytes)?),
         }
     }
 }

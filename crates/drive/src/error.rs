@@ -26,6 +26,8 @@ pub enum DriveError {
     NothingRemoved(DrivePath),
     #[error("that id does not name one version of {0}")]
     NoVersion(DrivePath),
+    #[error("several names are shown as {0} once their secrets are masked")]
+    MaskedAlike(DrivePath),
     #[error("the drive has a file at {0} already")]
     Taken(DrivePath),
     #[error("{0} is a folder in the drive")]
@@ -81,6 +83,7 @@ impl DriveError {
             Self::BadPath { .. } | Self::LongPath => "Give it another name in the drive.",
             Self::NotFound(_) => "List the drive to see what is there.",
             Self::NothingRemoved(_) => "To go back to an earlier version, pass `--version ID`.",
+            Self::MaskedAlike(_) => "Rename one of them with `tacita drive mv`.",
             Self::NoVersion(_) => "`tacita drive versions PATH` shows the ids.",
             Self::Taken(_) | Self::IntoItself(_) => "Choose another path.",
             Self::IsFolder(_) => "Name a file in it.",

@@ -23,6 +23,7 @@ mod follow;
 mod listing;
 mod mirror;
 mod mount;
+mod name_mask;
 #[cfg(target_family = "wasm")]
 #[path = "browser/paced.rs"]
 mod paced;
@@ -46,6 +47,7 @@ pub use listing::{Entry, Item, Scope};
 pub use mirror::Restored;
 pub use mirror::{Captured, Mirror, Point, Policy, last_mirror};
 pub use mount::{Mount, shared_title};
+pub use name_mask::NameMask;
 pub use path::DrivePath;
 pub use publish::{Saved, Taken};
 pub use record::{Change, Revision, State};

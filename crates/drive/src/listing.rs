@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{DriveError, Result};
 use crate::path::folded;
 use crate::view::View;
-use crate::{Change, Conflict, Drive, DrivePath, Mount, Revision};
+use crate::{Change, Conflict, Drive, DrivePath, Mount, NameMask, Revision};
 
 /// Which entries to list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,11 +105,20 @@ impl Drive<'_> {
     }
 
     /// The first `limit` files at any depth in `folder` whose path holds `text`, in any case.
-    pub fn search(&self, folder: &DrivePath, text: &str, limit: usize) -> Result<Vec<Entry>> {
+    ///
+    /// Paths are searched and given as `mask` shows them, or searches could spell out a value.
+    pub fn search(
+        &self,
+        folder: &DrivePath,
+        text: &str,
+        limit: usize,
+        mask: &NameMask,
+    ) -> Result<Vec<Entry>> {
         let (view, text) = (self.view()?, folded(text.trim()));
         let files = view.files_under(folder);
-        let found = files.iter().filter(|file| folded(file.state.path.as_str()).contains(&text));
-        Ok(found.take(limit).map(|file| view.entry(file)).collect())
+        let holds_text = |path| folded(mask.path(path).as_str()).contains(&text);
+        let found = files.iter().filter(|file| holds_text(&file.state.path));
+        Ok(mask.entries(found.take(limit).map(|file| view.entry(file)).collect()))
     }
 }
 

@@ -2,15 +2,43 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::{env, fs};
 
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
+/// Each embedded file is expanded once at most, so that asking for it cannot keep a server busy.
+static EXPANDED: [OnceLock<Option<Vec<u8>>>; EMBEDDED.len()] =
+    [const { OnceLock::new() }; EMBEDDED.len()];
+
+/// The file with this name in Brotli, which is how the app's build leaves all that gain by it.
+pub(crate) fn compressed(name: &str) -> Option<Cow<'static, [u8]>> {
+    find(&compressed_name(name))
+}
+
 /// The file with this name, relative to the app's top.
-pub(crate) fn find(name: &str) -> Option<Cow<'static, [u8]>> {
-    let Some(folder) = FOLDER else {
-        return EMBEDDED.iter().find(|(own, _)| *own == name).map(|(_, bytes)| Cow::from(*bytes));
+pub(crate) fn plain(name: &str) -> Option<Cow<'static, [u8]>> {
+    let Some(bytes) = compressed(name) else { return find(name) };
+    let expand = || {
+        let mut plain = Vec::new();
+        brotli_decompressor::BrotliDecompress(&mut &*bytes, &mut plain).ok().and(Some(plain))
     };
+    match position(&compressed_name(name)) {
+        Some(index) => EXPANDED.get(index)?.get_or_init(expand).as_deref().map(Cow::from),
+        None => expand().map(Cow::from),
+    }
+}
+
+fn compressed_name(name: &str) -> String {
+    format!("{name}.br")
+}
+
+fn position(name: &str) -> Option<usize> {
+    EMBEDDED.iter().position(|(own, _)| *own == name)
+}
+
+fn find(name: &str) -> Option<Cow<'static, [u8]>> {
+    let Some(folder) = FOLDER else { return Some(EMBEDDED[position(name)?].1.into()) };
     let is_plain = name.split('/').all(|part| !part.is_empty() && !part.starts_with('.'));
     let folder = env::var_os("TACITA_PAGES").map_or_else(|| folder.into(), PathBuf::from);
     is_plain.then(|| fs::read(folder.join(name)).ok()).flatten().map(Cow::from)

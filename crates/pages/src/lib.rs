@@ -48,7 +48,7 @@ pub enum Backend {
 
 /// Whether this binary has the app.
 pub fn is_built() -> bool {
-    assets::find(INDEX).is_some()
+    assets::compressed(INDEX).or_else(|| assets::plain(INDEX)).is_some()
 }
 
 /// The answer to a request for one of the app's files, or `None` if it asks for something else.
@@ -92,12 +92,11 @@ impl Backend {
     }
 }
 
-/// The app's build leaves a compressed copy beside each file that gains by it.
 fn file(name: &str, headers: &HeaderMap) -> Option<Response> {
-    let compressed = accepts_gzip(headers).then(|| assets::find(&format!("{name}.gz"))).flatten();
-    let Some(compressed) = compressed else { return Some(described(name, assets::find(name)?)) };
+    let compressed = accepts_brotli(headers).then(|| assets::compressed(name)).flatten();
+    let Some(compressed) = compressed else { return Some(described(name, assets::plain(name)?)) };
     let mut response = described(name, compressed);
-    response.headers_mut().insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+    response.headers_mut().insert(CONTENT_ENCODING, HeaderValue::from_static("br"));
     Some(response)
 }
 
@@ -110,11 +109,11 @@ fn described(name: &str, bytes: Cow<'static, [u8]>) -> Response {
     (headers, Body::from(bytes)).into_response()
 }
 
-fn accepts_gzip(headers: &HeaderMap) -> bool {
+fn accepts_brotli(headers: &HeaderMap) -> bool {
     let lines = headers.get_all(ACCEPT_ENCODING).iter().filter_map(|line| line.to_str().ok());
     lines.flat_map(|line| line.split(',')).any(|offer| {
         let (coding, weight) = offer.split_once(';').unwrap_or((offer, ""));
         let weight = weight.trim().strip_prefix("q=").and_then(|it| it.parse::<f32>().ok());
-        coding.trim().eq_ignore_ascii_case("gzip") && weight.is_none_or(|it| it > 0.0)
+        coding.trim().eq_ignore_ascii_case("br") && weight.is_none_or(|it| it > 0.0)
     })
 }

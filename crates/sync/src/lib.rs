@@ -45,6 +45,8 @@ pub use remotes::Remotes;
 pub use report::{Fault, FaultKind, Report};
 #[cfg(unix)]
 pub use server::Probe;
+#[cfg(target_family = "wasm")]
+pub use server::flight::Flight;
 pub use server::{
     Caller, Connection, KeyVerdict, LogStanding, Server, ServerStanding, Transport, login, refusal,
     verify_key,

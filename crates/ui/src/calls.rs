@@ -7,6 +7,7 @@ use tacita_agent::{AgentName, Failure};
 use tacita_api::cards::Link;
 use tacita_sync::Access;
 
+use crate::names::{mask_reply, masked, meant, meant_change, meant_offer};
 use crate::{App, approval, files, machine, secrets, snapshots};
 
 /// What a pasted page's cards give as their source.
@@ -16,8 +17,8 @@ const PASTED: &str = "pasted page";
 pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Failure> {
     let asked = Asked { app, body };
     match name {
-        "status" => json(machine::status(app)?),
-        "doctor" => json(machine::doctor()?),
+        "status" => json(mask_reply(app, machine::status(app)?)?),
+        "doctor" => json(mask_reply(app, machine::doctor()?)?),
         "init" => json(machine::init(app, asked.read()?)?),
         "install_hermes" => json(machine::install_hermes()?),
         "add_remote" => json(machine::add_remote(asked.read()?)?),
@@ -26,18 +27,21 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
         "list_remotes" => asked.call::<ListRemotes>(),
         "sync" => json(app.task(&SyncRemotes::default())?.verdict()?),
 
-        "list_files" => asked.call::<ListFiles>(),
-        "search_files" => asked.call::<SearchFiles>(),
-        "list_versions" => asked.call::<ListVersions>(),
-        "change_files" => asked.call::<ChangeFiles>(),
-        "download" => json(files::ticket(app, asked.read()?)?),
-        "list_points" => json(app.call(&ListPoints(memory_of(asked.read()?)))?),
+        "list_files" => asked
+            .of_files(|ListFiles(folder, scope)| app.call(&ListFiles(meant(app, folder)?, scope))),
+        "search_files" => asked.of_files(|SearchFiles(folder, text)| {
+            app.call(&SearchFiles(meant(app, folder)?, text))
+        }),
+        "list_versions" => asked.of_files(|file| app.call(&ListVersions(meant(app, file)?))),
+        "change_files" => asked.of_files(|change| app.call(&meant_change(app, change)?)),
+        "download" => asked.of_files(|file| files::ticket(app, file)),
+        "list_points" => asked.of_files(|holder| app.call(&ListPoints(memory_of(holder)))),
         "diff_points" => asked.call::<DiffPoints>(),
         "restore_point" => json(app.task(&restore_point(asked.read()?))?),
-        "list_snapshots" => json(snapshots::list(app)?),
-        "list_snapshot_files" => json(snapshots::files(app, asked.read()?)?),
-        "diff_snapshots" => json(snapshots::diff(app, asked.read()?)?),
-        "restore_snapshot" => json(snapshots::restore(app, asked.read()?)?),
+        "list_snapshots" => json(masked(app, || snapshots::list(app))?),
+        "list_snapshot_files" => asked.of_files(|id| snapshots::files(app, id)),
+        "diff_snapshots" => asked.of_files(|both| snapshots::diff(app, both)),
+        "restore_snapshot" => asked.of_files(|wanted| snapshots::restore(app, wanted)),
 
         "browse_cards" => asked.call::<BrowseCards>(),
         "try_recall" => asked.call::<TryRecall>(),
@@ -68,7 +72,7 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
         "list_members" => asked.call::<ListMembers>(),
         "list_invitations" => asked.task::<ListInvitations>(),
         "invite_member" => asked.task::<InviteMember>(),
-        "offer_share" => asked.task::<OfferShare>(),
+        "offer_share" => asked.of_files(|offer| app.task(&meant_offer(app, offer)?)),
         "withdraw_invitation" => asked.task::<WithdrawInvitation>(),
         "set_passkey" => asked.call::<SetPasskey>(),
         "begin_approval" => json(approval::begin(app, asked.read()?)?),
@@ -97,6 +101,13 @@ impl Asked<'_> {
 
     fn call<C: Call<Reply: Serialize> + DeserializeOwned>(&self) -> Result<Vec<u8>, Failure> {
         json(self.app.call(&self.read::<C>()?)?)
+    }
+
+    fn of_files<R: DeserializeOwned, T: Serialize>(
+        &self,
+        work: impl FnOnce(R) -> Result<T, Failure>,
+    ) -> Result<Vec<u8>, Failure> {
+        json(masked(self.app, || work(self.read()?))?)
     }
 
     fn task<T: Task<Reply: Serialize> + DeserializeOwned>(&self) -> Result<Vec<u8>, Failure> {

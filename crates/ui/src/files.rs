@@ -21,6 +21,7 @@ use tacita_drive::Item;
 use tokio::sync::mpsc;
 
 use crate::App;
+use crate::names::{mask_failure, masked, meant};
 use crate::reply::{Refusal, blocking};
 use crate::tickets::Tickets;
 
@@ -51,7 +52,9 @@ pub(crate) async fn upload(
         // A request that is dropped closes the channel without sending its end.
         let broke_off = || Err(io::Error::other("the upload broke off"));
         let next = || arriving.blocking_recv().map_or_else(broke_off, Ok);
-        Ok(app.client()?.upload_file(&UploadFile(query(to)?), next)?)
+        masked(&app, || {
+            Ok(app.client()?.upload_file(&UploadFile(meant(&app, query(to)?)?), next)?)
+        })
     });
     let feeding = async move {
         let mut body = body.into_data_stream();
@@ -73,12 +76,15 @@ pub(crate) async fn preview(
     file: Result<Query<DriveItem>, QueryRejection>,
     limit: Result<Query<Limit>, QueryRejection>,
 ) -> Result<Response, Refusal> {
-    let request = ReadFile(query(file)?, Reading::Preview(query(limit)?.limit));
+    let (shown, reading) = (query(file)?, Reading::Preview(query(limit)?.limit));
+    let asker = Arc::clone(&app);
+    let request = ReadFile(blocking(move || meant(&asker, shown)).await?, reading);
     Ok((INERT, content(app, request).await?).into_response())
 }
 
 /// A download cannot carry the token, so the page buys a ticket for it.
-pub(crate) fn ticket(app: &App, mut file: FindFile) -> Result<String, Failure> {
+pub(crate) fn ticket(app: &App, shown: DriveItem) -> Result<String, Failure> {
+    let mut file = FindFile(meant(app, shown)?);
     let entry = app.call(&file)?;
     if let Item::File { version, .. } = entry.item {
         file.0.version = Some(version);
@@ -111,7 +117,7 @@ async fn content(app: Arc<App>, request: ReadFile) -> Result<Body, Failure> {
     tokio::task::spawn_blocking(move || {
         let read = || Ok(app.client()?.read_file(&request, &mut Pieces(&pieces))?);
         if let Err(failure) = read() {
-            let _ = pieces.blocking_send(Err(failure));
+            let _ = pieces.blocking_send(Err(mask_failure(&app, failure)));
         }
     });
     let first = leaving.recv().await.transpose()?;

@@ -13,6 +13,7 @@ mod door;
 mod files;
 mod listen;
 mod machine;
+mod names;
 mod reply;
 mod routes;
 mod secrets;

@@ -10,7 +10,7 @@ use tacita_agent::protocol::{
 };
 use tacita_store::{Fingerprint, StoreError};
 
-use crate::{App, machine};
+use crate::{App, machine, names};
 
 const LONGEST_ID: usize = 64;
 
@@ -35,8 +35,8 @@ pub(crate) struct Comparison {
 #[derive(Deserialize)]
 pub(crate) struct Restoring {
     id: String,
-    /// One of its files.
-    only: Option<RawPath>,
+    /// One of its files, as the page was given it.
+    only: Option<String>,
 }
 
 /// The owner's, Hermes's and each agent's, oldest first.
@@ -72,7 +72,7 @@ pub(crate) fn restore(app: &App, Restoring { id, only }: Restoring) -> Result<Ra
     let of = whose(app, &id)?;
     let plain = String::from_iter(id.chars().filter(char::is_ascii_alphanumeric).take(LONGEST_ID));
     let to = machine::unused(&format!("tacita-restored-{plain}"), "")?;
-    let only = Vec::from_iter(only);
+    let only = Vec::from_iter(only.map(|shown| meant(app, &id, &shown)).transpose()?);
     let restore = RestoreSnapshot { of, id, to: to.clone(), only, overwrite: false };
     match app.task(&restore)?.problems.as_slice() {
         [] => Ok(to),
@@ -82,6 +82,11 @@ pub(crate) fn restore(app: &App, Restoring { id, only }: Restoring) -> Result<Ra
             Err(Failure::no(message, &first.next_step))
         }
     }
+}
+
+fn meant(app: &App, id: &str, shown: &str) -> Result<RawPath, Failure> {
+    let paths = Vec::from_iter(files(app, id.to_owned())?.into_iter().map(|file| file.path));
+    names::meant_among(app, &paths, shown)
 }
 
 fn whose(app: &App, id: &str) -> Result<SnapshotsOf, Failure> {

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use tacita_drive::Entry;
+use tacita_drive::{DrivePath, Entry, NameMask};
 use tacita_scrub::Stream;
 use tacita_snapshot::{Difference, Texts};
 
 use crate::Failure;
 use crate::protocol::{
-    DiffPoints, EntryChange, FindFile, RawPath, ReadFile, Reading, SearchFiles, UploadFile,
+    DiffPoints, EntryChange, FindFile, MaskNames, RawPath, ReadFile, Reading, SearchFiles,
+    UnmaskPath, UploadFile,
 };
 use crate::qr::QrFilter;
 use crate::service::Session;
@@ -28,7 +29,25 @@ impl Session<'_> {
         &self,
         SearchFiles(folder, text): SearchFiles,
     ) -> Result<Vec<Entry>, Failure> {
-        Ok(self.drive(folder.holder.as_ref())?.search(&folder.path, &text, MOST_FOUND)?)
+        let drive = self.drive(folder.holder.as_ref())?;
+        Ok(drive.search(&folder.path, &text, MOST_FOUND, &self.name_mask()?)?)
+    }
+
+    pub(crate) fn mask_names(&self, MaskNames(texts): MaskNames) -> Result<Vec<String>, Failure> {
+        let mask = self.name_mask()?;
+        let masked = |text: &String| match text.parse::<DrivePath>() {
+            Ok(path) if path.as_str() == text => mask.path(&path).as_str().to_owned(),
+            _ => mask.text(text),
+        };
+        Ok(texts.iter().map(masked).collect())
+    }
+
+    pub(crate) fn unmask_path(&self, UnmaskPath(item): UnmaskPath) -> Result<DrivePath, Failure> {
+        Ok(self.drive(item.holder.as_ref())?.unmask(&item.path, &self.name_mask()?)?)
+    }
+
+    fn name_mask(&self) -> Result<NameMask, Failure> {
+        Ok(NameMask::new(self.scrubber_for(false, &[])?))
     }
 
     pub(crate) fn upload_file(

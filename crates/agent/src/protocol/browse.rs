@@ -96,7 +96,15 @@ pub struct ListedSecret {
 #[derive(Serialize, Deserialize)]
 pub struct MeasureHome;
 
-/// Finds the first thousand files in a folder whose path holds this text.
+/// Masks the stored values in paths, or in sentences about them.
+#[derive(Serialize, Deserialize)]
+pub struct MaskNames(pub Vec<String>);
+
+/// Finds the path that [`MaskNames`] shows as this one.
+#[derive(Serialize, Deserialize)]
+pub struct UnmaskPath(pub DriveItem);
+
+/// Finds the first thousand files in a folder whose masked path holds this text.
 #[derive(Serialize, Deserialize)]
 pub struct SearchFiles(pub DriveItem, pub String);
 

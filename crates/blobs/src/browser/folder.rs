@@ -18,6 +18,9 @@ thread_local! {
 /// Where packs are. Nothing that it answers is trusted. A pack that it lacks, or that ends too
 /// soon, is [`Lost`](crate::BlobError::Lost).
 pub trait Shelf {
+    /// An empty buffer for the next pack: if there is one, that of a pack which has left.
+    fn buffer(&self) -> Vec<u8>;
+
     /// Takes a pack, which need not be stored before the next [`flush`](Self::flush).
     fn put(&self, space: SpaceId, id: PackId, bytes: Vec<u8>) -> Result<()>;
 

@@ -39,7 +39,9 @@ impl<'a> Outbox<'a> {
 
     /// It never grows: WebAssembly gives no memory back, so each outgrown buffer would count.
     pub(super) fn draft(&self) -> Result<Draft> {
-        Ok(Draft(Vec::with_capacity(MAX_PACK as usize)))
+        let mut bytes = self.blobs.folder.shelf.buffer();
+        bytes.reserve_exact(MAX_PACK as usize);
+        Ok(Draft(bytes))
     }
 
     pub(super) fn bytes_added(&self) -> u64 {
@@ -76,6 +78,11 @@ impl<'a> Outbox<'a> {
 }
 
 impl Writer<'_> {
+    /// How many bytes of whole packs the shelf has been given.
+    pub(crate) fn bytes_shelved(&self) -> u64 {
+        self.outbox.bytes_added()
+    }
+
     /// Ends the packs that are being made, and lists nothing yet.
     pub(crate) fn finish_packs(&self) -> Result<()> {
         self.for_good(|| Lane::finish_all(self.lanes.take_all(), &self.key, &self.outbox))

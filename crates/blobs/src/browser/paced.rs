@@ -10,7 +10,7 @@ use crate::content::Lists;
 use crate::{BlobError, Blobs, Content, Writer};
 
 /// More than the splitter takes at once.
-const AHEAD: usize = 8 * MAX_CHUNK;
+const AHEAD: usize = 5 * MAX_CHUNK;
 
 impl Writer<'_> {
     /// Like [`put`](Self::put), of the pieces that `next` gives. `pause` is told how many bytes are
@@ -34,8 +34,13 @@ impl Writer<'_> {
             }
             splitter.fill(&mut batch).map_err(BlobError::Source)?;
             for chunk in batch.chunks() {
+                let shelved = self.bytes_shelved();
                 lists.push(Content::of_chunk(self.put_chunk(chunk)?, chunk.len()))?;
                 done += chunk.len() as u64;
+                // So that the full pack leaves before the next takes any memory.
+                if self.bytes_shelved() != shelved {
+                    pause(done).await?;
+                }
             }
             pause(done).await?;
         }

@@ -7,17 +7,20 @@ use crate::mount::store_of;
 use crate::{Drive, DriveError, DrivePath, Entry, Revision};
 
 impl Drive<'_> {
-    /// Like [`save_from`](Self::save_from). See [`Writer::put_paced`] for the rest.
+    /// Like [`save_from`](Self::save_from). Nothing is recorded before `stored` says that every
+    /// pack is. See [`Writer::put_paced`] for the rest.
     pub async fn save_paced<E: From<DriveError> + From<BlobError>>(
         &self,
         path: DrivePath,
         next: impl AsyncFnMut() -> Result<Option<Vec<u8>>, E>,
         pause: impl AsyncFn(u64) -> Result<(), E>,
+        stored: impl Future<Output = Result<(), E>>,
     ) -> Result<Entry, E> {
         let (part, progress) = (self.room_for(&path)?, Progress::default());
         let blobs = Blobs::open(part.store(self.store), part.space)?;
         let writer = blobs.writer(&progress)?;
         let content = writer.put_paced(next, pause).await?;
+        stored.await?;
         Ok(self.publish_one(&part, &writer, path, content)?)
     }
 

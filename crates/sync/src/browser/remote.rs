@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 use tacita_api::address::ServerUrl;
-use wasm_bindgen::JsValue;
 
 use crate::error::Result;
 use crate::xhr::Xhr;
@@ -30,13 +29,7 @@ impl Remote {
 
     /// A line to it. Nothing is contacted yet.
     pub fn server(&self, caller: &Caller<'_>) -> Result<Server> {
-        Server::new(self.name(), self.0.clone(), Box::new(Xhr { body: None }), caller)
-    }
-
-    /// A line for putting the one object whose bytes are also in `file`, which is what travels. A
-    /// body that is sent from memory stays in the tab until some later collection.
-    pub fn server_sending(&self, caller: &Caller<'_>, file: JsValue) -> Result<Server> {
-        Server::new(self.name(), self.0.clone(), Box::new(Xhr { body: Some(file) }), caller)
+        Server::new(self.name(), self.0.clone(), Box::new(Xhr), caller)
     }
 
     /// The same, as for any remote.

@@ -97,7 +97,7 @@ impl Transport for Http {
                 Obstacle::Lasting.because(format!("cannot read {}: {error}", path.display()))
             }),
         };
-        Some(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        Some(bytes.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
     }
 }
 

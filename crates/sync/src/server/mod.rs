@@ -6,6 +6,9 @@
 mod caller;
 mod connection;
 mod drops;
+#[cfg(target_family = "wasm")]
+#[path = "../browser/flight.rs"]
+pub(crate) mod flight;
 #[cfg(unix)]
 pub(crate) mod http;
 mod log;
@@ -134,17 +137,20 @@ impl Server {
 
     fn send(&self, call: &Call<'_>, limit: u64) -> Result<Vec<u8>> {
         let now = Timestamp::now().as_second();
+        let response = self.transport.send(self.request(call, now)?, limit.max(LARGEST_REFUSAL))?;
+        let mut body = read_answer(response, now).map_err(rebuffed)?;
+        body.truncate(limit.try_into().unwrap_or(usize::MAX));
+        Ok(body)
+    }
+
+    fn request<'a>(&self, call: &Call<'a>, now: i64) -> Result<Request<&'a [u8]>> {
         let request = if call.is_signed() {
             let (&(account, ref keys), server) = (self.member()?, self.key()?.fingerprint());
             call.signed(&Signer { keys, account, server, url: &self.url }, now)
         } else {
             call.unsigned(&self.url)
         };
-        let response =
-            self.transport.send(request.map_err(rebuffed)?, limit.max(LARGEST_REFUSAL))?;
-        let mut body = read_answer(response, now).map_err(rebuffed)?;
-        body.truncate(limit.try_into().unwrap_or(usize::MAX));
-        Ok(body)
+        request.map_err(rebuffed)
     }
 
     fn json<T: DeserializeOwned>(&self, call: &Call<'_>) -> Result<T> {

@@ -1,15 +1,11 @@
 import { Failure } from "../failure";
-import type { Change, Entry, Files, History, Place, Snapshot } from "../types";
+import type { Change, Entry, Files, History, Place } from "../types";
 import { bytes, call, send } from "./wire";
 
 interface Listing {
   entries: Entry[];
   agents: string[];
 }
-
-/** A path that is not UTF-8 comes as base64. */
-type RawPath = string | { bytes: string };
-type WithPath<T> = Omit<T, "path"> & { path: RawPath };
 
 /** Long enough for a download to have begun. */
 const FRAME_LIFE = 60_000;
@@ -51,21 +47,9 @@ export const history: History = {
   diffPoints: (holder, from, to) => call("diff_points", { holder, from, to }),
   restorePoint: (holder, version) => call("restore_point", { holder, version }),
   restoreSnapshot: (id, only) => call("restore_snapshot", { id, only }),
-
-  async snapshots() {
-    const listed = await call<(Omit<Snapshot, "paths"> & { paths: RawPath[] })[]>("list_snapshots");
-    return listed.map((snapshot) => ({ ...snapshot, paths: snapshot.paths.map(spelled) }));
-  },
-
-  async snapshotFiles(id) {
-    const listed = await call<{ path: RawPath; bytes: number }[]>("list_snapshot_files", id);
-    return listed.map((file) => ({ ...file, path: spelled(file.path) }));
-  },
-
-  async diffSnapshots(from, to) {
-    const { changes } = await call<{ changes: WithPath<Change>[] }>("diff_snapshots", { from, to });
-    return changes.map((change) => ({ ...change, path: spelled(change.path) }));
-  },
+  snapshots: () => call("list_snapshots"),
+  snapshotFiles: (id) => call("list_snapshot_files", id),
+  diffSnapshots: async (from, to) => (await call<{ changes: Change[] }>("diff_snapshots", { from, to })).changes,
 };
 
 async function list(folder: Place, scope: "folder" | "removed"): Promise<Entry[]> {
@@ -76,11 +60,6 @@ async function list(folder: Place, scope: "folder" | "removed"): Promise<Entry[]
     if (Failure.from(error).kind === "usage") return [];
     throw error;
   }
-}
-
-function spelled(path: RawPath): string {
-  if (typeof path === "string") return path;
-  return new TextDecoder().decode(Uint8Array.from(atob(path.bytes), (byte) => byte.charCodeAt(0)));
 }
 
 function query({ path, holder, version }: Place): string {

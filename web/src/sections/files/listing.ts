@@ -43,8 +43,9 @@ export function useListing(folder: Place, search = "") {
   return useQuery({ queryKey: ["files", folder.holder, folder.path, search], queryFn: list });
 }
 
-/** Two versions in conflict share a path, and so may a file and a folder. */
-export const keyOfItem = ({ kind, path, conflict, version }: Entry) => `${kind} ${conflict ? version : ""} ${path}`;
+/** Two versions in conflict share a path, and so may two masked names, or a file and a folder. */
+export const keyOfItem = ({ kind, path, conflict, version }: Entry) =>
+  `${kind} ${conflict || path.includes("{{SECRET:") ? version : ""} ${path}`;
 
 /** Names the version only where the path alone is not enough. */
 export const placeOf = (entry: Entry, holder?: string): Place => ({
