@@ -10,7 +10,8 @@ use crate::{Result, pages};
 
 /// Makes a release key in the new file `key`.
 pub(crate) fn new_key(key: &str) -> Result {
-    run(packager(&["new-key"]).arg(path::absolute(key)?))
+    build_packager()?;
+    run(packager(&["new-key"])?.arg(path::absolute(key)?))
 }
 
 /// Builds each of `targets`, or else this machine's. `TARGET=BINARY` takes one built elsewhere.
@@ -21,23 +22,26 @@ pub(crate) fn build(key: &str, targets: &[&str]) -> Result {
     if folder.exists() {
         return Err(format!("{} holds a release: move it away first", folder.display()).into());
     }
-    let fingerprint = answer(packager(&["fingerprint"]).arg(&key))?;
+    build_packager()?;
+    let fingerprint = answer(packager(&["fingerprint"])?.arg(&key))?;
     let host = answer(&mut command("rustc", &["--print", "host-tuple"]))?;
     let targets = if targets.is_empty() { &[host.as_str()] } else { targets };
     if targets.iter().any(|target| !target.contains('=')) {
         pages::build(Purpose::Use)?;
     }
 
-    let mut package = packager(&["package"]);
-    package.arg(&key).arg(&url).arg(&folder);
+    let mut binaries = Vec::new();
     for given in targets {
-        let (target, binary) = match given.split_once('=') {
+        binaries.push(match given.split_once('=') {
             Some((target, binary)) => (target, path::absolute(binary)?),
             None => (*given, compile(given, &fingerprint)?),
-        };
-        package.arg(format!("{target}={}", binary.display()));
+        });
     }
-    run(&mut package)?;
+    let mut package = packager(&["package"])?;
+    package.arg(&key).arg(&url).arg(share(&binaries, &host)?).arg(&folder);
+    let pairs = binaries.iter().map(|(target, binary)| format!("{target}={}", binary.display()));
+    run(package.args(pairs))?;
+
     let pins = Path::new("integrations/hermes/tacita/release.json");
     fs::copy(folder.join("release.json"), root().join(pins))?;
     eprintln!(
@@ -51,13 +55,48 @@ pub(crate) fn build(key: &str, targets: &[&str]) -> Result {
 fn compile(target: &str, fingerprint: &str) -> Result<PathBuf> {
     let mut build = cargo(&["build", "--release", "--locked", "--package", "tacita"]);
     run(build.args(["--target", target]).env("TACITA_RELEASE_KEY", fingerprint))?;
-    Ok(build_folder()?.join(target).join("release/tacita"))
+    let name = if target.contains("-windows-") { "tacita.exe" } else { "tacita" };
+    Ok(build_folder()?.join(target).join("release").join(name))
 }
 
-fn packager(arguments: &[&str]) -> Command {
-    let mut packager = cargo(&["run", "--quiet", "--locked", "--package", "tacita-release", "--"]);
-    packager.args(arguments);
-    packager
+/// The folder of man pages, completions and licences. The first two come from a binary that runs here.
+fn share(binaries: &[(&str, PathBuf)], host: &str) -> Result<PathBuf> {
+    let program = match binaries.iter().find(|(target, _)| *target == host) {
+        Some((_, binary)) => binary.clone(),
+        None => {
+            run(&mut cargo(&["build", "--locked", "--package", "tacita"]))?;
+            build_folder()?.join("debug/tacita")
+        }
+    };
+    pages::install_packages()?;
+    let folder = build_folder()?.join("share");
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    let targets = binaries.iter().map(|(target, _)| target);
+    run(packager(&["share"])?.arg(program).arg(&folder).args(targets))?;
+    Ok(folder)
+}
+
+/// Builds it as the tests do, so that no dependency is compiled a second time.
+pub(crate) fn build_packager() -> Result {
+    run(&mut cargo(&[
+        "test",
+        "--quiet",
+        "--locked",
+        "--workspace",
+        "--no-run",
+        "--test",
+        "packager",
+    ]))
+}
+
+pub(crate) fn packager_path() -> Result<PathBuf> {
+    Ok(build_folder()?.join("debug/tacita-packager"))
+}
+
+fn packager(arguments: &[&str]) -> Result<Command> {
+    Ok(command(packager_path()?, arguments))
 }
 
 /// The one line that a command prints.

@@ -19,6 +19,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("hexdump", "bsdextrautils"),
     ("ip", "iproute2"),
     ("llvm-ar", "llvm"),
+    ("man", "man-db"),
     ("pkcs11-tool", "opensc"),
     ("ps", "procps"),
     ("python3", "python3"),

@@ -118,6 +118,8 @@ pub(crate) enum Command {
     Service(service::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Write a man page for each command
+    Man(man::Args),
     /// Answer one event of a connected agent
     #[command(hide = true)]
     Hook(hook::Args),
@@ -181,6 +183,7 @@ impl Command {
             Self::HermesPlugin(args) => hermes_plugin::run(context, &args),
             Self::Service(args) => service::run(context, &args),
             Self::Completions(args) => completions::run(&args),
+            Self::Man(args) => man::run(context, &args),
         }
     }
 }

@@ -47,14 +47,15 @@ def bootstrap(link: Link) -> tuple[int, str]:
         pass
     try:
         pin = _pin()
-        _install(_download(pin), place.parent)
+        _install(_download(pin), f"tacita-{pin.version}-{target()}/bin", place.parent)
     except Refusal as refusal:
         return refusal.status, str(refusal)
     except OSError as error:
         return 3, f"Cannot write to {place.parent}: {error.strerror or error}."
     return 0, (
         f"Installed Tacita {pin.version} as {place}. Its checksum is the pinned one.\n"
-        f"Put that folder on your PATH. If this machine has no home yet, run `tacita init`."
+        "Put that folder on your PATH. Run `tacita init` if this machine has no home yet, and "
+        "then `tacita hermes install`."
     )
 
 
@@ -100,14 +101,15 @@ def _download(pin: Pin) -> bytes:
     return archive
 
 
-def _install(archive: bytes, folder: Path) -> None:
+def _install(archive: bytes, programs: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with (
         tarfile.open(fileobj=io.BytesIO(archive)) as files,
         tempfile.TemporaryDirectory(dir=folder) as drafts,
     ):
         for name, mode in FILES.items():
-            if name not in files.getnames() or not (content := files.extractfile(name)):
+            member = f"{programs}/{name}"
+            if member not in files.getnames() or not (content := files.extractfile(member)):
                 raise Refusal(1, f"The pinned archive has no {name}. {BUILD_IT}")
             with Path(drafts, name).open("wb") as draft:
                 draft.write(content.read())

@@ -4,9 +4,10 @@ Hermes's modules are imported where they are used, so that loading the plugin lo
 """
 
 import os
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
+
+from .deny import matching_rule
 
 FILE_TOOLS = ("read_file", "write_file", "patch")
 
@@ -62,14 +63,11 @@ class Host:
         return str(os.environ.get("TERMINAL_ENV") or _configured("terminal", "backend") or "local")
 
     def deny_rule(self, command: Any) -> str | None:
-        """The `approvals.deny` pattern that forbids a command.
-
-        Such a pattern describes a whole command, so Hermes cannot match it to a wrapped one.
-        """
-        if not isinstance(command, str):
+        """The `approvals.deny` pattern that forbids a command."""
+        rules = [str(rule).strip() for rule in _configured("approvals", "deny") or ()]
+        if not rules or not isinstance(command, str):
             return None
-        rules = (str(rule).strip() for rule in _configured("approvals", "deny") or ())
-        return next((r for r in rules if fnmatchcase(command.strip().lower(), r.lower())), None)
+        return matching_rule(command, rules, {str(self.home()): "~/.hermes", str(Path.home()): "~"})
 
     def terminal(self, command: str, task: str) -> str:
         """Calls Hermes's terminal tool, danger checks included."""

@@ -40,6 +40,7 @@ MODULE_VARIABLES = (
     "TPM2_PKCS11_TCTI",
     "YUBIHSM_PKCS11_CONF",
 )
+JOURNAL = "tacita-install.json"
 SEE_DOCTOR = "The owner can run `tacita doctor` to find the fix."
 
 
@@ -71,11 +72,7 @@ class Link:
         self._idle: deque[socket.socket] = deque()
         self._socket_path = ""
         self._binary = ""
-        receipt = Path(__file__).with_name("installed.json")
-        try:
-            self._installed: dict[str, str] = dict(json.loads(receipt.read_bytes()))
-        except (OSError, TypeError, ValueError):
-            self._installed = {}
+        self._installed = _installed()
 
     def send(
         self, event: str, fields: dict[str, Any], folder: str = "/", seconds: float = DEADLINE
@@ -108,7 +105,7 @@ class Link:
         it tries other providers directly. A failure here is reported by the next scrub.
         """
         with suppress(Exception):
-            journal = json.loads((self._host.home() / "tacita-install.json").read_bytes())
+            journal = json.loads((self._host.home() / JOURNAL).read_bytes())
             if journal["routed"]["routes"]:
                 hello = {"agent": self._host.agent(), "op": {"hello": None}}
                 self._ask_daemon(_encode(hello), time.monotonic() + DEADLINE)
@@ -207,6 +204,19 @@ class Link:
             raise
         self._idle.append(connection)
         return reply
+
+
+def _installed() -> dict[str, str]:
+    """The program and home that ran `tacita hermes install`.
+
+    It writes nothing into a folder that Hermes installed, and then only its journal has them.
+    """
+    folder = Path(__file__).absolute().parent
+    with suppress(OSError, TypeError, ValueError):
+        return dict(json.loads((folder / "installed.json").read_bytes()))
+    with suppress(LookupError, OSError, TypeError, ValueError):
+        return dict(json.loads((folder.parents[1] / JOURNAL).read_bytes())["installed"])
+    return {}
 
 
 def _dial(path: str, deadline: float) -> socket.socket:

@@ -76,7 +76,7 @@ class World:
         self.root, self.work, self.hermes_home = root, root / "work", root / "user/.hermes"
         for folder in (self.work, self.hermes_home, root / "tmp"):
             folder.mkdir(parents=True)
-        self.model = Model()
+        self.binary, self.model = BINARY, Model()
         self.environment = {
             "HERMES_HOME": str(self.hermes_home),
             "HOME": str(root / "user"),
@@ -96,7 +96,7 @@ class World:
     def run_tacita(self, *arguments, given=""):
         """Hermes is not told of this home: the plugin has to find it as it would for a user."""
         environment = {**self.environment, "TACITA_HOME": str(self.root / "vault")}
-        return self._run([BINARY, *arguments], environment, given)
+        return self._run([self.binary, *arguments], environment, given)
 
     def tacita(self, *arguments, given=""):
         ran = self.run_tacita(*arguments, given=given)
@@ -112,7 +112,11 @@ class World:
         """With the proxy behind it, a test could not tell that the plugin had missed something."""
         self.install("--no-proxy", **options)
 
-    def install(self, *flags, probe=False, **config):
+    def install(self, *flags, **config):
+        self.configure(**config)
+        self.tacita("hermes", "install", *flags)
+
+    def configure(self, probe=False, **config):
         """`probe` adds a second plugin, which has a tool and a chat platform for tests to use."""
         model = {"provider": "custom", "default": "scripted", "base_url": self.model.url}
         config = {
@@ -126,7 +130,11 @@ class World:
         if probe:
             shutil.copytree(Path(__file__).with_name("probe"), self.hermes_home / "plugins/probe")
             self.environment["PROBE_FOLDER"] = str(self.root)
-        self.tacita("hermes", "install", *flags)
+
+    def shell(self, script):
+        ran = self._run(["bash", "-c", script], self.environment)
+        assert ran.returncode == 0, ran.stdout + ran.stderr
+        return ran.stdout
 
     def write(self, name, text):
         path = self.work / name

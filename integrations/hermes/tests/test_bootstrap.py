@@ -1,38 +1,12 @@
-"""The plugin as a catalog installs it, with no binary, fetches a release from a file server."""
+"""The plugin's only download. `test_shipping.py` has the one that succeeds."""
 
-import functools
-import json
 import shutil
-import subprocess
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pytest
-
-from harness import BINARY
-
-PACKAGER = str(Path(BINARY).with_name("tacita-packager"))
-TARGETS = ("x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu")
+from release import Release
 
 
-@pytest.fixture
-def server(world):
-    asked = []
-
-    class Files(SimpleHTTPRequestHandler):
-        def log_request(self, *_):
-            asked.append(self.path)
-
-    handler = functools.partial(Files, directory=world.work / "dist")
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as files:
-        threading.Thread(target=files.serve_forever).start()
-        yield f"http://127.0.0.1:{files.server_port}", asked
-        files.shutdown()
-
-
-def test_a_release_is_fetched_only_when_asked_and_only_unchanged(world, server):
-    url, asked = server
+def test_a_release_is_fetched_only_when_asked_and_only_unchanged(world):
     plugin, fetched = world.hermes_home / "plugins/tacita", world.hermes_home / "tacita-bin"
     left_out = shutil.ignore_patterns("release.json", "__pycache__")
     shutil.copytree(Path(__file__).parents[1] / "tacita", plugin, ignore=left_out)
@@ -46,27 +20,16 @@ def test_a_release_is_fetched_only_when_asked_and_only_unchanged(world, server):
     status, text = hermes("bootstrap")
     assert status == 3 and "No release of Tacita is published" in text
 
-    # Small, so that packing is quick. It runs the real program.
-    world.write("released", f'#!/bin/sh\nexec "{BINARY}" "$@"\n')
-    binaries = [f"{target}=released" for target in TARGETS]
-    for arguments in (["new-key", "key"], ["package", "key", url, "dist", *binaries]):
-        subprocess.run([PACKAGER, *arguments], cwd=world.work, check=True)
-    shutil.copy(world.work / "dist/release.json", plugin)
-    status, text = hermes("status")
-    assert status == 3 and "hermes tacita bootstrap" in text and not asked
+    world.write("released", "#!/bin/sh\n")
+    (world.work / "share").mkdir()
+    with Release(world.work / "released", world.work / "share", world.work) as release:
+        shutil.copy(release.pins, plugin)
+        status, text = hermes("status")
+        assert status == 3 and "hermes tacita bootstrap" in text and not release.asked
 
-    archives = {path: path.read_bytes() for path in (world.work / "dist").glob("*.tar.gz")}
-    for path, archive in archives.items():
         # In gzip's time stamp, so that the archive would still unpack.
-        path.write_bytes(archive[:5] + bytes([archive[5] ^ 1]) + archive[6:])
-    status, text = hermes("bootstrap")
-    assert status == 1 and "checksum" in text and not fetched.exists()
-
-    for path, archive in archives.items():
-        path.write_bytes(archive)
-    version = json.loads((plugin / "release.json").read_text())["version"]
-    status, text = hermes("bootstrap")
-    assert status == 0 and f"Installed Tacita {version}" in text
-    assert sorted(path.name for path in fetched.iterdir()) == ["tacita", "tacita.manifest"]
-    assert "tacita init" in hermes("status")[1]
-    assert len(asked) == 2
+        archive = release.archive.read_bytes()
+        release.archive.write_bytes(archive[:5] + bytes([archive[5] ^ 1]) + archive[6:])
+        status, text = hermes("bootstrap")
+        assert status == 1 and "checksum" in text and not fetched.exists()
+        assert len(release.asked) == 1

@@ -47,6 +47,30 @@ def sent(plugin, request, ctx=None):
     return middleware["llm_execution"](request=request, next_call=lambda scrubbed: scrubbed)
 
 
+@pytest.mark.parametrize(
+    ("command", "is_denied"),
+    [
+        ("git push {{SECRET:KEY}}", True),
+        ("g\\it pu''sh x", True),
+        ("'git' push x", True),
+        ("git${IFS}push \\\nx", True),
+        ("\uff47it push x", True),
+        ("bash -lc 'git push x'", True),
+        ("cat HOME/diary", True),
+        ("git pull x", False),
+        ("echo 'git push x", False),
+    ],
+)
+def test_a_denied_command_is_recognised_as_hermes_would(plugin, monkeypatch, command, is_denied):
+    from tools import approval
+
+    rules, command = ["git push*", "cat ~/diary"], command.replace("HOME", str(Path.home()))
+    monkeypatch.setattr(approval, "_get_approval_config", lambda: {"deny": rules})
+    monkeypatch.setattr(plugin.host, "_configured", lambda *_: rules)
+    assert bool(approval._match_user_deny_rule(command)) == is_denied
+    assert bool(plugin.host.Host(None).deny_rule(command)) == is_denied
+
+
 def test_all_that_is_registered_is_declared_and_nothing_is_started(plugin, monkeypatch):
     monkeypatch.setattr(plugin.link.subprocess, "run", Mock(side_effect=AssertionError))
     manifest = yaml.safe_load(Path(plugin.__file__).with_name("plugin.yaml").read_text())

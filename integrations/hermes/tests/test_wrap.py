@@ -62,6 +62,7 @@ def chat(world, api):
         terminal("call", f"curl -s -H 'Authorization: Bearer {{{{SECRET:KEY}}}}' http://{host}/"),
         terminal("look", f"(env; cat $HERMES_HOME/.env ~/diary {world.root}/vault/*) > loot"),
         terminal("tamper", "cd $HERMES_HOME; touch plugins/tacita/x || mv plugins moved"),
+        terminal("plant", "cd $HERMES_HOME; mkdir -p tacita-bin; touch tacita-bin/tacita"),
         Call("write", "write_file", path=str(world.work / "app.ini"), content="{{SECRET:KEY}}"),
         Call("read", "read_file", path=str(world.work / "app.ini")),
         Call("code", "execute_code", code="import hermes_tools as t; print(t.terminal('echo hi'))"),
@@ -107,5 +108,6 @@ def test_the_plugin_works_and_cannot_be_changed(world, chat):
     assert "docs/wrap.md" in [card["source"] for card in world.result("guide")["cards"]]
     assert world.result("tamper")["exit_code"] != 0
     assert not (world.hermes_home / "plugins/tacita/x").exists()
+    assert not (world.hermes_home / "tacita-bin/tacita").exists()
     for event in "wrap_started", "model_request", "tool_result", "secret_used", "wrap_ended":
         assert world.receipts(event=event, agent="hermes"), event

@@ -23,8 +23,10 @@ pub fn hermes(home: &Home) -> Option<Check> {
             Check::warning(NAME, detail, "Run `tacita hermes install` to make it use this one.")
         }
         State::Current { .. } => Check::ok(NAME, state.to_string()),
-        // Not everyone who has Hermes wants the plugin.
-        State::NotInstalled => Check::warning(NAME, state.to_string(), fix),
+        // Not everyone who has Hermes wants the plugin, and the other two still scrub.
+        State::NotInstalled | State::NotSetUp | State::OtherRelease => {
+            Check::warning(NAME, state.to_string(), fix)
+        }
         _ => Check::failed(NAME, state.to_string(), fix),
     })
 }

@@ -18,7 +18,8 @@ pub fn proxy(routes: &[RouteInfo]) -> Vec<Check> {
 
 fn hermes(routes: &[RouteInfo]) -> Vec<Check> {
     let has_plugin = |home: &HermesHome| {
-        matches!(install::inspect(home), State::Current { .. } | State::Outdated)
+        let state = install::inspect(home);
+        matches!(state, State::Current { .. } | State::Outdated | State::OtherRelease)
     };
     let Some(home) = HermesHome::locate().ok().filter(has_plugin) else { return Vec::new() };
     match install::bypasses(&home, routes) {

@@ -19,8 +19,11 @@ const PROFILES: &str = "profiles";
 const CODE: &str = "hermes-agent";
 /// What `tacita hermes install` changed, and would put back.
 const JOURNAL: &str = "tacita-install.json";
+/// Where `hermes tacita bootstrap` puts the program, which later runs with the keys.
+const FETCHED: &str = "tacita-bin";
 /// What decides which code a later Hermes loads, where its keys go, and whether Tacita is part of it.
-const PROTECTED: [&str; 6] = ["active_profile", "config.yaml", CODE, "hooks", JOURNAL, "plugins"];
+const PROTECTED: [&str; 7] =
+    ["active_profile", "config.yaml", CODE, "hooks", JOURNAL, "plugins", FETCHED];
 
 /// The profile that Hermes would use.
 pub(super) struct Hermes {
@@ -108,9 +111,8 @@ impl Hermes {
 
     /// Were these missing, the command could make them, and have them trusted the next time.
     fn make_what_is_guarded(&self) -> io::Result<()> {
-        for folder in
-            [self.root().join(PROFILES), self.home.join("hooks"), self.home.join("plugins")]
-        {
+        let own = ["hooks", "plugins", FETCHED].map(|name| self.home.join(name));
+        for folder in [self.root().join(PROFILES)].into_iter().chain(own) {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
         match write_new_private(self.home.join(".env"), b"") {

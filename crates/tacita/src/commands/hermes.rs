@@ -5,7 +5,7 @@ use std::{env, path};
 use clap::Subcommand;
 use serde_json::json;
 use tacita_agent::Failure;
-use tacita_agent::hermes::install::{self, HermesHome, Report, Routing};
+use tacita_agent::hermes::install::{self, HermesHome, Report, Routing, State};
 use tacita_agent::protocol::RememberHermes;
 
 use super::Outcome;
@@ -91,9 +91,14 @@ fn install(context: &Context, no_proxy: bool, memory: bool, offer: &Offer) -> Ou
         *changed || report != Report::default() || provider == Provider::Selected,
     );
     let schedule = scheduled.as_ref().and_then(|it| it.schedule);
-    let data = json!({ "hermes_home": folder, "changed": changed, "routes": routes, "bypasses": bypasses, "memory": provider != Provider::Declined, "snapshots": schedule });
+    let kept = install::is_kept_by_hermes(&hermes);
+    let data = json!({ "hermes_home": folder, "changed": changed, "kept_by_hermes": kept, "routes": routes, "bypasses": bypasses, "memory": provider != Provider::Declined, "snapshots": schedule });
     let outcome = context.report(&data, || {
         let plugin = match changed {
+            true if kept => format!(
+                "Set up the plugin that Hermes installed in {folder}. Restart Hermes if it is running."
+            ),
+            false if kept => format!("The plugin that Hermes installed in {folder} is set up."),
             true => format!("Installed the plugin in {folder}. Restart Hermes if it is running."),
             false => format!("The plugin in {folder} is up to date."),
         };
@@ -106,6 +111,9 @@ fn install(context: &Context, no_proxy: bool, memory: bool, offer: &Offer) -> Ou
             "Not behind the proxy: {} {}. {}",
             bypass.setting, bypass.reason, bypass.fix
         ));
+    }
+    if let state @ State::OtherRelease = install::inspect(&hermes) {
+        output::note(&format!("warning: {state}. {}", state.next_step().unwrap_or_default()));
     }
     if is_new {
         output::note("Hermes has not run there yet. If it lives elsewhere, set HERMES_HOME.");
@@ -136,7 +144,12 @@ fn uninstall(context: &Context) -> Outcome {
         output::note(&format!("Any schedule of snapshots is left, since {failure}."));
     }
     let folder = hermes.path().to_string_lossy();
-    context.report(&json!({ "hermes_home": folder, "changed": changed }), || match changed {
+    let kept = install::is_kept_by_hermes(&hermes);
+    let data = json!({ "hermes_home": folder, "changed": changed, "kept_by_hermes": kept });
+    context.report(&data, || match changed {
+        _ if kept => format!(
+            "The settings in {folder} are as they were. Hermes installed the plugin there, so `hermes plugins remove tacita` removes it."
+        ),
         true => format!("Removed the plugin from {folder}. Your secrets are still stored."),
         false => format!("The plugin is not installed in {folder}."),
     })

@@ -20,6 +20,7 @@ pub(crate) mod hook;
 pub(crate) mod init;
 pub(crate) mod keys;
 pub(crate) mod login;
+pub(crate) mod man;
 pub(crate) mod mcp;
 pub(crate) mod member;
 pub(crate) mod memory;

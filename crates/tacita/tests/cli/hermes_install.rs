@@ -63,6 +63,38 @@ fn installing_twice_and_uninstalling_leaves_the_home_as_it_was() {
 }
 
 #[test]
+fn a_plugin_that_hermes_installed_is_set_up_and_its_files_are_left_to_hermes() {
+    let sandbox = Sandbox::new();
+    let doctor = |wanted: &str| {
+        finish(sandbox.command(TACITA).env("HERMES_HOME", "hermes").arg("doctor"), "").says(wanted);
+    };
+    // Hermes's copy differs from Tacita's only in which of the two records it has.
+    hermes(&sandbox, &["install", "--no-proxy"]).ok();
+    fs::rename(sandbox.path("hermes/plugins"), sandbox.path("plugins")).unwrap();
+    hermes(&sandbox, &["uninstall"]).ok();
+    fs::rename(sandbox.path("plugins"), sandbox.path("hermes/plugins")).unwrap();
+    fs::remove_file(sandbox.path("hermes/plugins/tacita/installed.json")).unwrap();
+    sandbox.write("hermes/plugins/tacita/release.json", "{}");
+    sandbox.write("hermes/config.yaml", CONFIG);
+    doctor("not set up yet");
+
+    for changed in [true, false] {
+        let report = hermes(&sandbox, &["install", "--no-proxy", "--json"]).ok().json();
+        assert_eq!([&report["changed"], &report["kept_by_hermes"]], [changed, true]);
+    }
+    doctor("installed and enabled");
+
+    sandbox.write("hermes/plugins/tacita/link.py", "# another release's");
+    hermes(&sandbox, &["install", "--no-proxy"]).ok().says("another release");
+    sandbox.tacita(["daemon", "stop"]).ok();
+    doctor("another release");
+    hermes(&sandbox, &["uninstall"]).ok().says("hermes plugins remove tacita");
+    assert_eq!(sandbox.read("hermes/config.yaml"), CONFIG);
+    assert_eq!(sandbox.read("hermes/plugins/tacita/link.py"), "# another release's");
+    assert_eq!(sandbox.read("hermes/plugins/tacita/release.json"), "{}");
+}
+
+#[test]
 fn the_plugin_goes_to_the_active_profile_even_before_init() {
     let sandbox = Sandbox::empty();
     let root = sandbox.root().join("user/.hermes");

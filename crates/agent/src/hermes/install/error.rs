@@ -36,7 +36,7 @@ pub enum InstallError {
     #[error("{} was left alone: setting memory.provider could have changed other settings", .0.display())]
     CannotSelectMemory(PathBuf),
     /// Something else is where the plugin goes.
-    #[error("{} was not put there by `tacita hermes install`", .0.display())]
+    #[error("{} holds files that are not Tacita's plugin", .0.display())]
     Foreign(PathBuf),
     /// The record of what was installed does not parse.
     #[error("{} is damaged, or from a newer version", .0.display())]

@@ -9,6 +9,7 @@ use tacita_store::files::replace_file;
 
 use super::error::if_present;
 use super::models::Routed;
+use super::plugin::Installed;
 use super::yaml::Change;
 use super::{HermesHome, InstallError};
 
@@ -20,6 +21,9 @@ pub(super) struct Journal {
     pub(super) changes: Vec<Change>,
     #[serde(default)]
     pub(super) routed: Routed,
+    /// For a plugin that Hermes installed, now or later, and that so has no such record of its own.
+    #[serde(default)]
+    pub(super) installed: Option<Installed>,
 }
 
 impl Journal {
@@ -29,6 +33,7 @@ impl Journal {
             made_plugins_folder: !home.plugins().exists(),
             changes: Vec::new(),
             routed: Routed::default(),
+            installed: None,
         }
     }
 

@@ -24,12 +24,12 @@ pub use models::{
     Bypass, Routing, bypasses, former_routing, may_fall_back, remove_routes, route_models,
     unroute_models,
 };
-use plugin::Installed;
+use plugin::{Installed, Origin};
 
 /// What [`install`] or [`uninstall`] had to do. All false means that it was done already.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Report {
-    /// The plugin's files were written or removed.
+    /// The plugin's files, or what it is told of Tacita, were written or removed.
     pub plugin_changed: bool,
     /// `config.yaml` was edited.
     pub config_changed: bool,
@@ -42,6 +42,10 @@ pub enum State {
     NoHermes,
     /// The home has no plugin from [`install`].
     NotInstalled,
+    /// Hermes installed the plugin, and [`install`] has not run.
+    NotSetUp,
+    /// Hermes installed the plugin, and its files are not those of this version.
+    OtherRelease,
     /// `config.yaml` cannot be read, for this reason, so the plugin may not load.
     Unreadable(String),
     /// `config.yaml` does not let the plugin load.
@@ -58,6 +62,8 @@ pub enum State {
 }
 
 /// Installs and enables the plugin, which will start `binary` on `tacita_home`. Repeatable.
+///
+/// The files of a plugin that Hermes installed stay as they are.
 pub fn install(
     home: &HermesHome,
     binary: &Path,
@@ -68,18 +74,22 @@ pub fn install(
     let changes = config.enable_plugin()?;
     let config_changed = !changes.is_empty();
 
+    let origin = plugin::origin(home);
     let mut journal = match Journal::read(home)? {
         Some(journal) => journal,
-        None if plugin::is_foreign(home) => return Err(InstallError::Foreign(home.plugin())),
+        None if origin == Origin::Stranger => return Err(InstallError::Foreign(home.plugin())),
         None => Journal::begin(home),
     };
     journal.changes.extend(changes);
+    let was_told = journal.installed.replace(installed.clone()).as_ref() == Some(&installed);
     home.create()?;
     journal.write(home)?;
 
-    let plugin_changed =
-        Installed::read(home).as_ref() != Some(&installed) || !plugin::is_current(home);
-    if plugin_changed {
+    let plugin_changed = match origin {
+        Origin::Hermes => !was_told,
+        _ => Installed::read(home).as_ref() != Some(&installed) || !plugin::is_current(home),
+    };
+    if plugin_changed && origin != Origin::Hermes {
         plugin::write(home, &installed)?;
     }
     if config_changed {
@@ -90,10 +100,12 @@ pub fn install(
 
 /// Removes the plugin and takes back what [`install`] changed, leaving everyone else's edits.
 pub fn uninstall(home: &HermesHome) -> Result<Report, InstallError> {
+    let origin = plugin::origin(home);
+    let remove = || if origin == Origin::Hermes { Ok(false) } else { plugin::remove(home) };
     let journal = match Journal::read(home)? {
         Some(journal) => journal,
-        None if plugin::is_foreign(home) => return Err(InstallError::Foreign(home.plugin())),
-        None => return Ok(Report { plugin_changed: plugin::remove(home)?, config_changed: false }),
+        None if origin == Origin::Stranger => return Err(InstallError::Foreign(home.plugin())),
+        None => return Ok(Report { plugin_changed: remove()?, config_changed: false }),
     };
     let mut config = Config::read(home)?;
     let config_changed = config.undo(&journal.changes)?;
@@ -102,9 +114,14 @@ pub fn uninstall(home: &HermesHome) -> Result<Report, InstallError> {
     } else if config_changed {
         config.write()?;
     }
-    let plugin_changed = plugin::remove(home)?;
+    let plugin_changed = remove()? || origin == Origin::Hermes;
     journal.end(home)?;
     Ok(Report { plugin_changed, config_changed })
+}
+
+/// Whether the plugin's files came from `hermes plugins install`, and so are for Hermes to update and remove.
+pub fn is_kept_by_hermes(home: &HermesHome) -> bool {
+    plugin::origin(home) == Origin::Hermes
 }
 
 /// Rewrites the files of a plugin that uses `tacita_home`, if they are not this version's.
@@ -122,12 +139,18 @@ pub fn inspect(home: &HermesHome) -> State {
     if !home.path().is_dir() {
         return State::NoHermes;
     }
-    let Some(installed) = Installed::read(home) else { return State::NotInstalled };
+    let (installed, absent, stale) = if is_kept_by_hermes(home) {
+        let journal = Journal::read(home).ok().flatten();
+        (journal.and_then(|it| it.installed), State::NotSetUp, State::OtherRelease)
+    } else {
+        (Installed::read(home), State::NotInstalled, State::Outdated)
+    };
+    let Some(installed) = installed else { return absent };
     match Config::read(home) {
         Err(error) => State::Unreadable(error.to_string()),
         Ok(config) if !config.loads_plugin() => State::Disabled,
-        Ok(_) if !plugin::is_current(home) => State::Outdated,
         Ok(_) if !installed.binary.is_file() => State::BinaryMissing(installed.binary),
+        Ok(_) if !plugin::is_current(home) => stale,
         Ok(_) => State::Current { tacita_home: installed.home },
     }
 }
@@ -138,6 +161,9 @@ impl State {
         match self {
             Self::NoHermes | Self::Current { .. } => None,
             Self::Unreadable(_) => Some("Correct the file, then run `tacita hermes install`."),
+            Self::OtherRelease => Some(
+                "Update the older of the two, or run `hermes plugins remove tacita` and then `tacita hermes install`.",
+            ),
             _ => Some("Run `tacita hermes install`, then restart Hermes."),
         }
     }
@@ -148,6 +174,10 @@ impl fmt::Display for State {
         match self {
             Self::NoHermes => f.write_str("no Hermes home was found"),
             Self::NotInstalled => f.write_str("the plugin is not installed"),
+            Self::NotSetUp => f.write_str("Hermes installed the plugin, and it is not set up yet"),
+            Self::OtherRelease => {
+                f.write_str("Hermes installed the plugin, from another release than this program's")
+            }
             Self::Unreadable(reason) => f.write_str(reason),
             Self::Disabled => f.write_str("the plugin is installed but not enabled"),
             Self::Outdated => f.write_str("the plugin's files are not those of this version"),

@@ -8,6 +8,7 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 
 use super::error::if_present;
+use super::yaml::Document;
 use super::{HermesHome, InstallError};
 
 /// Each file's path in the plugin's folder, and its content. The build script makes the list.
@@ -16,7 +17,7 @@ const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/hermes_plugi
 const INSTALLED: &str = "installed.json";
 
 /// What the plugin is told about the Tacita that installed it.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Installed {
     pub(super) binary: PathBuf,
     pub(super) home: PathBuf,
@@ -39,10 +40,33 @@ pub(super) fn is_current(home: &HermesHome) -> bool {
         .all(|(name, bytes)| fs::read(home.plugin().join(name)).is_ok_and(|it| it == *bytes))
 }
 
-/// Whether the plugin's place holds files from elsewhere, such as a checkout with work in it.
-pub(super) fn is_foreign(home: &HermesHome) -> bool {
-    let has_files = fs::read_dir(home.plugin()).is_ok_and(|mut files| files.next().is_some());
-    has_files && !home.plugin().join(INSTALLED).exists()
+/// Who put the files in the plugin's place.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    Nobody,
+    /// `tacita hermes install`
+    Tacita,
+    /// `hermes plugins install`. A catalog vouches for those very files, so they are never written.
+    Hermes,
+    /// They are not this plugin.
+    Stranger,
+}
+
+pub(super) fn origin(home: &HermesHome) -> Origin {
+    let folder = home.plugin();
+    let is_this_plugin = |manifest: String| {
+        Document::parse(&manifest).is_ok_and(|it| it.text(&["name"]) == Some("tacita"))
+            && folder.join("declarations.json").is_file()
+    };
+    if folder.join(INSTALLED).exists() {
+        Origin::Tacita
+    } else if fs::read_to_string(folder.join("plugin.yaml")).is_ok_and(is_this_plugin) {
+        Origin::Hermes
+    } else if fs::read_dir(&folder).is_ok_and(|mut files| files.next().is_some()) {
+        Origin::Stranger
+    } else {
+        Origin::Nobody
+    }
 }
 
 /// Writes a new folder and swaps it in, so that Hermes never starts with half a plugin or none.

@@ -3,13 +3,14 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
 
 use tacita_core::{PrivateKeys, PublisherSeed};
 use zeroize::Zeroizing;
 
 use crate::{Result, cannot};
 
-pub(crate) fn create(path: &str) -> Result {
+pub(crate) fn create(path: &Path) -> Result {
     let text = Zeroizing::new(hex::encode(PublisherSeed::random()?.expose()));
     (File::options().write(true).create_new(true).mode(0o600).open(path))
         .and_then(|mut file| writeln!(file, "{}", *text).and_then(|()| file.sync_all()))
@@ -17,11 +18,11 @@ pub(crate) fn create(path: &str) -> Result {
     Ok(())
 }
 
-pub(crate) fn read(path: &str) -> Result<PrivateKeys> {
+pub(crate) fn read(path: &Path) -> Result<PrivateKeys> {
     let text = Zeroizing::new(fs::read(path).map_err(cannot("read", path))?);
     let mut seed = Zeroizing::new([0; 32]);
     hex::decode_to_slice(text.trim_ascii(), &mut *seed).map_err(|_| {
-        format!("{path} is no release key: `cargo xtask release-key FILE` makes one")
+        format!("{} is no release key: `cargo xtask release-key FILE` makes one", path.display())
     })?;
     Ok(PublisherSeed::from_bytes(&seed).keys())
 }
