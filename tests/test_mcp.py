@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -43,6 +44,25 @@ def test_a_command_gets_the_value_and_the_client_a_receipted_placeholder(machine
     assert ran["stderr"] == "{{SECRET:KEY}}\n"
     assert (machine.work / "deep/received").read_text() == value
     machine.tacita("audit", "check", "-", stdin=text)
+
+
+def test_a_cancelled_call_kills_its_command(machine):
+    pid = machine.work / "pid"
+
+    async def until(condition):
+        async with asyncio.timeout(60):
+            while not condition():
+                await asyncio.sleep(0.02)
+
+    async def conversation(client):
+        command = "echo $$ > draft; mv draft pid; exec sleep 300"
+        running = asyncio.create_task(call(client, "tacita_run", command=command, timeout=300))
+        await until(pid.exists)
+        running.cancel()
+        await until(lambda: not Path("/proc", pid.read_text().strip()).exists())
+        await call(client, "tacita_secrets")
+
+    talk(machine, conversation)
 
 
 def test_annotations_are_honest_and_groups_can_be_turned_off(machine):

@@ -18,6 +18,8 @@ const SIGNER_PATIENCE: Duration = Duration::from_secs(600);
 const GOSSIP: Duration = Duration::from_secs(60);
 /// EIP-1193's code for a user's no.
 const USER_REJECTED: i64 = 4001;
+/// Geth's error for a transaction that it has not found, while its index is behind.
+const STILL_INDEXING: &str = "transaction indexing is in progress";
 
 /// A node that is on the configured chain.
 pub struct Node {
@@ -134,6 +136,13 @@ impl Node {
 
     /// What has become of the transaction `hash` so far.
     pub fn fate(&self, hash: Word) -> Result<Fate> {
+        match self.look_up(hash) {
+            Err(ChainError::Refused { cause, .. }) if cause == STILL_INDEXING => Ok(Fate::Pending),
+            fate => fate,
+        }
+    }
+
+    fn look_up(&self, hash: Word) -> Result<Fate> {
         let Some(mined): Option<Mined> =
             self.rpc.call("eth_getTransactionReceipt", json!([hash]))?
         else {

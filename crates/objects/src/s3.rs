@@ -1,14 +1,16 @@
 //! Objects in an S3 bucket, by presigned requests.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::ops::Range;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use md5::{Digest, Md5};
 use rusty_s3::actions::ListObjectsV2;
 use rusty_s3::{Bucket, Credentials, S3Action};
 use ureq::http::{Response, StatusCode};
-use ureq::{Agent, Body};
+use ureq::{Agent, AsSendBody, Body};
 
 use crate::{Entry, MOST_OBJECTS, ObjectError, Objects, Obstacle, Result, Streams, check_count};
 
@@ -18,6 +20,7 @@ const VALIDITY: Duration = Duration::from_secs(900);
 const FIRST_ANSWER: Duration = Duration::from_secs(10);
 const LARGEST_PAGE: u64 = 8 << 20;
 const LARGEST_COMPLAINT: u64 = 16 << 10;
+const CHECKSUM: &str = "content-md5";
 
 type Answer = std::result::Result<Response<Body>, ureq::Error>;
 
@@ -39,7 +42,9 @@ impl Objects for S3 {
             Err(error) if error.obstacle == Obstacle::Absent => {
                 let action = self.bucket.create_bucket(&self.credentials);
                 let answer = self.agent.put(action.sign(VALIDITY).as_str()).send(action.body());
-                self.body(answer, LARGEST_COMPLAINT).map(drop)
+                // Another device or instance may have made it since, which S3 answers with 409.
+                let made = self.body(answer, LARGEST_COMPLAINT);
+                made.map(drop).or_else(|error| self.page("control/", None).map(drop).or(Err(error)))
             }
             listed => listed.map(drop),
         }
@@ -66,9 +71,7 @@ impl Objects for S3 {
     }
 
     fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let key = self.key(name);
-        let url = self.bucket.put_object(Some(&self.credentials), &key).sign(VALIDITY);
-        self.body(self.agent.put(url.as_str()).send(bytes), LARGEST_COMPLAINT).map(drop)
+        self.upload(name, bytes, Md5::new_with_prefix(bytes))
     }
 
     fn delete(&self, name: &str) -> Result<()> {
@@ -80,9 +83,8 @@ impl Objects for S3 {
 
 impl Streams for S3 {
     fn put_file(&self, name: &str, file: &File) -> Result<()> {
-        let key = self.key(name);
-        let url = self.bucket.put_object(Some(&self.credentials), &key).sign(VALIDITY);
-        self.body(self.agent.put(url.as_str()).send(file), LARGEST_COMPLAINT).map(drop)
+        let unread = |error| Obstacle::Lasting.because(format!("cannot read an upload: {error}"));
+        self.upload(name, file, checksum(file).map_err(unread)?)
     }
 
     fn read(&self, name: &str, range: Range<u64>) -> Result<Option<Box<dyn Read + Send>>> {
@@ -98,7 +100,7 @@ impl Streams for S3 {
             }
             // The object is shorter than it should be.
             Ok(response) if response.status() == StatusCode::RANGE_NOT_SATISFIABLE => {
-                Ok(Some(Box::new(std::io::empty())))
+                Ok(Some(Box::new(io::empty())))
             }
             answer => self.body_if_any(answer, 0).map(|_| None),
         }
@@ -108,6 +110,15 @@ impl Streams for S3 {
 impl S3 {
     fn key(&self, name: &str) -> String {
         format!("{}{name}", self.prefix)
+    }
+
+    /// A bucket with Object Lock takes nothing without a checksum, and MD5 is the one that all know.
+    fn upload(&self, name: &str, content: impl AsSendBody, checksum: Md5) -> Result<()> {
+        let (key, checksum) = (self.key(name), BASE64_STANDARD.encode(checksum.finalize()));
+        let mut action = self.bucket.put_object(Some(&self.credentials), &key);
+        action.headers_mut().insert(CHECKSUM, &checksum);
+        let request = self.agent.put(action.sign(VALIDITY).as_str()).header(CHECKSUM, &checksum);
+        self.body(request.send(content), LARGEST_COMPLAINT).map(drop)
     }
 
     /// One page of a listing, and the token for the next.
@@ -141,13 +152,27 @@ impl S3 {
 
     fn body(&self, answer: Answer, limit: u64) -> Result<Vec<u8>> {
         let response = answer.map_err(|error| self.unanswered(error))?;
-        let status = response.status();
+        let (status, region) = (response.status(), self.other_region(&response));
         let limit = if status.is_success() { limit } else { LARGEST_COMPLAINT };
         let length = response.body().content_length().unwrap_or(0);
         let mut bytes = Vec::with_capacity(length.min(limit) as usize);
         (response.into_body().into_reader().take(limit).read_to_end(&mut bytes))
             .map_err(|error| self.unanswered(error.into()))?;
-        if status.is_success() { Ok(bytes) } else { Err(self.complaint(status, &bytes)) }
+        match region {
+            _ if status.is_success() => Ok(bytes),
+            Some(region) => Err(Obstacle::Lasting.because(format!("the bucket is in {region}"))),
+            None => Err(self.complaint(status, &bytes)),
+        }
+    }
+
+    /// Amazon answers a request for the wrong region with 301 or 400, and names the right one.
+    fn other_region(&self, response: &Response<Body>) -> Option<String> {
+        let region = response.headers().get("x-amz-bucket-region")?.to_str().ok()?;
+        let is_word = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+        let is_cause = matches!(response.status().as_u16(), 301 | 400);
+        (is_cause && region != self.bucket.region() && region.len() <= 32)
+            .then(|| format!("the region {region}"))
+            .filter(|_| region.bytes().all(is_word))
     }
 
     fn unanswered(&self, error: ureq::Error) -> ObjectError {
@@ -164,9 +189,8 @@ impl S3 {
             .unwrap_or_default();
         let obstacle = match (status.as_u16(), code) {
             (507, _) | (_, "QuotaExceeded") => Obstacle::Full,
-            (408 | 429 | 500 | 502..=504, _) | (_, "RequestTimeout" | "OperationAborted") => {
-                Obstacle::Passing
-            }
+            (408 | 429 | 500 | 502..=504, _)
+            | (_, "RequestTimeout" | "OperationAborted" | "BadDigest") => Obstacle::Passing,
             (404, _) => Obstacle::Absent,
             (401 | 403, _) | (_, "ExpiredToken" | "InvalidToken") => Obstacle::Denied,
             _ => Obstacle::Lasting,
@@ -177,4 +201,16 @@ impl S3 {
     fn server(&self) -> String {
         self.bucket.base_url().origin().ascii_serialization()
     }
+}
+
+/// Leaves the file at its start.
+fn checksum(mut file: &File) -> io::Result<Md5> {
+    let (mut reader, mut checksum) = (BufReader::new(file), Md5::new());
+    while let piece @ [_, ..] = reader.fill_buf()? {
+        let length = piece.len();
+        checksum.update(piece);
+        reader.consume(length);
+    }
+    file.rewind()?;
+    Ok(checksum)
 }

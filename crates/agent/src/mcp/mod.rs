@@ -60,9 +60,12 @@ impl ServerHandler for Server {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
+            return Err(ErrorData::invalid_params("the list has one page, and no cursor", None));
+        }
         // With the home out of reach every tool is listed, and each call says what to mend.
         let enabled = self
             .apart(|server| (server.connect)(server.caller.clone())?.call(&ListTools))
@@ -80,14 +83,15 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params("there is no such tool", None));
         };
         let arguments = request.arguments.unwrap_or_default();
-        let Told { text, failed } =
-            self.apart(|server| server.call(tool.name, arguments)).await?.unwrap_or_else(unreached);
+        let is_wanted = move || !context.ct.is_cancelled();
+        let told = self.apart(move |server| server.call(tool.name, arguments, &is_wanted)).await?;
+        let Told { text, failed } = told.unwrap_or_else(unreached);
         let content = vec![ContentBlock::text(text)];
         Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }
             .into())
@@ -106,7 +110,12 @@ impl Server {
             .map_err(|_| ErrorData::internal_error("the call failed", None))
     }
 
-    fn call(&self, name: &str, arguments: Map<String, Value>) -> Result<Told, Failure> {
+    fn call(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Result<Told, Failure> {
         let mut caller = self.caller.clone();
         if let Some(folder) =
             arguments.get("workdir").and_then(Value::as_str).filter(|_| name == tools::RUN)
@@ -127,7 +136,9 @@ impl Server {
             surroundings: Surroundings::here(),
         })? {
             Step::Done(told) => Ok(told),
-            Step::Start(job) => client.call(&FinishTool { name, outcome: job.run(&client) }),
+            Step::Start(job) => {
+                client.call(&FinishTool { name, outcome: job.run(&client, is_wanted) })
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tacita_boundary::{Launch, Script, run_captured};
+use tacita_boundary::{Launch, Script, run_captured_while};
 
 use crate::Failure;
 use crate::client::{Client, Prepared, Wishes};
@@ -22,8 +22,8 @@ pub struct Job {
 }
 
 impl Job {
-    /// Runs it in the client's folder, and returns the tool's result.
-    pub fn run(self, client: &Client) -> Result<Value, Failure> {
+    /// Runs it in the client's folder, and returns the tool's result. It is killed once it is not wanted.
+    pub fn run(self, client: &Client, is_wanted: &dyn Fn() -> bool) -> Result<Value, Failure> {
         let launch =
             Launch::shell(Script::parse(&self.command)?).folder(client.caller().folder.clone());
         let Prepared { launch, relay, left_out } =
@@ -36,7 +36,8 @@ impl Job {
                 };
                 self.approved.then_some(()).ok_or_else(refusal)
             })?;
-        let ran = run_captured(launch, &relay, Duration::from_secs(self.seconds), MAX_OUTPUT)?;
+        let time_limit = Duration::from_secs(self.seconds);
+        let ran = run_captured_while(launch, &relay, time_limit, MAX_OUTPUT, is_wanted)?;
         relay.finish(ran.exit)?;
         Ok(json!({
             "exit_code": ran.exit,

@@ -20,9 +20,12 @@ const CONNECT: Duration = Duration::from_secs(5);
 const SILENCE: Duration = Duration::from_secs(30);
 /// An instance that hangs must not keep an account's row locked against the others. And a statement
 /// keeps its plan, so one that was planned while its table was small must use its index all the same.
+/// A write is acknowledged only once it is durable, whatever the database's default.
 const SESSION: &str =
     "SET statement_timeout = '30s'; SET idle_in_transaction_session_timeout = '60s';
-    SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off";
+    SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') = 'off'";
 
 pub(crate) struct Postgres {
     config: Config,

@@ -12,14 +12,14 @@ use tempfile::TempDir;
 
 use crate::support::eventually;
 
-pub(super) struct Anvil {
+pub(crate) struct Anvil {
     process: Child,
-    pub(super) url: String,
+    pub(crate) url: String,
     _folder: TempDir,
 }
 
 impl Anvil {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let log = folder.path().join("log");
         let program = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/tools/chain/anvil");
@@ -47,7 +47,7 @@ impl Anvil {
     }
 
     /// An account whose key anvil holds.
-    pub(super) fn wallet(&self) -> String {
+    pub(crate) fn wallet(&self) -> String {
         self.call("eth_accounts", json!([]))[0].as_str().unwrap().to_owned()
     }
 

@@ -48,6 +48,13 @@ fn whatever_befalls_a_transaction_no_card_is_lost_or_minted_twice() {
     run(&owner, "memory mint --yes --wait 0").exits(3).says("still pending");
     run(&owner, "daemon stop").ok();
     run(&owner, MINT).exits(3).says("still pending");
+    let indexing = anvil.behind(|call, ask| match text(&call["method"]) {
+        "eth_getTransactionReceipt" => refusal(-32000, "transaction indexing is in progress"),
+        _ => ask(call),
+    });
+    set(&format!("--rpc {indexing}")).ok();
+    run(&owner, MINT).exits(3).says("still pending");
+    set(&format!("--rpc {url}")).ok();
     anvil.call("anvil_dropAllTransactions", json!([]));
     anvil.call("evm_setAutomine", json!([true]));
     let stale = json(&owner, "memory mint --dry-run");

@@ -1,6 +1,6 @@
 //! Minting to anvil, and getting the cards back from it.
 
-mod anvil;
+pub(crate) mod anvil;
 mod faults;
 
 use std::collections::BTreeMap;

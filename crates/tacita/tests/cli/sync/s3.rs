@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use super::state;
@@ -110,6 +110,28 @@ fn a_server_that_repeats_the_request_gets_no_signed_url_into_an_error() {
         heads.iter().all(|head| head.starts_with("GET /tacita/?") && !head.contains(&secret)),
         "{heads:?}"
     );
+}
+
+#[test]
+fn a_bucket_in_another_region_is_named_with_it() {
+    let status = "301 Moved Permanently\r\nx-amz-bucket-region: eu-west-2";
+    let server = listen(move |_, client| answer(&client, status, |_| String::new()).map(drop));
+    add(&Sandbox::new(), &server, &letters(40)).ok().says("is in the region eu-west-2");
+}
+
+#[test]
+fn an_upload_has_the_checksum_that_object_lock_asks_for() {
+    let (sandbox, (uploads, seen)) = (Sandbox::new(), mpsc::channel());
+    let server = listen(move |_, client| {
+        let empty = r#"<ListBucketResult xmlns="http://s3.amazonaws.com/doc/2006-03-01/"/>"#;
+        let head = answer(&client, "200 OK", |_| empty.to_owned())?;
+        head.starts_with("PUT").then(|| uploads.send(head));
+        io::copy(&mut &client, &mut io::sink()).map(drop)
+    });
+    add(&sandbox, &server, &letters(40)).ok();
+    sandbox.tacita(["sync"]);
+    let head = seen.try_recv().unwrap();
+    assert!(head.contains("SignedHeaders=content-md5") && head.contains("content-md5: "), "{head}");
 }
 
 #[test]
