@@ -1,12 +1,14 @@
 //! Runs the project's checks and benchmarks.
 
 mod bench;
+mod fuzz;
 mod macos;
 mod model;
 mod node;
 mod pages;
 mod process;
 mod release;
+mod shipping;
 mod test;
 mod tools;
 mod wasm;
@@ -23,12 +25,20 @@ Usage:
   cargo xtask pages           Only build the pages
   cargo xtask test            Install what the tests need, then run every check
   cargo xtask test --quick    Only the checks that need nothing installed
+  cargo xtask pin             Promise what is new in the commands, JSON, tools and routes
+  cargo xtask fixture NAME    Keep what this build stores, for every later build to open
   cargo xtask tools           Install what the tests need
   cargo xtask wasm            Build the WebAssembly that a server's pages load
   cargo xtask release-key FILE
                               Make a key for signing releases
   cargo xtask release KEY_FILE [TARGET[=BINARY]...]
-                              Build the archives for $TACITA_RELEASE_URL, and sign their manifest
+                              Build the archives and wheels for $TACITA_RELEASE_URL, and sign their manifest
+  cargo xtask shipping [BINARY]
+                              Install from an archive, a wheel and through Hermes, and try each
+  cargo xtask shipping --git [CARGO_FLAG...]
+                              The same for `cargo install --git`
+  cargo xtask fuzz [NAME] [SECONDS]
+                              Fuzz one parser or each, for ten minutes unless told otherwise
   cargo xtask bench [NAME...] Measure a release build beside its peers";
 
 fn main() -> ExitCode {
@@ -39,8 +49,14 @@ fn main() -> ExitCode {
         ["test"] => test::everything(),
         ["test", "--quick"] => test::quick(),
         ["bench", ref names @ ..] => bench::measure(names),
+        ["fuzz", ref choice @ ..] => fuzz::search(choice),
         ["release", key, ref targets @ ..] => release::build(key, targets),
         ["release-key", key] => release::new_key(key),
+        ["shipping"] => shipping::check(None),
+        ["shipping", "--git", ref further @ ..] => shipping::check_git(further),
+        ["shipping", binary] => shipping::check(Some(binary)),
+        ["pin"] => test::promises("TACITA_PIN", "1"),
+        ["fixture", name] => test::promises("TACITA_NEW_FIXTURE", name),
         ["tools"] => tools::install(),
         ["wasm"] => wasm::build(wasm::Purpose::Use),
         _ => {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::process::{build_folder, cargo, root, run, run_side_by_side, through_clippy};
+use crate::process::{build_folder, cargo, command, root, run, run_side_by_side, through_clippy};
 use crate::wasm::Purpose;
 use crate::{Result, macos, node, pages, tools};
 
@@ -25,6 +25,7 @@ pub(crate) fn everything() -> Result {
         pages::lint()?,
         macos::type_check()?,
         rustfmt(),
+        dependency_rules()?,
         tools::HERMES.python(&["-m", "ruff", "check"]),
         tools::HERMES.python(&["-m", "ruff", "format", "--check"]),
         in_plugin(&["mypy"]),
@@ -42,6 +43,12 @@ pub(crate) fn quick() -> Result {
     run(&mut rust_tests())
 }
 
+/// The tests of docs/compatibility.md, with a variable that lets them add to what is promised.
+pub(crate) fn promises(variable: &str, value: &str) -> Result {
+    tools::install()?;
+    run(rust_tests().args(["--test", "promises", "--", "--include-ignored"]).env(variable, value))
+}
+
 /// Installing mostly waits for the network, and building for the processor.
 fn install_and_build() -> Result {
     let mut building = rust_tests().args(["--no-run", "--tests", "--bench", "load"]).spawn()?;
@@ -55,6 +62,13 @@ fn install_and_build() -> Result {
     built.success().then_some(()).ok_or("the build failed, or clippy found a fault".into())
 }
 
+/// Licences, duplicates and sources, by `deny.toml`.
+fn dependency_rules() -> Result<Command> {
+    let mut deny = command(tools::conda_program("cargo-deny", "cargo-deny=0.19")?, &["--locked"]);
+    deny.args(["check", "--hide-inclusion-graph", "bans", "licenses", "sources"]);
+    Ok(deny)
+}
+
 fn rustfmt() -> Command {
     cargo(&["fmt", "--all", "--check"])
 }
@@ -66,7 +80,7 @@ fn rust_tests() -> Command {
 }
 
 /// A Python module, run where it finds the plugin's settings.
-fn in_plugin(module_and_arguments: &[&str]) -> Command {
+pub(crate) fn in_plugin(module_and_arguments: &[&str]) -> Command {
     let mut command = tools::HERMES.python(&["-m"]);
     command.args(module_and_arguments).current_dir(root().join("integrations/hermes"));
     command
