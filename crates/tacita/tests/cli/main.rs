@@ -13,6 +13,7 @@ mod hermes_install;
 mod home;
 mod hooks;
 mod imports;
+mod manual;
 mod members;
 mod memory;
 mod projects;
