@@ -10,7 +10,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from machine import SCRATCH, TACITA, children_cpu
+import report
+from machine import EXAMPLES, SCRATCH, TACITA, children_cpu
 
 # None of these was used to develop the detector.
 PACKAGES = [
@@ -38,7 +39,7 @@ def scan() -> None:
         ours, theirs = (
             measure(scanner, corpus, labelled, source, size) for scanner in (tacita, kingfisher)
         )
-    print(f"scan: {ours / theirs:.1f} times Kingfisher's pace (target 2)")
+    report.pace("scan, per CPU second", ours / theirs, "Kingfisher", target=5)
 
 
 def measure(
@@ -81,9 +82,7 @@ def kingfisher(folder: Path) -> Places:
 
 
 def generate(corpus: Path) -> Places:
-    subprocess.run(
-        [SCRATCH.parent / "debug/examples/corpus", corpus], capture_output=True, check=True
-    )
+    subprocess.run([EXAMPLES / "corpus", corpus], capture_output=True, check=True)
     with (corpus / "labels.tsv").rename(corpus.with_name("labels.tsv")).open() as labels:
         return {(row["path"], int(row["line"])) for row in csv.DictReader(labels, delimiter="\t")}
 

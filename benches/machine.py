@@ -16,6 +16,8 @@ from pathlib import Path
 TACITA = os.environ["TACITA_BIN"]
 # On the build's disk and not in /tmp, which may be memory, where a durable write costs nothing.
 SCRATCH = Path(TACITA).parents[1] / "bench"
+EXAMPLES = Path(TACITA).with_name("examples")
+MIB = 1 << 20
 
 
 class Machine:
@@ -26,6 +28,9 @@ class Machine:
         self.tacita("init", "--keystore", "file")
         dotenv = "".join(f"KEY_{number}={value}\n" for number, value in enumerate(self.values))
         self.tacita("secret", "import", "-", stdin=dotenv.encode())
+        self.start()
+
+    def start(self) -> None:
         self.daemon = json.loads(self.tacita("daemon", "start", "--json"))
 
     def tacita(self, *arguments: str, stdin: bytes = b"") -> bytes:
@@ -36,13 +41,19 @@ class Machine:
 
 @contextmanager
 def machine(values: int = 100) -> Iterator[Machine]:
-    SCRATCH.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
-        made = Machine(Path(folder), values)
+    with scratch() as folder:
+        made = Machine(folder, values)
         try:
             yield made
         finally:
             made.tacita("daemon", "stop")
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    SCRATCH.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
+        yield Path(folder)
 
 
 def letters(count: int) -> str:
@@ -67,8 +78,12 @@ def children_cpu() -> float:
 
 
 def peak_mib(pid: int) -> float:
+    return process_status(pid, "VmHWM") / 1024
+
+
+def process_status(pid: int, field: str) -> int:
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1024
+    return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
 
 
 def log_lines(size: int) -> bytes:

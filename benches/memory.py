@@ -10,11 +10,15 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
+import report
 from machine import Machine, machine, medians, peak_mib
 
+TARGET_CARDS = 100_000
 NAMES = ["Ann", "Bo", "Carla", "Dev", "Emre", "Fay", "Gus", "Hana"]
 FUNCTION_WORDS = ["the", "to", "and", "a", "of", "I", "in", "it", "is", "that", "for", "we", "with"]
 ASKING = ["What did {} do with the", "When is {} in the", "How is it that {} has a"]
+# Left out of FTS5's queries, as its users would: each is in a large share of the cards.
+STOP_WORDS = {word.lower() for word in FUNCTION_WORDS + re.findall(r"\w+", " ".join(ASKING))}
 
 
 class Writer:
@@ -50,11 +54,11 @@ class Writer:
 
 
 def memory() -> None:
-    measure(int(os.environ.get("CARDS", 100_000)), queries=30)
+    measure(int(os.environ.get("CARDS", TARGET_CARDS)), queries=200)
 
 
 def memory_large() -> None:
-    measure(1_000_000, queries=5)
+    measure(1_000_000, queries=20)
 
 
 def measure(count: int, queries: int) -> None:
@@ -72,18 +76,28 @@ def measure(count: int, queries: int) -> None:
 
         imported = seconds(lambda: home.tacita("memory", "import", str(file)))
         import_peak = daemon_peak(home)
-        home.tacita("daemon", "stop")
-        cold = seconds(lambda: home.tacita("memory", "recall", questions[0]))
+        cold = cold_start(home, questions[0])
         ours, theirs = medians(3, lambda: recall(home, questions), lambda: search(fts5, questions))
         peak = daemon_peak(home)
+        found = json.loads(home.tacita("memory", "recall", "--json", questions[0]))
+        home.tacita("memory", "forget", "--yes", found["cards"][0]["id"])
+        after_forgetting = cold_start(home, questions[0])
     print(
-        f"memory, {count:,} cards (targets are for 100,000):\n"
-        f"  a query: {ours / queries:.2f} ms; FTS5 {theirs / queries:.1f} ms: "
-        f"{theirs / ours:.0f} times faster (target 10)\n"
-        f"  import: {imported:.1f} s (target 60), with {import_peak:.0f} MiB at most\n"
-        f"  cold start and first answer: {cold:.2f} s (target 2)\n"
-        f"  the daemon from then on: {peak:.0f} MiB at most (target 300)"
+        f"memory, {count:,} cards: a query takes {ours / queries:.2f} ms, and FTS5's "
+        f"{theirs / queries:.1f} ms. The import takes {imported:.1f} s and {import_peak:.0f} MiB. "
+        f"A start and first answer take {cold:.2f} s, or {after_forgetting:.2f} s after a card is "
+        f"forgotten, and {peak:.0f} MiB."
     )
+    if count == TARGET_CARDS:
+        report.pace("recall, 100,000 cards", theirs / ours, "SQLite FTS5", target=10)
+        report.bound("importing 100,000 cards", imported, "s", target=60)
+        report.bound("a start and first recall", max(cold, after_forgetting), "s", target=2)
+        report.bound("the daemon with 100,000 cards", max(import_peak, peak), "MiB", target=300)
+
+
+def cold_start(home: Machine, question: str) -> float:
+    home.tacita("daemon", "stop")
+    return seconds(lambda: home.tacita("memory", "recall", question))
 
 
 def recall(home: Machine, questions: list[str]) -> None:
@@ -96,7 +110,8 @@ def recall(home: Machine, questions: list[str]) -> None:
 def search(fts5: sqlite3.Connection, questions: list[str]) -> None:
     select = "SELECT text FROM cards WHERE cards MATCH ? ORDER BY rank LIMIT 10"
     for question in questions:
-        match = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", question))
+        words = [word for word in re.findall(r"\w+", question.lower()) if word not in STOP_WORDS]
+        match = " OR ".join(f'"{word}"' for word in words)
         fts5.execute(select, [match]).fetchall()
 
 

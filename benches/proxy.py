@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from http.client import HTTPConnection, HTTPResponse
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import report
 from machine import TACITA, Machine, log_lines, machine, medians, peak_mib
 
 ROUNDS = 200
@@ -50,17 +51,16 @@ def proxy() -> None:
             lambda: post(through, "/v1/chat/completions", body).read(),
             lambda: post(through, "/v1/chat/completions", next(new_bodies)).read(),
         )
-        print(
-            f"proxy on {len(body) // 1000} kB: {repeated - bare:.1f} ms added to {bare:.1f} ms for "
-            f"a history seen before, {new - bare:.1f} ms for new text (target 5)"
-        )
+        print(f"a direct call of {len(body) // 1000} kB: {bare:.1f} ms")
+        report.bound("proxy, on a history seen before", repeated - bare, "ms added", target=5)
+        report.bound("proxy, on new text", new - bare, "ms added", target=5)
         added = event_delay(through) - event_delay(direct)
-        print(f"proxy on an event: {added:.2f} ms added (target 1)")
+        report.bound("proxy, on a streamed event", added, "ms added", target=1)
 
         streams = [post(HTTPConnection(address), "/open", body) for _ in range(STREAMS)]
         assert all(stream.readline() for stream in streams)
         memory = peak_mib(pid) + peak_mib(home.daemon["pid"])
-        print(f"proxy with {STREAMS} open streams: {memory:.0f} MiB with the daemon (target 150)")
+        report.bound(f"proxy and daemon, {STREAMS} streams", memory, "MiB", target=150)
 
 
 def conversation(home: Machine) -> bytes:

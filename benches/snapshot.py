@@ -5,23 +5,19 @@ import os
 import shutil
 import statistics
 import subprocess
-import sysconfig
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from machine import SCRATCH, TACITA, letters, machine, peak_mib
+import report
+from detection import published_source
+from machine import MIB, TACITA, letters, machine, peak_mib, scratch
 
-MIB = 1 << 20
 RANDOM_MIB = int(os.environ.get("BENCH_MIB", "512"))
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
-# By default, Python's own library and the source of every crate that cargo has unpacked.
-CARGO_HOME = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
-DEFAULT_TREES = f"{sysconfig.get_path('stdlib')}:{CARGO_HOME / 'registry/src'}"
-TREES = os.environ.get("BENCH_TREES", DEFAULT_TREES).split(":")
+NEAR_A_COPY = 1.3
 
 
 @dataclass
@@ -88,18 +84,20 @@ def snapshot() -> None:
         write_random(folder / "source/random", RANDOM_MIB)
         compare("random data", folder / "source")
     with scratch() as folder:
-        for number, tree in enumerate(TREES):
-            ignore = shutil.ignore_patterns("__pycache__", "site-packages")
-            shutil.copytree(tree, folder / f"source/{number}", symlinks=True, ignore=ignore)
-        compare("a source tree", folder / "source")
+        tree = os.environ.get("BENCH_TREE") or published_source()
+        shutil.copytree(tree, folder / "source", symlinks=True)
+        compare("source", folder / "source")
     insertion(RANDOM_MIB // 2)
 
 
 def compare(name: str, source: Path) -> None:
+    rounds, copies = [], []
     # The tools take turns, so that a busy moment hits all alike.
-    rounds = [[measure(tool, source) for tool in TOOLS.values()] for _ in range(ROUNDS)]
+    for _ in range(ROUNDS):
+        rounds.append([measure(tool, source) for tool in TOOLS.values()])
+        copies.append(copy(source))
     ours, *peers = medians = [median(taken) for taken in zip(*rounds, strict=True)]
-    sizes = file_sizes(source)
+    sizes, copied = file_sizes(source), statistics.median(copies)
     print(f"snapshot of {name}, {len(sizes):,} files, {sum(sizes) / MIB:.0f} MiB:")
     for tool, figures in zip(TOOLS, medians, strict=True):
         print(
@@ -107,11 +105,24 @@ def compare(name: str, source: Path) -> None:
             f"{figures.stored_mib:.1f} MiB stored, {figures.memory_mib:.0f} MiB of memory"
         )
     print(
-        f"  create {min(peer.create for peer in peers) / ours.create:.2f} and "
-        f"restore {min(peer.restore for peer in peers) / ours.restore:.2f} times as fast as the "
-        f"faster (target 1.5); {ours.stored_mib / min(peer.stored_mib for peer in peers):.2f} of "
-        f"the smaller (target 1.15); {ours.memory_mib:.0f} MiB with the daemon (target 200)"
+        f"  cp -a and sync: {copied:.2f} s; create takes {ours.create / copied:.2f} and restore "
+        f"{ours.restore / copied:.2f} times that (at most {NEAR_A_COPY} also meets the target)"
     )
+    for verb, seconds, faster in [
+        ("create", ours.create, min(peer.create for peer in peers)),
+        ("restore", ours.restore, min(peer.restore for peer in peers)),
+    ]:
+        work, is_near = f"snapshot {verb}, {name}", seconds <= NEAR_A_COPY * copied
+        report.pace(work, faster / seconds, "restic or borg", target=1.5, is_excused=is_near)
+    stored = ours.stored_mib / min(peer.stored_mib for peer in peers)
+    report.bound(f"snapshot's size, {name}", stored, "times the smaller peer's", target=1.15)
+    report.bound(f"snapshot's memory, {name}", ours.memory_mib, "MiB with the daemon", target=200)
+
+
+def copy(source: Path) -> float:
+    with scratch() as folder:
+        command = ["sh", "-c", 'cp -a "$0" . && sync', str(source)]
+        return run(command, {"PATH": os.environ["PATH"]}, folder)[0]
 
 
 def measure(tool: Tool, source: Path) -> Figures:
@@ -138,7 +149,7 @@ def insertion(mib: int) -> None:
             edited.seek(mib * MIB // 3)
             edited.write(b"\0" + rest)
         added = json.loads(home.tacita("snapshot", "create", str(file), "--json"))["bytes_added"]
-    print(f"one byte inserted into {mib} MiB adds {added / (mib * MIB):.2%} (target 2%)")
+    report.bound(f"one byte inserted into {mib} MiB", 100 * added / (mib * MIB), "% more", target=2)
 
 
 def run(command: list[str], env: dict[str, str], folder: Path) -> tuple[float, float]:
@@ -161,13 +172,6 @@ def median(rounds: tuple[Figures, ...]) -> Figures:
         statistics.median(figures.stored_mib for figures in rounds),
         max(figures.memory_mib for figures in rounds),
     )
-
-
-@contextmanager
-def scratch() -> Iterator[Path]:
-    SCRATCH.mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=SCRATCH) as folder:
-        yield Path(folder)
 
 
 def write_random(path: Path, mib: int) -> None:

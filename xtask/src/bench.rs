@@ -9,27 +9,30 @@ use crate::{Result, pages, tools};
 /// These two are not in `benches/`: one drives a browser, and the other signs requests.
 const PAGES: &str = "pages";
 const SERVER: &str = "server";
+/// The crates' examples that `benches/` runs.
+const EXAMPLES: [&str; 3] = ["corpus", "receipts", "stages"];
 
+/// With no names, `benches/main.py` runs the headline benchmarks and draws their chart.
 pub(crate) fn measure(names: &[&str]) -> Result {
     tools::install_programs(&[("borg", "borgbackup"), ("time", "time")])?;
     let restic = tools::conda_program("restic", "restic=0.18.1")?;
     tools::PEERS.install()?;
     let others = Vec::from_iter(names.iter().filter(|name| ![PAGES, SERVER].contains(name)));
-    let with_pages = names.is_empty() || names.contains(&PAGES);
+    let with_pages = names.contains(&PAGES);
     if with_pages {
         pages::build(Purpose::Use)?;
     }
-    run(&mut cargo(&["build", "--release", "--locked", "--package", "tacita"]))?;
+    let mut build = cargo(&["build", "--release", "--locked", "--workspace", "--bin", "tacita"]);
+    run(build.args(EXAMPLES.iter().flat_map(|name| ["--example", name])))?;
     if with_pages {
         pages::measure()?;
     }
-    if names.is_empty() || names.contains(&SERVER) {
+    if names.contains(&SERVER) {
         load()?;
     }
     if !names.is_empty() && others.is_empty() {
         return Ok(());
     }
-    run(&mut cargo(&["build", "--locked", "--workspace", "--example", "corpus"]))?;
     let mut benchmarks = tools::PEERS.python(&["-u", "benches/main.py"]);
     benchmarks.env("RESTIC_BIN", restic);
     run(benchmarks.args(others).env("TACITA_BIN", build_folder()?.join("release/tacita")))

@@ -1,10 +1,12 @@
-//! Times receipts in a new home, beside a bare durable write on the same disk.
+//! Times receipts in a new home, beside a bare durable write on the same disk. Given a home whose
+//! daemon is down, it only adds that many made-up receipts to it.
 //!
-//! `cargo run --release -p tacita-audit --example receipts -- [COUNT]`
+//! `cargo run --release -p tacita-audit --example receipts -- [COUNT [HOME]]`
 
 use std::error::Error;
 use std::fs::{self, File};
 use std::io::{Seek, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,8 +15,26 @@ use tacita_store::{Home, NewKeystore, Store};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+const BATCH: u64 = 50_000;
+
 fn main() -> Result<()> {
     let count: u64 = std::env::args().nth(1).map_or(Ok(100_000), |count| count.parse())?;
+    match std::env::args_os().nth(2) {
+        Some(home) => fill(&Home::at(PathBuf::from(home)), count),
+        None => measure(count),
+    }
+}
+
+fn fill(home: &Home, count: u64) -> Result<()> {
+    let store = Arc::new(Store::open(home, None)?);
+    let audit = Audit::open(Arc::clone(&store))?;
+    for start in (0..count).step_by(BATCH as usize) {
+        audit.record_all((start..count.min(start + BATCH)).map(receipt))?;
+    }
+    Ok(store.sign_heads()?)
+}
+
+fn measure(count: u64) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let home = Home::at(folder.path().join("home"));
     let store = Arc::new(Store::init(&home, NewKeystore::File, "benchmark")?);

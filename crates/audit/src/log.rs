@@ -38,13 +38,12 @@ impl Audit {
 
     /// Appends `receipt` durably.
     pub fn record(&self, receipt: Receipt) -> Result<()> {
-        let timed = Timed { time: Timestamp::now(), receipt: receipt.bounded() };
-        let body = serde_json::to_vec(&timed).expect("a receipt's keys are all text");
-        let mut record = NewRecord::new(KIND, "", Vec::new(), body.into());
-        if let Some(output) = timed.receipt.output {
-            record = record.indexed_by(output.sha256.to_vec());
-        }
-        self.store.append(self.space, vec![record])?;
+        self.record_all([receipt])
+    }
+
+    /// Appends `receipts` in one durable write: all of them, or none.
+    pub fn record_all(&self, receipts: impl IntoIterator<Item = Receipt>) -> Result<()> {
+        self.store.append(self.space, receipts.into_iter().map(stamped).collect())?;
         Ok(())
     }
 
@@ -128,5 +127,15 @@ impl Audit {
             }
             _ => Err(AuditError::UnknownEntry(record.position)),
         }
+    }
+}
+
+fn stamped(receipt: Receipt) -> NewRecord {
+    let timed = Timed { time: Timestamp::now(), receipt: receipt.bounded() };
+    let body = serde_json::to_vec(&timed).expect("a receipt's keys are all text");
+    let record = NewRecord::new(KIND, "", Vec::new(), body.into());
+    match timed.receipt.output {
+        Some(output) => record.indexed_by(output.sha256.to_vec()),
+        None => record,
     }
 }
