@@ -8,5 +8,8 @@ pub mod guard;
 mod run;
 mod shell;
 
-pub use run::{Captured, Channel, Launch, Relay, RunError, fits_environment, run, run_captured};
+pub use run::{
+    Captured, Channel, Launch, Relay, RunError, Variables, fits_environment, run, run_captured,
+    run_captured_while,
+};
 pub use shell::{Program, Script, ShellError};

@@ -18,9 +18,14 @@ impl Value {
     /// The largest value that the vault stores, in bytes.
     pub const MAX: usize = 1 << 20;
 
-    /// The one way to the bytes.
+    /// The bytes.
     pub fn expose(&self) -> &[u8] {
         &self.0
+    }
+
+    /// The bytes, which are copied only if a clone shares them.
+    pub fn into_exposed(self) -> Zeroizing<Vec<u8>> {
+        Arc::unwrap_or_clone(self.0)
     }
 }
 
@@ -50,11 +55,25 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = Zeroizing::new(String::deserialize(deserializer)?);
+        deserializer.deserialize_str(Base64)
+    }
+}
+
+/// Decodes the text where the parser has it.
+struct Base64;
+
+impl de::Visitor<'_> for Base64 {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
         // The decoder's own error would quote a byte of the value.
         BASE64_STANDARD
-            .decode(&*text)
-            .map(Self::from)
-            .map_err(|_| de::Error::custom("a value is not base64"))
+            .decode(text)
+            .map(Value::from)
+            .map_err(|_| E::custom("a value is not base64"))
     }
 }

@@ -10,8 +10,8 @@ use crate::layers::{Layers, Received, personal_space};
 use crate::record::SECRET;
 use crate::sharing::for_others;
 use crate::{
-    Change, GLOBAL, Label, ProjectName, Revision, Scope, Secret, SecretName, State, Value,
-    VaultError, allowance, record,
+    Change, GLOBAL, Label, ProjectName, Revision, Scope, Secret, State, Value, VaultError,
+    allowance, record,
 };
 
 /// Every secret that this device can read.
@@ -29,7 +29,15 @@ pub struct Vault {
     pub(crate) received: Vec<Received>,
     live: usize,
     bytes: usize,
-    compiled: OnceLock<Arc<Values>>,
+    derived: Derived,
+}
+
+/// What takes a pass over all secrets. Each is made on first use, so a run of changes pays once.
+#[derive(Default)]
+struct Derived {
+    masks: OnceLock<Arc<Values>>,
+    masked_by_value: OnceLock<Vec<(Label, Value)>>,
+    conflicts: OnceLock<Vec<Label>>,
 }
 
 impl Vault {
@@ -118,7 +126,7 @@ impl Vault {
         self.live = self.live + usize::from(revision.state.is_some())
             - usize::from(secret.current().is_some());
         secret.push(version, revision);
-        self.compiled = OnceLock::new();
+        self.derived = Derived::default();
     }
 
     /// The secret that `label` means in `scope`.
@@ -146,14 +154,14 @@ impl Vault {
 
     /// The variables of a command in `scope`: the project's secrets over the global ones.
     pub fn variables(&self, scope: &Scope) -> impl Iterator<Item = (&Label, &State)> {
-        let by_name: BTreeMap<&SecretName, _> = self
-            .present()
-            .filter(|(label, _)| {
-                (label.project.is_none() || label.project == scope.project) && scope.reaches(label)
-            })
-            .map(|(label, state)| (&label.name, (label, state)))
-            .collect();
-        by_name.into_values()
+        let mut variables = Vec::from_iter(self.present().filter(|(label, _)| {
+            (label.project.is_none() || label.project == scope.project) && scope.reaches(label)
+        }));
+        if scope.project.is_some() {
+            variables.sort_by_key(|&(label, _)| (&label.name, label.project.is_none()));
+            variables.dedup_by(|one, other| one.0.name == other.0.name);
+        }
+        variables.into_iter()
     }
 
     /// The secrets that are not removed, global ones first.
@@ -168,7 +176,8 @@ impl Vault {
 
     /// The secrets that devices changed in different ways at once.
     pub fn conflicts(&self) -> impl Iterator<Item = &Label> {
-        self.all().filter(|(_, secret)| secret.is_in_conflict()).map(|(label, _)| label)
+        let in_conflict = self.all().filter(|(_, secret)| secret.is_in_conflict());
+        self.derived.conflicts.get_or_init(|| in_conflict.map(|it| it.0.clone()).collect()).iter()
     }
 
     /// How many secrets are present.
@@ -192,9 +201,21 @@ impl Vault {
         )
     }
 
-    /// [`Self::masked_values`], compiled. That happens on first use, so a run of changes pays for it once.
+    /// Those of [`Self::masked_values`] that start with `head`. Equal ones keep their order.
+    pub fn masked_starting_with(&self, head: &[u8]) -> impl Iterator<Item = &(Label, Value)> {
+        let sorted = self.derived.masked_by_value.get_or_init(|| {
+            let mut all: Vec<_> =
+                self.masked_values().map(|(label, value)| (label.clone(), value.clone())).collect();
+            all.sort_by(|(_, one), (_, other)| one.expose().cmp(other.expose()));
+            all
+        });
+        let first = sorted.partition_point(|(_, value)| value.expose() < head);
+        sorted[first..].iter().take_while(move |(_, value)| value.expose().starts_with(head))
+    }
+
+    /// [`Self::masked_values`], compiled.
     pub fn masks(&self) -> &Arc<Values> {
-        self.compiled.get_or_init(|| {
+        self.derived.masks.get_or_init(|| {
             let values: Vec<_> =
                 self.masked_values().map(|(label, value)| (label.to_string(), value)).collect();
             Arc::new(Values::compile(

@@ -43,6 +43,7 @@ impl Client {
             placeholders: placeholders.iter().map(ToString::to_string).collect(),
             programs: programs.iter().map(name).collect(),
             approved: false,
+            joined: true,
         };
         let mut provision = self.call(&request)?;
         if let Provision::NeedsApproval(secrets) = &provision {
@@ -50,7 +51,8 @@ impl Client {
             request.approved = true;
             provision = self.call(&request)?;
         }
-        let Provision::Granted(Environment { variables, resolved, named, withheld }) = provision
+        let Provision::Granted(Environment { variables, joined, resolved, named, withheld }) =
+            provision
         else {
             return Err(super::garbled());
         };
@@ -59,6 +61,9 @@ impl Client {
             .iter()
             .map(|label| format!("{label} needs approval; ask for it with `--only {label}`."))
             .collect();
+        if let Some(joined) = joined {
+            launch = launch.secrets(joined.into_exposed().into());
+        }
         for (name, value) in variables {
             if chosen || fits_environment(name.as_str(), value.expose()) {
                 launch = launch.variable(name.as_str(), value.expose());

@@ -1,6 +1,6 @@
 //! What the daemon does unasked. Each chore has a thread, so that a slow remote delays no other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
@@ -30,7 +30,7 @@ const CHORES: &[Chore] = &[
     crate::memory::EMBEDDING,
     crate::drive::CHORE,
     crate::standing::heartbeat::CHORE,
-    Chore { name: "snapshots", every: Duration::from_secs(1), run: crate::snapshots::watch },
+    crate::snapshots::CHORE,
     Chore {
         name: "Hermes snapshots",
         every: Duration::from_secs(60),
@@ -42,6 +42,8 @@ const CHORES: &[Chore] = &[
 #[derive(Default)]
 pub(super) struct Chores {
     bells: Mutex<BTreeMap<&'static str, SyncSender<()>>>,
+    /// Those whose current run has found that only being woken can give them work.
+    idle: Mutex<BTreeSet<&'static str>>,
     failed: Mutex<BTreeMap<&'static str, Failure>>,
 }
 
@@ -62,6 +64,10 @@ impl Chores {
         }
     }
 
+    pub(super) fn idle(&self, name: &'static str) {
+        locked(&self.idle).insert(name);
+    }
+
     /// Those whose last run failed, and why.
     pub(super) fn failed(&self) -> Vec<(&'static str, Failure)> {
         locked(&self.failed).clone().into_iter().collect()
@@ -70,7 +76,8 @@ impl Chores {
 
 impl Chore {
     fn repeat(&self, rung: &Receiver<()>, shared: &Weak<Shared>) {
-        while rung.recv_timeout(self.every) != Err(RecvTimeoutError::Disconnected) {
+        let mut pause = self.every;
+        while rung.recv_timeout(pause) != Err(RecvTimeoutError::Disconnected) {
             let Some(shared) = shared.upgrade().filter(|shared| shared.has_its_home()) else {
                 return;
             };
@@ -80,6 +87,8 @@ impl Chore {
                 Ok(()) => locked(&shared.chores.failed).remove(self.name),
                 Err(failure) => locked(&shared.chores.failed).insert(self.name, failure),
             };
+            let is_idle = locked(&shared.chores.idle).remove(self.name);
+            pause = if is_idle { Duration::MAX } else { self.every };
         }
     }
 }

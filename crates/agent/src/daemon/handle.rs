@@ -43,6 +43,13 @@ impl Session<'_> {
         }
     }
 
+    /// Has the chore that calls this run next when it is woken, and no sooner.
+    pub(crate) fn idle(&self, chore: &'static str) {
+        if let Some(shared) = self.handle().0.upgrade() {
+            shared.chores.idle(chore);
+        }
+    }
+
     /// The chores whose last run failed, and why.
     pub(crate) fn failed_chores(&self) -> Vec<(&'static str, Failure)> {
         self.handle().0.upgrade().map(|shared| shared.chores.failed()).unwrap_or_default()

@@ -326,6 +326,8 @@ calls! {
 
     owner measure_home(MeasureHome) -> u64;
     owner find_file(FindFile) -> tacita_drive::Entry;
+    owner mask_names(MaskNames) -> Vec<String>;
+    owner unmask_path(UnmaskPath) -> tacita_drive::DrivePath;
     owner search_files(SearchFiles) -> Vec<tacita_drive::Entry>;
     owner diff_points(DiffPoints) -> Vec<EntryChange>;
     owner browse_cards(BrowseCards) -> BrowsedCards;

@@ -18,6 +18,9 @@ pub struct GetEnvironment {
     pub programs: Vec<Option<String>>,
     /// Whether the person has approved it.
     pub approved: bool,
+    /// Whether the client takes [`Environment::joined`].
+    #[serde(default)]
+    pub joined: bool,
 }
 
 /// The answer to [`GetEnvironment`].
@@ -35,6 +38,9 @@ pub enum Provision {
 pub struct Environment {
     /// Secrets under their own names.
     pub variables: Vec<(SecretName, Value)>,
+    /// More of them, as [`Variables`](tacita_boundary::Variables).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joined: Option<Value>,
     /// A value for each placeholder, in the order asked.
     pub resolved: Vec<Value>,
     /// The secrets that were asked for by name.

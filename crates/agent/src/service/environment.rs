@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use tacita_audit::{Decision, Event, Receipt};
+use tacita_boundary::Variables;
 use tacita_scrub::{Form, Placeholder};
 use tacita_vault::{Label, Scope, Value, VaultError};
+use zeroize::Zeroizing;
 
 use super::{Session, Views};
 use crate::Failure;
@@ -105,13 +107,16 @@ impl Session<'_> {
             asks.insert(label, ask);
         }
         if request.only.is_none() {
+            let mut joined = Variables::default();
             for (label, state) in views.vault.variables(&scope) {
                 if state.ask && !unattended {
                     environment.withheld.push(label.clone());
-                } else {
+                } else if !(request.joined && joined.add(label.name.as_str(), state.value.expose()))
+                {
                     environment.variables.push((label.name.clone(), state.value.clone()));
                 }
             }
+            environment.joined = request.joined.then(|| Zeroizing::<Vec<u8>>::from(joined).into());
         }
 
         let guarded: Vec<String> =

@@ -10,8 +10,12 @@ use tacita_store::{Progress, Rights};
 use tacita_sync::{Remote, Remotes};
 
 use crate::Failure;
+use crate::daemon::chores::Chore;
 use crate::protocol::SnapshotsOf;
 use crate::service::Session;
+
+pub(crate) const CHORE: Chore =
+    Chore { name: "snapshots", every: Duration::from_secs(1), run: watch };
 
 /// How often all is looked at anyway, since events can be lost.
 const RESCAN: Duration = Duration::from_secs(60 * 60);
@@ -36,15 +40,18 @@ struct Round {
     outcome: Result<(), Failure>,
 }
 
-/// The chore: snapshots all tracked paths once a watched one has changed and come to rest.
-pub(crate) fn watch(session: &Session<'_>, progress: &Progress) -> Result<(), Failure> {
+/// Snapshots all tracked paths once a watched one has changed and come to rest.
+fn watch(session: &Session<'_>, progress: &Progress) -> Result<(), Failure> {
     let watching = session.watching();
     let edits = *watching.edits.lock().unwrap_or_else(PoisonError::into_inner);
     let mut state = watching.round.lock().unwrap_or_else(PoisonError::into_inner);
     if state.as_ref().is_none_or(|(seen, _)| *seen != edits) {
         *state = Some((edits, Round::begin(session)?));
     }
-    let Some((_, Some(round))) = &mut *state else { return Ok(()) };
+    let Some((_, Some(round))) = &mut *state else {
+        session.idle(CHORE.name);
+        return Ok(());
+    };
     if round.watch.take_rested(round.rest) || Instant::now() >= round.rescan {
         let is_watched = round.watch.renew();
         round.outcome = session.sources(&[], &[]).and_then(|sources| {

@@ -13,7 +13,7 @@ use tacita_snapshot::{
 use tacita_store::{Fingerprint, Progress, agent_snapshots};
 use tacita_sync::{Remote, Remotes};
 
-pub(crate) use self::automatic::{Watching, watch};
+pub(crate) use self::automatic::{CHORE, Watching};
 pub(crate) use self::diff::hunks;
 pub(crate) use self::tracked::TRACKED;
 use crate::Failure;

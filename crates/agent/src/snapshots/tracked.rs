@@ -67,6 +67,7 @@ impl Session<'_> {
         if tracked != before || tracked.iter().zip(&before).any(is_respelled) {
             self.store().set_note(TRACKED, &tracked)?;
             *edits += 1;
+            self.wake(super::CHORE.name);
         }
         Ok(tracked)
     }

@@ -79,8 +79,8 @@ fn holds_key(path: &Path) -> bool {
     if File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head)).is_err() {
         return false;
     }
-    let head = Zeroizing::new(String::from_utf8_lossy(&head).into_owned());
-    let lines = head.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let head = Zeroizing::new(encoding_rs::UTF_8.decode(&head).0.into_owned());
+    let lines = head.split(['\n', '\r']).map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     match lines.next() {
         Some(first) if opens_key(first) => true,

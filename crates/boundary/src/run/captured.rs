@@ -13,6 +13,8 @@ use super::child::Child;
 use super::tap::{Tap, wait_for};
 use super::{Channel, Launch, Relay, RunError};
 
+const ASK_EVERY: Duration = Duration::from_millis(100);
+
 /// How a command ended, and what the relay let through.
 #[derive(Debug)]
 pub struct Captured {
@@ -37,6 +39,17 @@ pub fn run_captured(
     time_limit: Duration,
     output_limit: usize,
 ) -> Result<Captured, RunError> {
+    run_captured_while(launch, relay, time_limit, output_limit, &|| true)
+}
+
+/// As [`run_captured`], but its time is also up once the caller no longer wants it.
+pub fn run_captured_while(
+    launch: Launch,
+    relay: &dyn Relay,
+    time_limit: Duration,
+    output_limit: usize,
+    is_wanted: &dyn Fn() -> bool,
+) -> Result<Captured, RunError> {
     let (stdout, child_stdout) = io::pipe()?;
     let (stderr, child_stderr) = io::pipe()?;
     let (ended, running) = io::pipe()?;
@@ -55,8 +68,15 @@ pub fn run_captured(
             scope.spawn(|| collect(Channel::Stdout, stdout)),
             scope.spawn(|| collect(Channel::Stderr, stderr)),
         ];
-        let deadline = Instant::now().checked_add(time_limit);
-        let in_time = wait_for(&mut [PollFd::new(&ended, PollFlags::IN)], deadline);
+        let start = Instant::now();
+        let in_time = loop {
+            let left = time_limit.saturating_sub(start.elapsed());
+            let deadline = Some(Instant::now() + left.min(ASK_EVERY));
+            match wait_for(&mut [PollFd::new(&ended, PollFlags::IN)], deadline) {
+                Ok(false) if left > ASK_EVERY && is_wanted() => {}
+                outcome => break outcome,
+            }
+        };
         if !matches!(in_time, Ok(true)) {
             child.signal(Signal::KILL);
         }

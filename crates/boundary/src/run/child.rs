@@ -4,14 +4,14 @@ use std::ffi::c_int;
 use std::io::{self, ErrorKind, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{self, Command};
+use std::process;
 
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use super::launch::Prepared;
 use super::secret_file::SecretFile;
-use super::{RunError, os};
+use super::{RunError, Variables, os};
 
 /// It is reaped only by [`Child::status`], so until then its id cannot pass to another process.
 pub(super) struct Child {
@@ -22,12 +22,14 @@ pub(super) struct Child {
 
 impl Child {
     pub(super) fn spawn(
-        Prepared { mut command, files, pause }: Prepared,
+        Prepared { mut command, environment, files, pause }: Prepared,
         terminal: Option<OwnedFd>,
         ignored: Vec<c_int>,
     ) -> Result<Self, RunError> {
         os::isolate(&mut command, terminal, ignored);
-        let process = command.spawn().map_err(|cause| refusal(&command, cause))?;
+        let program = command.get_program().display().to_string();
+        let process = os::spawn(command, &environment)
+            .map_err(|cause| refusal(program, &environment, cause))?;
         Ok(Self { process, pause, _files: files })
     }
 
@@ -55,13 +57,13 @@ impl Child {
     }
 }
 
-fn refusal(command: &Command, cause: io::Error) -> RunError {
-    let program = command.get_program().display().to_string();
-    let largest = command.get_envs().max_by_key(|(_, value)| value.map(|value| value.len()));
+fn refusal(program: String, environment: &[Variables], cause: io::Error) -> RunError {
+    let largest =
+        environment.iter().flat_map(Variables::pairs).max_by_key(|(_, value)| value.len());
     match (cause.kind(), largest) {
         (ErrorKind::NotFound, _) => RunError::NotFound(program),
         (ErrorKind::ArgumentListTooLong, Some((name, _))) => {
-            RunError::EnvironmentFull(name.display().to_string())
+            RunError::EnvironmentFull(String::from_utf8_lossy(name).into_owned())
         }
         _ => RunError::NotExecutable { program, cause },
     }

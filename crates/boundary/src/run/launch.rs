@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 use std::process::Command;
@@ -14,10 +14,8 @@ use zeroize::Zeroizing;
 
 use super::RunError;
 use super::secret_file::SecretFile;
+use super::variables::{Variables, obstacle};
 use crate::shell::{self, Program, Script};
-
-/// Linux's limit on `NAME=value` with its closing NUL.
-const MAX_VARIABLE: usize = 128 * 1024;
 
 /// A command and the values that it will receive.
 pub struct Launch {
@@ -27,6 +25,7 @@ pub struct Launch {
     pause: Signal,
     /// `None` removes an inherited variable.
     variables: BTreeMap<OsString, Option<Zeroizing<Vec<u8>>>>,
+    secrets: Variables,
     values: BTreeMap<Placeholder, Zeroizing<Vec<u8>>>,
 }
 
@@ -38,6 +37,8 @@ enum Target {
 /// A command that lacks only its streams.
 pub(super) struct Prepared {
     pub(super) command: Command,
+    /// All of its variables. No name is there twice.
+    pub(super) environment: [Variables; 2],
     /// To be kept until the child has ended.
     pub(super) files: Vec<SecretFile>,
     /// The signal that pauses it.
@@ -70,6 +71,7 @@ impl Launch {
             folder: None,
             pause: Signal::STOP,
             variables: BTreeMap::new(),
+            secrets: Variables::default(),
             values: BTreeMap::new(),
         }
     }
@@ -110,6 +112,13 @@ impl Launch {
         self
     }
 
+    /// Gives it many variables at once. They take the place of any others of their names.
+    #[must_use]
+    pub fn secrets(mut self, secrets: Variables) -> Self {
+        self.secrets = secrets;
+        self
+    }
+
     /// Withholds an inherited variable.
     #[must_use]
     pub fn without_variable(mut self, name: impl Into<OsString>) -> Self {
@@ -139,21 +148,48 @@ impl Launch {
         }
         let mut command = match &self.target {
             Target::Program(arguments) => self.program_command(arguments)?,
-            Target::Shell(script) => self.shell_command(script)?,
+            Target::Shell(script) => shell_command(script),
         };
-        for (name, value) in &self.variables {
-            match value {
-                Some(value) => set(&mut command, name, value, || name.display().to_string())?,
-                None => _ = command.env_remove(name),
-            }
-        }
+        let environment = [self.other_variables()?, self.secrets];
         if let Some(folder) = self.folder {
             if !folder.is_dir() {
                 return Err(RunError::NoFolder(folder));
             }
             command.current_dir(folder);
         }
-        Ok(Prepared { command, files, pause: self.pause })
+        Ok(Prepared { command, environment, files, pause: self.pause })
+    }
+
+    /// All that are not among its `secrets`: inherited ones, placeholders' and single ones.
+    fn other_variables(&self) -> Result<Variables, RunError> {
+        let mut all: BTreeMap<_, _> = env::vars_os()
+            .map(|(name, value)| (name.into_encoded_bytes(), value.into_encoded_bytes()))
+            .collect();
+        let mut set = |name: &[u8], value: Option<&Zeroizing<Vec<u8>>>, label: String| {
+            if let Some(error) = value.and_then(|value| obstacle(name, value)) {
+                return Err(error(label));
+            }
+            match value {
+                Some(value) => all.insert(name.to_vec(), value.to_vec()),
+                None => all.remove(name),
+            };
+            Ok(())
+        };
+        if let Target::Shell(_) = self.target {
+            for (index, placeholder) in self.placeholders.iter().enumerate() {
+                let (name, value) = (shell::variable(index), &self.values[placeholder]);
+                set(name.as_bytes(), Some(value), placeholder.to_string())?;
+            }
+        }
+        for (name, value) in &self.variables {
+            set(name.as_encoded_bytes(), value.as_ref(), name.display().to_string())?;
+        }
+        for (name, _) in self.secrets.pairs() {
+            all.remove(name);
+        }
+        let mut variables = Variables::default();
+        all.iter().for_each(|(name, value)| variables.push(name, value));
+        Ok(variables)
     }
 
     fn program_command(&self, arguments: &[OsString]) -> Result<Command, RunError> {
@@ -176,46 +212,12 @@ impl Launch {
         replaced.extend_from_slice(&argument[copied..]);
         OsString::from_vec(replaced)
     }
-
-    fn shell_command(&self, script: &Script) -> Result<Command, RunError> {
-        let mut command = shell();
-        command.args(["-c", "--", script.rewritten()]);
-        for (index, placeholder) in self.placeholders.iter().enumerate() {
-            let name = shell::variable(index);
-            set(&mut command, name.as_ref(), &self.values[placeholder], || {
-                placeholder.to_string()
-            })?;
-        }
-        Ok(command)
-    }
 }
 
-/// Whether an environment variable can carry `value`. One that cannot makes a launch fail.
-pub fn fits_environment(name: &str, value: &[u8]) -> bool {
-    obstacle(name.as_ref(), value).is_none()
-}
-
-fn obstacle(name: &OsStr, value: &[u8]) -> Option<fn(String) -> RunError> {
-    if value.contains(&0) {
-        Some(RunError::HoldsNul)
-    } else if name.len() + value.len() + "=\0".len() > MAX_VARIABLE {
-        Some(RunError::TooLarge)
-    } else {
-        None
-    }
-}
-
-fn set(
-    command: &mut Command,
-    name: &OsStr,
-    value: &[u8],
-    label: impl Fn() -> String,
-) -> Result<(), RunError> {
-    if let Some(error) = obstacle(name, value) {
-        return Err(error(label()));
-    }
-    command.env(name, OsStr::from_bytes(value));
-    Ok(())
+fn shell_command(script: &Script) -> Command {
+    let mut command = shell();
+    command.args(["-c", "--", script.rewritten()]);
+    command
 }
 
 /// Relative folders in `PATH` are passed over: the working folder must not supply the shell.

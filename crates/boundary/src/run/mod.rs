@@ -13,14 +13,16 @@ mod secret_file;
 mod signals;
 mod tap;
 mod terminal;
+mod variables;
 
 use std::io::{self, Read, Write};
 
 pub use attached::run;
-pub use captured::{Captured, run_captured};
+pub use captured::{Captured, run_captured, run_captured_while};
 pub use error::RunError;
-pub use launch::{Launch, fits_environment};
+pub use launch::Launch;
 pub(crate) use tap::wait_for;
+pub use variables::{Variables, fits_environment};
 
 /// One stream of a child's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,13 +1,16 @@
 //! The calls that have no safe wrapper. All of this crate's unsafe code is here.
 #![allow(unsafe_code)]
 
-use std::ffi::c_int;
+use std::ffi::{c_char, c_int};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Child, Command};
+use std::sync::atomic::AtomicPtr;
 use std::{io, mem, ptr};
 
 use rustix::process::{self, Pid};
+
+use super::Variables;
 
 /// Makes the child lead a new session on `terminal`, with the signals in `ignored` ignored.
 pub(super) fn isolate(command: &mut Command, terminal: Option<OwnedFd>, ignored: Vec<c_int>) {
@@ -26,6 +29,41 @@ pub(super) fn isolate(command: &mut Command, terminal: Option<OwnedFd>, ignored:
     // SAFETY: between fork and exec the closure makes system calls only. It takes no lock and
     // allocates nothing.
     unsafe { command.pre_exec(in_child) };
+}
+
+/// Starts `command` with just these variables. `Command::envs` would copy each several times.
+///
+/// A command whose variables were left alone passes on, and takes `PATH` from, what `environ`
+/// names when it executes the program.
+pub(super) fn spawn(mut command: Command, environment: &[Variables]) -> io::Result<Child> {
+    let entries = environment.iter().flat_map(Variables::entries).map(|entry| entry.as_ptr());
+    // Laid out as plain pointers are, which a closure could not take to another thread.
+    let mut table: Vec<_> =
+        entries.chain([ptr::null()]).map(|entry| AtomicPtr::new(entry.cast_mut())).collect();
+    let in_child = move || {
+        // SAFETY: the child has one thread. The table ends in a null pointer, and its strings
+        // outlive `command`, which ends with this function.
+        unsafe { *environ() = table.as_mut_ptr().cast() };
+        Ok(())
+    };
+    // SAFETY: between fork and exec the closure stores one pointer.
+    unsafe { command.pre_exec(in_child) };
+    command.spawn()
+}
+
+#[cfg(target_vendor = "apple")]
+fn environ() -> *mut *mut *mut c_char {
+    // SAFETY: the call only returns an address.
+    unsafe { libc::_NSGetEnviron() }
+}
+
+#[cfg(not(target_vendor = "apple"))]
+fn environ() -> *mut *mut *mut c_char {
+    unsafe extern "C" {
+        #[link_name = "environ"]
+        static mut ENVIRON: *mut *mut c_char;
+    }
+    &raw mut ENVIRON
 }
 
 /// SIGKILL cannot be forwarded, so the kernel is asked to.

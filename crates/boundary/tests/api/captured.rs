@@ -1,7 +1,9 @@
 use std::io::{self, Read, Write};
 use std::time::Duration;
 
-use tacita_boundary::{Channel, Launch, Relay, RunError, Script, fits_environment, run_captured};
+use tacita_boundary::{
+    Channel, Launch, Relay, RunError, Script, Variables, fits_environment, run_captured,
+};
 
 use crate::support::{Unscrubbed, capture, shell};
 
@@ -21,6 +23,25 @@ fn streams_and_status_come_back() {
         (7, &b"a none /\n"[..], &b"err\n"[..])
     );
     assert!(!captured.timed_out && !captured.truncated);
+}
+
+#[test]
+fn secrets_take_the_place_of_other_variables() {
+    let secrets = |pairs: &[(&str, &str)]| {
+        let mut secrets = Variables::default();
+        assert!(pairs.iter().all(|(name, value)| secrets.add(name, value.as_bytes())));
+        assert!(!secrets.add("BINARY", b"a\0b"));
+        secrets
+    };
+    let given = secrets(&[("A", "x=y"), ("HOME", "")]);
+    let captured = capture(program(&["env"]).variable("A", "a").secrets(given)).unwrap();
+    let printed = String::from_utf8_lossy(&captured.stdout);
+    let is_ours = |line: &&str| ["A=", "HOME=", "BINARY"].iter().any(|it| line.starts_with(it));
+    assert_eq!(Vec::from_iter(printed.lines().filter(is_ours)), ["A=x=y", "HOME="]);
+    assert!(printed.lines().any(|line| line.starts_with("PATH=")));
+
+    let elsewhere = program(&["env"]).secrets(secrets(&[("PATH", "/nowhere")]));
+    assert!(matches!(capture(elsewhere), Err(RunError::NotFound(_))));
 }
 
 #[test]

@@ -11,6 +11,7 @@ fn with_keys() -> Machine {
          ssh-keygen -q -t ecdsa -m PEM -N '' -f server.pem
          ssh-keygen -e -m PKCS8 -f server.pem > public.pem
          cat public.pem server.pem > both.pem
+         iconv -t UTF-16 server.pem > wide.pem
          echo 'Host example' > ~/.ssh/config
          touch ~/.aws/credentials ~/.aws/config release.jks truststore.jks notes.txt
          echo \"KEY=$STORED\" > .env
@@ -28,6 +29,7 @@ fn key_files_are_known_by_place_or_content() {
         "~/.ssh",
         "server.pem",
         "both.pem",
+        "wide.pem",
         "innocent",
         "../.aws/credentials",
         "release.jks",

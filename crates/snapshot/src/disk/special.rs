@@ -27,6 +27,19 @@ mod system {
         let _ = fs::fadvise(file, offset, NonZero::new(length), Advice::DontNeed);
     }
 
+    /// Has writes go straight to the disk, and says whether they will. Other file systems than
+    /// these would stop compressing, or wait for a server each time.
+    pub(crate) fn bypass_cache(file: &File) -> bool {
+        const EXT4: fs::FsWord = 0xef53;
+        const XFS: fs::FsWord = 0x5846_5342;
+        fs::fstatfs(file).is_ok_and(|disk| matches!(disk.f_type, EXT4 | XFS))
+            && fs::fcntl_setfl(file, OFlags::DIRECT).is_ok()
+    }
+
+    pub(crate) fn use_cache(file: &File) -> io::Result<()> {
+        Ok(fs::fcntl_setfl(file, OFlags::empty())?)
+    }
+
     pub(crate) fn make(
         folder: BorrowedFd<'_>,
         name: &OsStr,
@@ -91,6 +104,14 @@ mod system {
     }
 
     pub(crate) fn start_writing(_: &File, _: u64, _: u64) {}
+
+    pub(crate) fn bypass_cache(_: &File) -> bool {
+        false
+    }
+
+    pub(crate) fn use_cache(_: &File) -> io::Result<()> {
+        Ok(())
+    }
 
     pub(crate) fn make(_: BorrowedFd<'_>, _: &OsStr, _: FileType, _: (u32, u32)) -> Result<()> {
         Err(Errno::NOTSUP)

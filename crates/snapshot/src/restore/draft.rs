@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 
@@ -12,6 +12,7 @@ use tacita_blobs::BlobError;
 
 use super::Job;
 use super::attributes::Subject;
+use crate::disk::direct::Direct;
 use crate::disk::holes::Dense;
 use crate::disk::{Handle, Status, special};
 use crate::entry::{Data, Entry, Kind};
@@ -112,10 +113,14 @@ impl Draft {
         let open =
             |folder: &File, name: &OsStr| fs::openat(folder, name, flags, Mode::RUSR | Mode::WUSR);
         let file = File::from(self.create(open)?);
-        match job.blobs.read(&data.content, &mut Dense::new(&file, &data.holes), job.progress) {
+        let mut direct = data.holes.is_empty().then(|| Direct::new(&file, data.size())).flatten();
+        let mut dense = Dense::new(&file, &data.holes);
+        let sink: &mut dyn Write = if let Some(direct) = &mut direct { direct } else { &mut dense };
+        match job.blobs.read(&data.content, sink, job.progress) {
             Err(BlobError::Sink(error)) => return Err(error.into()),
             read => read.map_err(|error| Cause::Data(Box::new(error.into())))?,
         }
+        sink.flush()?;
         if !data.holes.is_empty() {
             file.set_len(data.size())?;
         }

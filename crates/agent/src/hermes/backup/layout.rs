@@ -16,7 +16,7 @@ const COMPANIONS: &str = "*.{db,sqlite,sqlite3}-{wal,shm,journal}";
 
 /// In each profile: programs, caches, logs, older backups, and the state of running processes.
 const MACHINE: &[&str] = &[
-    "{hermes-agent,.worktrees,bin,node,mcp-installs,sandboxes,chrome-debug,plugins/tacita}",
+    "{hermes-agent,.worktrees,bin,node,mcp-installs,sandboxes,chrome-debug,plugins/tacita,tacita-bin}",
     "{cache,*_cache,*_cache.json,*_cache.yaml,tmp,temp_*,browser_screenshots,.skills_prompt_snapshot.json}",
     "{logs,*.log,backups,state-snapshots,checkpoints}",
     "{*.pid,*.lock,cron/*.lock,gateway_state.json,processes.json,.restart_*,.update_*}",

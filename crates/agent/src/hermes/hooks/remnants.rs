@@ -1,6 +1,5 @@
 //! Pieces of secrets, too short to be recognised, that Hermes leaves in a command's output.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use tacita_scrub::{Finding, Placeholder};
@@ -29,33 +28,27 @@ pub(super) fn without_cut_words(output: &str) -> Option<String> {
 
 /// Replaces each `abcdef...wxyz` that only one stored value fits by that value's placeholder.
 pub(super) fn name_shortened(output: &str, vault: &Vault, found: &mut Vec<Finding>) -> String {
-    let spans: Vec<_> = shortened(output).collect();
-    if spans.is_empty() {
-        return output.to_owned();
-    }
-    let mut fitting: HashMap<_, Option<(Placeholder, &[u8])>> = HashMap::new();
-    for (label, value) in vault.masked_values() {
-        let value = value.expose();
-        if let Some(ends) = ends(value) {
-            fitting
-                .entry(ends)
-                .and_modify(|known| *known = known.take().filter(|(_, other)| *other == value))
-                .or_insert_with(|| Some((label.placeholder(), value)));
-        }
-    }
     let (mut named, mut copied) = (String::new(), 0);
-    for span in spans {
-        let known =
-            ends(output[span.clone()].as_bytes()).and_then(|ends| fitting.get(&ends)?.as_ref());
-        if let Some((placeholder, _)) = known.filter(|_| span.start >= copied) {
+    for span in shortened(output) {
+        if span.start >= copied
+            && let Some(placeholder) = only_fit(output[span.clone()].as_bytes(), vault)
+        {
             named.push_str(&output[copied..span.start]);
             named.push_str(&placeholder.to_string());
             copied = span.end;
             let span = span.start as u64..span.end as u64;
-            found.push(Finding { span, placeholder: placeholder.clone(), detected: None });
+            found.push(Finding { span, placeholder, detected: None });
         }
     }
     named + &output[copied..]
+}
+
+fn only_fit(shortened: &[u8], vault: &Vault) -> Option<Placeholder> {
+    let wanted @ (head, _) = ends(shortened)?;
+    let mut fitting =
+        vault.masked_starting_with(head).filter(|(_, value)| ends(value.expose()) == Some(wanted));
+    let (label, value) = fitting.next()?;
+    fitting.all(|(_, other)| other == value).then(|| label.placeholder())
 }
 
 fn ends(text: &[u8]) -> Option<(&[u8; HEAD], &[u8; TAIL])> {
