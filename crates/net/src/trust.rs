@@ -1,5 +1,6 @@
 //! Which servers' certificates are believed.
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use rustls::crypto::{
     CryptoProvider, WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature,
     verify_tls13_signature,
 };
+use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{
@@ -74,13 +76,14 @@ impl Trust {
 }
 
 fn read_file(path: &Path) -> Result<Vec<CertificateDer<'static>>, NetError> {
-    let found = load_certs_from_paths(Some(path), None);
-    if found.certs.is_empty() {
-        let cause =
-            found.errors.first().map_or_else(|| "it holds none".to_owned(), ToString::to_string);
-        return Err(NetError::BadCertificates { path: path.to_owned(), cause });
+    let unusable = |cause| NetError::BadCertificates { path: path.to_owned(), cause };
+    let bytes = fs::read(path).map_err(|error| unusable(error.to_string()))?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let found = Vec::from_iter(CertificateDer::pem_slice_iter(text.as_bytes()).flatten());
+    if found.is_empty() {
+        return Err(unusable("it holds none".to_owned()));
     }
-    Ok(found.certs)
+    Ok(found)
 }
 
 /// The usual verification, and one case more that curl and Python accept: a server that presents a trusted root

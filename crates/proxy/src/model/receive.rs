@@ -24,10 +24,12 @@ const TOO_LARGE: Refusal = Refusal::TooLarge { mebibytes: MAX_BODY >> 20 };
 /// The decompressed body.
 pub(super) async fn body(headers: &HeaderMap, body: &mut Incoming) -> Result<Bytes, Refusal> {
     let coding = Coding::of(headers)?;
-    let received = read(body).await?;
+    let (received, share) = read(body).await?;
     match coding {
-        Some(coding) if !received.is_empty() => decompress(coding, received).await,
-        _ => Ok(received),
+        Some(coding) if !received.is_empty() => {
+            blocking(move || decompress(coding, &received, share)).await
+        }
+        _ => Ok(share.holding(received)),
     }
 }
 
@@ -37,7 +39,7 @@ pub(super) async fn discard(mut body: Incoming) {
 }
 
 /// Room is taken as bytes arrive, and not on the word of `Content-Length`.
-async fn read(body: &mut Incoming) -> Result<Bytes, Refusal> {
+async fn read(body: &mut Incoming) -> Result<(Vec<u8>, Share), Refusal> {
     let most = match body.size_hint().exact() {
         Some(declared) if declared > MAX_BODY as u64 => return Err(TOO_LARGE),
         declared => declared.map_or(MAX_BODY, |declared| declared as usize),
@@ -59,21 +61,19 @@ async fn read(body: &mut Incoming) -> Result<Bytes, Refusal> {
         }
         bytes.extend_from_slice(&piece);
     }
-    Ok(share.holding(bytes))
+    Ok((bytes, share))
 }
 
-async fn decompress(coding: Coding, compressed: Bytes) -> Result<Bytes, Refusal> {
-    let input = compressed.clone();
-    match blocking(move || hold(coding.decode(&input, FIRST_TRY)?, Share::default())).await {
-        Err(Refusal::TooLarge { .. }) => {}
-        outcome => return outcome,
+/// The result takes over the share of `compressed`. With one each, the largest body would never find room.
+fn decompress(coding: Coding, compressed: &[u8], mut share: Share) -> Result<Bytes, Refusal> {
+    match coding.decode(compressed, FIRST_TRY) {
+        Err(CodingError::TooLarge) => {}
+        outcome => return hold(outcome?, share),
     }
     // A bomb is measured and never kept.
-    let input = compressed.clone();
-    let length = blocking(move || measure(coding, &input)).await?;
-    let mut share = Share::default();
-    share.resize(length)?;
-    blocking(move || hold(coding.decode(&compressed, length)?, share)).await
+    let length = measure(coding, compressed)?;
+    share.resize(length.max(compressed.len()))?;
+    hold(coding.decode(compressed, length)?, share)
 }
 
 fn measure(coding: Coding, compressed: &[u8]) -> Result<usize, Refusal> {

@@ -82,11 +82,8 @@ impl TlsFiles {
 }
 
 fn contents(path: &Path) -> Result<Zeroizing<Vec<u8>>, ListenError> {
-    let mut bytes = Zeroizing::new(fs::read(path).map_err(|error| unusable(path, error))?);
-    if bytes.starts_with("\u{feff}".as_bytes()) {
-        bytes.drain(..3);
-    }
-    Ok(bytes)
+    let bytes = Zeroizing::new(fs::read(path).map_err(|error| unusable(path, error))?);
+    Ok(Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned().into_bytes()))
 }
 
 fn unusable(path: &Path, cause: impl ToString) -> ListenError {

@@ -34,7 +34,7 @@ enum Work {
 pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
     output::json(&match args.work {
         Work::Answer => message::<Homeless>()?.answer()?,
-        Work::Job => message::<Job>()?.run(&context.client()?)?,
+        Work::Job => message::<Job>()?.run(&context.client()?, &|| true)?,
     })?;
     Ok(ExitCode::SUCCESS)
 }

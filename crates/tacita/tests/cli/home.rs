@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{Sandbox, TACITA, finish, letters};
+use crate::support::{Sandbox, TACITA, finish, from_powershell, letters};
 
 #[test]
 fn init_refuses_a_home_in_use() {
@@ -35,9 +35,7 @@ fn a_passphrase_is_needed_once_for_each_daemon() {
     sandbox.tacita(["secret", "list"]).exits(3).says("TACITA_UNLOCK_FILE");
     with(wrong.as_bytes(), &["secret", "list"]).exits(3).says("passphrase").hides(&wrong);
 
-    let from_powershell: Vec<_> =
-        format!("\u{feff}{passphrase}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    with(&from_powershell, &["daemon", "start"]).ok();
+    with(&from_powershell(&format!("{passphrase}\n")), &["daemon", "start"]).ok();
     let value = sandbox.store("KEY");
     sandbox.tacita(["daemon", "stop"]).ok();
     sandbox.pipe(["scrub"], &value).exits(3).hides(&value);
@@ -76,6 +74,20 @@ fn quickstart_shows_placeholders_and_leaves_nothing() {
     shown.says("reads   40").says("REGION=eu-west-1").hides("glpat-");
     assert!(!sandbox.home().exists());
     assert_eq!(fs::read_dir(sandbox.root().join("tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn each_command_that_help_shows_has_a_man_page_with_its_options_and_examples() {
+    let sandbox = Sandbox::empty();
+    let written = sandbox.tacita(["man", "--out", "man/man1", "--json"]).ok().json();
+    let has = |name: &str| written["pages"].as_array().unwrap().iter().any(|page| page == name);
+    assert!(has("tacita.1") && has("tacita-server-admin-invite.1"));
+    assert!(!has("tacita-hook.1") && !has("tacita-help.1"));
+    assert!(sandbox.read("man/man1/tacita-secret-set.1").contains(r"\-\-host"));
+    assert!(
+        sandbox.read("man/man1/tacita.1").contains(".SH EXAMPLES\n.PP\n.nf\ntacita quickstart")
+    );
+    sandbox.tacita(["man", "--out", "man/man1/tacita.1"]).exits(2).says("cannot write in");
 }
 
 #[test]

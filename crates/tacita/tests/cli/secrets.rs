@@ -163,6 +163,10 @@ fn unusable_values_are_refused_and_change_nothing() {
     sandbox.bash("yes | tacita secret set KEY").exits(2).says("1 MiB");
     assert_eq!(sandbox.value_of("{{SECRET:KEY}}"), value);
 
+    let marked = format!("\u{feff}{}", letters(40));
+    sandbox.pipe(["secret", "set", "MARKED"], &marked).ok().says("byte order mark");
+    assert_eq!(sandbox.value_of("{{SECRET:MARKED}}"), marked);
+
     sandbox.pipe(["secret", "set", "LARGE"], format!("{}\r\n", &oversized[1..])).ok();
     assert_eq!(sandbox.scrub(&oversized[1..]), "{{SECRET:LARGE}}");
     assert_eq!(

@@ -198,6 +198,12 @@ pub(crate) fn letters(count: usize) -> String {
     std::iter::repeat_with(fastrand::alphanumeric).take(count).collect()
 }
 
+/// `text` as Windows PowerShell saves it: UTF-16, with a byte order mark and CRLF.
+pub(crate) fn from_powershell(text: &str) -> Vec<u8> {
+    let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 /// Waits for something that another process does. The limit only keeps a broken test from hanging.
 #[track_caller]
 pub(crate) fn eventually(what: &str, mut done: impl FnMut() -> bool) {

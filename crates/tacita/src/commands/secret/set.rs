@@ -125,5 +125,12 @@ fn read_value(named: &Named) -> Result<Value, Failure> {
     }
     let bytes = input::read_up_to(io::stdin(), Value::MAX as u64)
         .map_err(|error| Failure::io("read the value", &error))?;
+    // A value is kept byte for byte, but nobody sees this mark, and a service would refuse the key.
+    if bytes.starts_with("\u{feff}".as_bytes()) {
+        output::note(
+            "warning: the value starts with a byte order mark, which is kept. If an editor or \
+             PowerShell added it, type the value at the prompt instead.",
+        );
+    }
     Ok(input::without_line_end(&bytes).to_vec().into())
 }

@@ -106,10 +106,12 @@ fn objects(url: &str) -> Result<ObjectStore, Failure> {
 fn password_in(file: &Path) -> Result<Zeroizing<Vec<u8>>, Failure> {
     let bytes = input::read_up_to(input::open(file)?, LONGEST_PASSWORD)
         .map_err(|error| input::unreadable(file, &error))?;
-    let line = input::without_line_end(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
-    if line.is_empty() || line.len() as u64 > LONGEST_PASSWORD || line.contains(&b'\n') {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let line = text.trim_matches(['\r', '\n']).as_bytes();
+    let is_too_long = bytes.len() as u64 > LONGEST_PASSWORD;
+    if is_malformed || is_too_long || line.is_empty() || line.contains(&b'\n') {
         let message = format!("{} does not hold one password", file.display());
-        return Err(Failure::usage(message, "Put the password alone in it, on one line."));
+        return Err(Failure::usage(message, "Put the password alone in it, as one line of UTF-8."));
     }
     Ok(Zeroizing::new(line.to_vec()))
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::{Relay, logged_in, remotes, second_device};
 use crate::server::Server;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, from_powershell};
 
 /// A second server with the first one's key, and its data as it is now.
 fn backup_of(server: &mut Server) -> Server {
@@ -75,8 +75,9 @@ fn two_logs_are_refused_by_memory_and_by_a_published_checkpoint() {
     assert!(!relay.saw_a_write());
     home.tacita(["check", "--remote", "origin", "--repair", "--accept-loss"]).ok();
 
-    let publish =
-        |server: &Server| home.write("published", server.admin(["checkpoint"]).ok().stdout);
+    let publish = |server: &Server| {
+        home.write("published", from_powershell(&server.admin(["checkpoint"]).ok().stdout))
+    };
     publish(&other);
     home.tacita(["login", &relay.url, "--published-log", "published"]).ok();
     home.tacita(["sync"]).ok();

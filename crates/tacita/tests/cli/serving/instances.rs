@@ -12,7 +12,7 @@ use tacita_core::{Frontier, PublicKeys};
 use super::owner::{Answer, Owner, Signed, get};
 use super::wire::Wire;
 use crate::server::{Cluster, Server};
-use crate::support::{Sandbox, eventually, letters};
+use crate::support::{Sandbox, eventually, from_powershell, letters};
 
 /// Large enough to go to the bucket.
 const PACK: usize = 300_000;
@@ -199,7 +199,7 @@ fn a_password_needs_no_argument(cluster: &Cluster) {
         .postgres
         .sql("postgres", &format!("CREATE ROLE keeper LOGIN SUPERUSER PASSWORD '{password}'"));
     let url = cluster.database.replace("tester@", "keeper@");
-    operator.write("password", format!("{password}\r\n"));
+    operator.write("password", from_powershell(&format!("{password}\n")));
     let accounts = |rest: &str| operator.bash(&format!("{rest} server admin accounts"));
 
     accounts(&format!("PGPASSWORD={password} TACITA_SERVER_DATABASE={url} tacita")).ok();

@@ -13,7 +13,7 @@ use rustls::{ClientConfig, ClientConnection, NamedGroup, RootCertStore};
 use super::wire::Wire;
 use crate::server::Server;
 use crate::services::free_port;
-use crate::support::{Ran, Sandbox, TACITA, eventually, finish, letters};
+use crate::support::{Ran, Sandbox, TACITA, eventually, finish, from_powershell, letters};
 
 /// A self-signed certificate for loopback, and its key.
 struct Identity(rcgen::CertifiedKey<rcgen::KeyPair>);
@@ -80,7 +80,7 @@ fn tls_is_post_quantum_and_takes_up_a_renewed_certificate() {
     let start = ["server", "--listen", "0", "--data", "data"].into_iter().chain(flags);
     home.tacita(start).exits(2).says("privkey.pem").says("not the key of");
 
-    second.write_key(&home);
+    home.write("privkey.pem", from_powershell(&second.0.signing_key.serialize_pem()));
     eventually("the new certificate is served", || second.handshake(server.address()).is_some());
     assert!(first.handshake(server.address()).is_none());
 }
@@ -150,7 +150,8 @@ fn a_home_syncs_and_is_restored_through_nginx_under_a_prefix() {
 
     let restore =
         ["recovery", "restore", "--kit", "kit.txt", "--keystore", "file", "--remote", &url];
-    trusting(&new, &chain, &restore).ok();
+    let saved_on_windows = new.write("root.pem", from_powershell(&home.read("fullchain.pem")));
+    trusting(&new, &saved_on_windows, &restore).ok();
     new.tacita(["drive", "fetch", "large.txt", "--to", "large.txt"]).ok();
     assert!(new.read("large.txt") == file);
 

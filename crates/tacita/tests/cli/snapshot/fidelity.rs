@@ -24,7 +24,8 @@ fn acl() -> Vec<u8> {
 #[test]
 fn every_kind_of_entry_comes_back_with_its_attributes() {
     let sandbox = Sandbox::new();
-    sandbox.write("tree/large", noise(3 << 20));
+    // Large enough to be written past the cache, but for its odd end.
+    sandbox.write("tree/large", noise(1 << 20).repeat(18).split_off(123));
     sandbox
         .bash(
             r#"set -e; cd tree; mkdir empty sticky sealed listed .git; echo '*' > .gitignore; echo a > .git/HEAD
