@@ -5,11 +5,13 @@
 
 use std::io;
 use std::os::unix::net::UnixStream;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
+
+use crate::lock::locked;
 
 const BYTES_PER_SECOND: f64 = (4 << 20) as f64;
 /// In bytes. It makes 32 calls a second.
@@ -46,7 +48,7 @@ impl Budget {
 
     /// Returns how long to wait.
     fn reserve(&self, bytes: usize, now: Instant) -> Duration {
-        let mut paid_until = self.paid_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut paid_until = locked(&self.paid_until);
         *paid_until =
             now.max(*paid_until) + Duration::from_secs_f64(bytes as f64 / BYTES_PER_SECOND);
         paid_until.duration_since(now).saturating_sub(BURST)

@@ -106,35 +106,17 @@ impl From<Class> for Kind {
     }
 }
 
-impl From<StoreError> for Failure {
-    fn from(error: StoreError) -> Self {
-        Self::new(error.class().into(), &error, error.next_step())
-    }
+macro_rules! from_classed {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::new(error.class().into(), &error, error.next_step())
+            }
+        }
+    )*};
 }
 
-impl From<AuditError> for Failure {
-    fn from(error: AuditError) -> Self {
-        Self::new(error.class().into(), &error, error.next_step())
-    }
-}
-
-impl From<SnapshotError> for Failure {
-    fn from(error: SnapshotError) -> Self {
-        Self::new(error.class().into(), &error, error.next_step())
-    }
-}
-
-impl From<BlobError> for Failure {
-    fn from(error: BlobError) -> Self {
-        Self::new(error.class().into(), &error, error.next_step())
-    }
-}
-
-impl From<SyncError> for Failure {
-    fn from(error: SyncError) -> Self {
-        Self::new(error.class().into(), &error, error.next_step())
-    }
-}
+from_classed!(AuditError, BlobError, SnapshotError, StoreError, SyncError);
 
 impl From<VaultError> for Failure {
     fn from(error: VaultError) -> Self {

@@ -1,13 +1,14 @@
 //! The guide, and the packs that this device has added. They are notes, so nothing here is synced or recalled.
 
 use std::cmp::Reverse;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use tacita_audit::{Decision, Event, Receipt};
 use tacita_guide::{Guide, GuideError, Pack, PackCard};
 use tacita_memory::{Actor, Found, Shown};
 use tacita_store::{Fingerprint, Progress};
 
+use crate::lock::locked;
 use crate::protocol::{
     AddMintedPacks, AddPack, AskGuide, ListPacks, MadePack, MakePack, PackFile, PackInfo, PackName,
     RemovePack,
@@ -25,7 +26,7 @@ pub(crate) struct Shelved(Mutex<Option<Arc<Guide>>>);
 
 impl Shelved {
     fn locked(&self) -> MutexGuard<'_, Option<Arc<Guide>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 

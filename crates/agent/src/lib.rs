@@ -21,6 +21,7 @@ mod homeless;
 mod hooks;
 pub mod hosts;
 pub mod keystore;
+mod lock;
 pub mod mcp;
 mod memory;
 mod name;

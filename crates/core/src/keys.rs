@@ -4,6 +4,7 @@ mod device;
 mod es256;
 mod publication;
 mod request;
+mod seeds;
 
 use std::sync::OnceLock;
 
@@ -18,8 +19,9 @@ use zeroize::Zeroizing;
 pub use self::device::DeviceSeed;
 use self::es256::Es256;
 pub use self::es256::HeldKey;
-pub use self::publication::{Publication, PublisherSeed};
+pub use self::publication::Publication;
 pub use self::request::RequestAlgorithm;
+pub use self::seeds::{OwnerSeed, PublisherSeed, ServerSeed};
 use crate::secret::Secret;
 use crate::{Error, Fingerprint, wire};
 
@@ -32,61 +34,6 @@ const ENCAPSULATION: usize = 1120;
 
 /// The length of a hybrid signature: ES256's `r ‖ s`, then ML-DSA-87's.
 pub(crate) const SIGNATURE: usize = ES256_SIGNATURE + 4627;
-
-/// The owner's seed. It enrols devices, settles their disputes, and can open every space.
-pub struct OwnerSeed(pub(crate) Secret);
-
-impl OwnerSeed {
-    /// A new owner.
-    pub fn random() -> Result<Self, Error> {
-        Secret::random().map(Self)
-    }
-
-    /// The seed that a recovery kit holds.
-    pub fn from_bytes(bytes: &[u8; 32]) -> Self {
-        Self(Secret::from_bytes(bytes))
-    }
-
-    /// The bytes for a recovery kit.
-    pub fn expose(&self) -> &[u8; 32] {
-        self.0.expose()
-    }
-
-    /// The owner's name.
-    pub fn fingerprint(&self) -> Fingerprint {
-        self.keys().public().fingerprint()
-    }
-
-    /// The owner's keys.
-    pub fn keys(&self) -> PrivateKeys {
-        PrivateKeys::derive(&self.0.derive("tacita v1 owner keys", &[]))
-    }
-}
-
-/// A server's seed. Its keys sign the heads of its key log, and open nothing.
-pub struct ServerSeed(Secret);
-
-impl ServerSeed {
-    /// A new server.
-    pub fn random() -> Result<Self, Error> {
-        Secret::random().map(Self)
-    }
-
-    /// The seed as the server stored it.
-    pub fn from_bytes(bytes: &[u8; 32]) -> Self {
-        Self(Secret::from_bytes(bytes))
-    }
-
-    /// The bytes to store.
-    pub fn expose(&self) -> &[u8; 32] {
-        self.0.expose()
-    }
-
-    /// The server's keys.
-    pub fn keys(&self) -> PrivateKeys {
-        PrivateKeys::derive(&self.0.derive("tacita v1 server keys", &[]))
-    }
-}
 
 /// What a signature is for. One made for one purpose verifies for no other.
 #[derive(Clone, Copy)]

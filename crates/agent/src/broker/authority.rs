@@ -1,12 +1,13 @@
 //! The key of the broker's certificate authority, kept as a sealed record.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use tacita_proxy::broker::{Authority, AuthorityError};
 use tacita_store::{Fingerprint, NewRecord, Role, SpaceKind, Store, StoreError};
 use zeroize::Zeroizing;
 
 use crate::Failure;
+use crate::lock::locked;
 use crate::service::Session;
 
 const KIND: &str = "authority";
@@ -17,7 +18,7 @@ static OPENING: Mutex<()> = Mutex::new(());
 /// Makes the key on first use, unless a device that is still a member has one, as after a restore. An agent's
 /// machine knows its own key, so that one is never taken.
 pub(super) fn open(session: &Session<'_>) -> Result<Authority, Failure> {
-    let _alone = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _alone = locked(&OPENING);
     let store = session.store();
     let own = space_name(store.device());
     if let Some(key) = key_in(store, &own)? {

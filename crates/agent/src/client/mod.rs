@@ -9,7 +9,7 @@ mod wrap;
 use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -21,6 +21,7 @@ pub use self::command::{Prepared, Wishes};
 pub use self::lifecycle::stop;
 pub use self::stream::{Relayed, StreamError};
 pub(crate) use self::wrap::Lifeline;
+use crate::lock::locked;
 use crate::protocol::{Call, Caller, Daemon, GetMasks, Masks, Reply, Request, frame};
 use crate::{Failure, settings};
 
@@ -55,7 +56,7 @@ impl Client {
     }
 
     fn socket(&self) -> MutexGuard<'_, UnixStream> {
-        self.socket.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.socket)
     }
 
     /// The stored values alone, former ones included. It detects nothing.

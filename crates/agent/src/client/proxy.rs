@@ -13,6 +13,7 @@ use zeroize::Zeroizing;
 
 use super::{Client, lost, receive, send};
 use crate::daemon::runtime::runtime;
+use crate::lock::locked;
 use crate::protocol::{Caller, ClearRequest, ClearedHead, frame};
 use crate::{Failure, routes};
 
@@ -116,6 +117,6 @@ impl DaemonGate {
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<UnixStream>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.idle)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Mutex, Weak};
 use std::thread;
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use tacita_store::Progress;
 
 use super::Shared;
 use crate::Failure;
+use crate::lock::locked;
 use crate::protocol::Caller;
 use crate::service::Session;
 
@@ -91,8 +92,4 @@ impl Chore {
             pause = if is_idle { Duration::MAX } else { self.every };
         }
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,6 +1,6 @@
 //! Recall by meaning: keeping the cards embedded while a model is installed, and embedding queries.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tacita_embed::{EmbedError, Model};
@@ -9,6 +9,7 @@ use tacita_store::{Progress, Unit};
 
 use crate::Failure;
 use crate::daemon::chores::Chore;
+use crate::lock::locked;
 use crate::service::Session;
 
 /// Embeds the cards that a sync or an agent brought.
@@ -148,8 +149,4 @@ impl From<EmbedError> for Failure {
 
 fn unsaved(error: std::io::Error) -> Failure {
     Failure::io("write the cards' embeddings", &error)
-}
-
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,8 +9,9 @@ use tacita_store::files::replace_file;
 use tacita_store::{Progress, Unit};
 use tacita_sync::{Network, http_agent};
 
-use super::meaning::{CHORE, locked};
+use super::meaning::CHORE;
 use crate::Failure;
+use crate::lock::locked;
 use crate::protocol::{GetModel, InstallModel, ModelStatus, RemoveModel};
 use crate::service::Session;
 

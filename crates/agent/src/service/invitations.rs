@@ -1,6 +1,6 @@
 //! Inviting members, and approving those who ask.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -11,6 +11,7 @@ use tacita_sync::{Caller, Connection, Remote, Remotes, SyncError};
 use super::Session;
 use super::terms::lease_seconds;
 use crate::Failure;
+use crate::lock::locked;
 use crate::protocol::{
     ApproveMember, Changed, InvitationInfo, InviteMember, Invited, Joiner, ListInvitations,
     OwnRights, RequestInfo, WithdrawInvitation,
@@ -190,7 +191,7 @@ impl Session<'_> {
 }
 
 fn changing() -> MutexGuard<'static, ()> {
-    CHANGING.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&CHANGING)
 }
 
 fn refused(error: JoinError) -> Failure {

@@ -1,6 +1,6 @@
 //! The model proxy's routes, their keys, and the receipts of their requests.
 
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::MutexGuard;
 
 use tacita_audit::{Decision, Event, Receipt};
 use tacita_proxy::broker::HostRule;
@@ -12,6 +12,7 @@ use zeroize::Zeroizing;
 use super::head_start::HeadStart;
 use super::{Service, Session, Tally};
 use crate::Failure;
+use crate::lock::locked;
 use crate::protocol::{AddRoute, ListRoutes, Place, RemoveRoutes, RouteInfo, RouteSpec};
 use crate::routes::{self, Listeners, Served};
 
@@ -27,7 +28,7 @@ impl Service {
     }
 
     fn listeners(&self) -> MutexGuard<'_, Listeners> {
-        self.listeners.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.listeners)
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use tacita_audit::{Event, Receipt};
 use tacita_vault::{Label, State};
 
-use super::received::locked;
 use crate::Failure;
+use crate::lock::locked;
 use crate::service::Session;
 
 /// How many sentences wait for the owner. The receipts have them all.

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use tacita_sync::Remote;
 use tacita_vault::shared_project;
 
 use super::ledger::{self, Accepted};
+use crate::lock::locked;
 use crate::protocol::{ReceivedShare, ShareKind, ShareState};
 use crate::{Failure, Kind, blob_spaces};
 
@@ -268,10 +269,6 @@ pub(super) fn sweep(own: &Store, kept: &[Arc<Share>]) -> Result<(), Failure> {
         }
     }
     Ok(())
-}
-
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn folder(own: &Store) -> PathBuf {

@@ -1,6 +1,6 @@
 //! Snapshots that nobody asks for, and what keeps their number and size bounded.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
@@ -11,6 +11,7 @@ use tacita_sync::{Remote, Remotes};
 
 use crate::Failure;
 use crate::daemon::chores::Chore;
+use crate::lock::locked;
 use crate::protocol::SnapshotsOf;
 use crate::service::Session;
 
@@ -43,8 +44,8 @@ struct Round {
 /// Snapshots all tracked paths once a watched one has changed and come to rest.
 fn watch(session: &Session<'_>, progress: &Progress) -> Result<(), Failure> {
     let watching = session.watching();
-    let edits = *watching.edits.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut state = watching.round.lock().unwrap_or_else(PoisonError::into_inner);
+    let edits = *locked(&watching.edits);
+    let mut state = locked(&watching.round);
     if state.as_ref().is_none_or(|(seen, _)| *seen != edits) {
         *state = Some((edits, Round::begin(session)?));
     }

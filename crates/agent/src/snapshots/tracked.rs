@@ -1,11 +1,10 @@
 //! The tracked paths. They are this device's own, since a path means nothing on another.
 
-use std::sync::PoisonError;
-
 use tacita_snapshot::Source;
 
 use super::require_present;
 use crate::Failure;
+use crate::lock::locked;
 use crate::protocol::{SnapshotsOf, TrackPaths, TrackedPath, UntrackPaths};
 use crate::service::Session;
 
@@ -57,7 +56,7 @@ impl Session<'_> {
         &self,
         change: impl FnOnce(&mut Vec<TrackedPath>) -> Result<(), Failure>,
     ) -> Result<Vec<TrackedPath>, Failure> {
-        let mut edits = self.watching().edits.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut edits = locked(&self.watching().edits);
         let before = self.tracked()?;
         let mut tracked = before.clone();
         change(&mut tracked)?;

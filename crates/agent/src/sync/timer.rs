@@ -1,6 +1,5 @@
 //! Syncing and anchoring unasked. What goes wrong with a remote shows in its standing.
 
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -11,6 +10,7 @@ use tacita_sync::Remotes;
 
 use crate::Failure;
 use crate::daemon::chores::Chore;
+use crate::lock::locked;
 use crate::service::Session;
 
 pub(crate) const CHORE: Chore =
@@ -30,7 +30,7 @@ impl Session<'_> {
     }
 
     fn is_time_to_look(&self, interval: Duration) -> bool {
-        let mut last = self.syncing().last_look.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = locked(&self.syncing().last_look);
         let is_time = last.is_none_or(|last| last.elapsed() >= interval.min(LOOK_EVERY));
         *last = is_time.then(Instant::now).or(*last);
         is_time

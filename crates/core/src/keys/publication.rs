@@ -1,35 +1,9 @@
 //! Documents that a publisher signs for anyone to read. Each carries the keys that verify it.
 
 use super::{BUNDLE, PrivateKeys, PublicKeys, Purpose, SIGNATURE};
-use crate::secret::Secret;
 use crate::{Error, Fingerprint, wire};
 
 const WHAT: &str = "signed document";
-
-/// A publisher's seed. Its keys sign documents, and open nothing.
-pub struct PublisherSeed(Secret);
-
-impl PublisherSeed {
-    /// A new publisher.
-    pub fn random() -> Result<Self, Error> {
-        Secret::random().map(Self)
-    }
-
-    /// The seed as the publisher stored it.
-    pub fn from_bytes(bytes: &[u8; 32]) -> Self {
-        Self(Secret::from_bytes(bytes))
-    }
-
-    /// The bytes to store.
-    pub fn expose(&self) -> &[u8; 32] {
-        self.0.expose()
-    }
-
-    /// The publisher's keys.
-    pub fn keys(&self) -> PrivateKeys {
-        PrivateKeys::derive(&self.0.derive("tacita v1 publisher keys", &[]))
-    }
-}
 
 /// A kind of document. One signed as one kind verifies as no other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

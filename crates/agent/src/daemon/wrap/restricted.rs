@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread::{self, Scope};
 
 use tacita_audit::{Decision, Event, Receipt};
@@ -20,6 +20,7 @@ use crate::budget::{Budget, CALL};
 use crate::daemon::Shared;
 use crate::daemon::connection::{not_understood, reply, streamed};
 use crate::drive::Sight;
+use crate::lock::locked;
 use crate::protocol::{Caller, Daemon, Op, Request, frame};
 use crate::service::Session;
 
@@ -155,7 +156,7 @@ impl<'a> Restricted<'a> {
     }
 
     fn connections(&self) -> MutexGuard<'_, Vec<Weak<UnixStream>>> {
-        self.connections.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.connections)
     }
 }
 
