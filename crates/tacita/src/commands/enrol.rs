@@ -1,6 +1,5 @@
 //! `tacita enrol`
 
-use std::io;
 use std::time::Duration;
 
 use serde_json::json;
@@ -17,8 +16,6 @@ use zeroize::Zeroizing;
 use super::{Outcome, init, member};
 use crate::context::Context;
 use crate::{input, output, unlock};
-
-const LONGEST_TEXT: u64 = 16 << 10;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -83,15 +80,10 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
 
 /// A code that was wrapped comes as several arguments.
 fn read_invitation(words: Vec<String>, url: Option<&str>) -> Result<Option<Invitation>, Failure> {
-    let text = Zeroizing::new(match &words[..] {
-        [] => return Ok(None),
-        [dash] if dash == "-" => {
-            let bytes = input::read_up_to(io::stdin(), LONGEST_TEXT)
-                .map_err(|error| Failure::io("read the code", &error))?;
-            String::from_utf8_lossy(&bytes).into_owned()
-        }
-        _ => words.concat(),
-    });
+    if words.is_empty() {
+        return Ok(None);
+    }
+    let text = Zeroizing::new(input::word_or_piped(&words.concat(), "the code")?);
     Invitation::read(&text, url).map(Some)
 }
 

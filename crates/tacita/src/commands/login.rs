@@ -1,8 +1,5 @@
 //! `tacita login`
 
-use std::io;
-use std::path::Path;
-
 use indicatif::HumanBytes;
 use serde_json::json;
 use tacita_agent::Failure;
@@ -14,7 +11,7 @@ use super::Outcome;
 use crate::context::Context;
 use crate::{input, output};
 
-const LONGEST_CODE: u64 = 256;
+const LONGEST_CODE: usize = 256;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -76,13 +73,8 @@ fn server(name: &str, url: &str) -> Result<Remote, Failure> {
 }
 
 fn read_code(given: String) -> Result<Value, Failure> {
-    let code = match given.as_str() {
-        "-" => input::read_up_to(io::stdin().lock(), LONGEST_CODE)
-            .map_err(|error| input::unreadable(Path::new("standard input"), &error))?
-            .to_vec(),
-        _ => given.into_bytes(),
-    };
-    let fits = !code.trim_ascii().is_empty() && code.len() as u64 <= LONGEST_CODE;
+    let code = input::word_or_piped(&given, "the invitation")?.into_bytes();
+    let fits = !code.trim_ascii().is_empty() && code.len() <= LONGEST_CODE;
     fits.then_some(Value::from(code)).ok_or_else(|| {
         Failure::usage(
             "that is no invitation: it is empty, or too long",

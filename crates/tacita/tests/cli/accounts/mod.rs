@@ -11,7 +11,7 @@ use serde_json::Value;
 use self::relay::Relay;
 use crate::recovery::{Life, lose_home, restore};
 use crate::server::Server;
-use crate::support::{Sandbox, letters};
+use crate::support::{Sandbox, from_powershell, letters};
 
 /// A home that syncs only when it is told to, with an account behind `relay`, and a kit in `kit`.
 fn logged_in(server: &Server, relay: &Relay) -> Sandbox {
@@ -54,7 +54,8 @@ fn a_failed_login_leaves_no_remote_and_keeps_its_invitation() {
     assert_eq!(remotes(&home), Value::Array(Vec::new()));
 
     let typed = format!(" {}/ ", server.url.to_uppercase());
-    let made = home.pipe(["login", &typed, "--invite", "-", "--json"], format!("{code}\r\n")).ok();
+    let saved = from_powershell(&format!("{code}\n"));
+    let made = home.pipe(["login", &typed, "--invite", "-", "--json"], saved).ok();
     assert_eq!(made.hides(&code).json()["url"], server.url);
     relay.be_honest();
     login(&relay.url, &["--name", "twin"]).exits(2).says("already the remote origin");

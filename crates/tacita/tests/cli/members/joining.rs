@@ -10,7 +10,7 @@ use tacita_core::Role;
 use tacita_store::{Home, SpaceKind, Store};
 
 use super::{Household, NAME, cards, texts};
-use crate::support::{Sandbox, TACITA, letters};
+use crate::support::{Sandbox, TACITA, from_powershell, letters};
 
 #[test]
 fn an_agent_joins_once_and_its_owner_opens_all_that_it_stores() {
@@ -33,7 +33,7 @@ fn an_agent_joins_once_and_its_owner_opens_all_that_it_stores() {
     household.enrol(&[&code, "--wait", "0"]).exits(3).says(number).says("plain file").hides(&code);
 
     let second = Sandbox::empty();
-    second.pipe(["enrol", "-"], &code).exits(3).says("used by another machine");
+    second.pipe(["enrol", "-"], from_powershell(&code)).exits(3).says("used by another machine");
     household.member("approve", &[]).exits(2).says(number);
     household.member("approve", &["--number", "0000-0000-0000"]).exits(1);
     owner.tacita(["--agent", "hermes", "member", "approve", NAME, "--yes"]).exits(3);
