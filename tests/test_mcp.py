@@ -3,10 +3,16 @@
 import asyncio
 import json
 import secrets
+import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
+
+# Its child would outlive a shell that was killed alone.
+LINGERING = {"command": "sleep 300 & echo $! > draft; mv draft pid; wait", "timeout": 300}
 
 
 def talk(machine, conversation, mode="auto"):
@@ -46,23 +52,82 @@ def test_a_command_gets_the_value_and_the_client_a_receipted_placeholder(machine
     machine.tacita("audit", "check", "-", stdin=text)
 
 
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def has_ended(pid_file):
+    try:
+        return ") Z " in Path("/proc", pid_file.read_text().strip(), "stat").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
 def test_a_cancelled_call_kills_its_command(machine):
     pid = machine.work / "pid"
 
-    async def until(condition):
-        async with asyncio.timeout(60):
-            while not condition():
-                await asyncio.sleep(0.02)
-
     async def conversation(client):
-        command = "echo $$ > draft; mv draft pid; exec sleep 300"
-        running = asyncio.create_task(call(client, "tacita_run", command=command, timeout=300))
-        await until(pid.exists)
+        running = asyncio.create_task(call(client, "tacita_run", **LINGERING))
+        await asyncio.to_thread(until, pid.exists)
         running.cancel()
-        await until(lambda: not Path("/proc", pid.read_text().strip()).exists())
+        await asyncio.to_thread(until, lambda: has_ended(pid))
         await call(client, "tacita_secrets")
 
     talk(machine, conversation)
+
+
+def request(number, method, **params):
+    return {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+
+
+def send(server, message):
+    print(json.dumps(message), file=server.stdin, flush=True)
+
+
+def answer_to(server, message):
+    send(server, message)
+    return json.loads(server.stdout.readline())
+
+
+@contextmanager
+def greeted(machine):
+    """A server for what the SDK would not send."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    command = [machine.binary, "mcp"]
+    with subprocess.Popen(command, env=machine.env, cwd=machine.work, **pipes) as server:
+        client = {"capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        hello = answer_to(server, request(0, "initialize", protocolVersion="2024-11-05", **client))
+        assert hello["result"]["protocolVersion"] == "2024-11-05"
+        send(server, {"jsonrpc": "2.0", "method": "notifications/initialized"})
+        yield server
+
+
+@pytest.mark.parametrize("signals", [False, True])
+def test_a_server_that_its_host_ends_leaves_no_command_running(machine, signals):
+    pid = machine.work / "pid"
+    with greeted(machine) as server:
+        send(server, request(1, "tools/call", name="tacita_run", arguments=LINGERING))
+        until(pid.exists)
+        server.terminate() if signals else server.stdin.close()
+        assert server.wait(timeout=60) == 0
+    until(lambda: has_ended(pid))
+
+
+def test_a_wrong_message_gets_its_error_and_the_server_goes_on(machine):
+    with greeted(machine) as server:
+        print("not JSON", file=server.stdin)
+        for message, code in [
+            (request(1, "tools/list", cursor="next"), -32602),
+            (request(2, "tools/call", name="absent"), -32602),
+            (request(3, "absent"), -32601),
+            ([request(4, "ping")], -32600),
+            (request(5, "ping", padding="x" * (16 << 20)), -32600),
+        ]:
+            assert answer_to(server, message)["error"]["code"] == code
+        assert answer_to(server, request(6, "ping")) == {"jsonrpc": "2.0", "id": 6, "result": {}}
 
 
 def test_annotations_are_honest_and_groups_can_be_turned_off(machine):

@@ -5,16 +5,19 @@
 
 mod answers;
 
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
+use std::thread;
 
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
     Tool, ToolAnnotations,
 };
-use rmcp::service::{RequestContext, RoleServer, ServerInitializeError};
+use rmcp::service::{RequestContext, RoleServer, RunningService, ServerInitializeError};
 use rmcp::{ErrorData, ServerHandler, ServiceExt};
 use serde_json::{Map, Value, json};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
 
 pub use self::answers::{CallTool, FinishTool, ListTools, Step, Told};
 use crate::protocol::{Caller, Surroundings};
@@ -24,18 +27,25 @@ use crate::{Client, Failure, Kind, scrubber_without_home};
 /// Opens a connection for one call, so that calls run side by side and outlive a restart of the daemon.
 pub type Connect = dyn Fn(Caller) -> Result<Client, Failure> + Send + Sync;
 
-/// Serves one client until it closes standard input.
+/// Serves one client until it closes standard input, or signals.
 pub fn serve(caller: Caller, connect: Arc<Connect>) -> Result<(), Failure> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|error| Failure::io("start the server", &error))?;
+    let commands = Arc::new(RwLock::new(()));
+    let server = Server { caller, connect, commands: Arc::clone(&commands) };
     let outcome = runtime.block_on(async {
-        match (Server { caller, connect }).serve(rmcp::transport::stdio()).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(drop),
+        match server.serve(rmcp::transport::stdio()).await {
+            Ok(running) => {
+                cancel_at_signal(&running);
+                running.waiting().await.map(drop).map_err(drop)
+            }
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             // The library's error quotes the message, which may hold anything.
             Err(_) => Err(()),
         }
     });
+    // Every call is cancelled by now. Leaving before its command was killed would orphan that one's children.
+    drop(commands.write());
     runtime.shutdown_background();
     outcome.map_err(|()| {
         Failure::usage(
@@ -45,10 +55,22 @@ pub fn serve(caller: Caller, connect: Arc<Connect>) -> Result<(), Failure> {
     })
 }
 
+/// Where signals cannot be caught, they end the process at once.
+fn cancel_at_signal(running: &RunningService<RoleServer, Server>) {
+    let Ok(mut signals) = Signals::new([SIGTERM, SIGINT, SIGHUP]) else { return };
+    let calls = running.cancellation_token();
+    thread::spawn(move || {
+        signals.forever().next();
+        calls.cancel();
+    });
+}
+
 #[derive(Clone)]
 struct Server {
     caller: Caller,
     connect: Arc<Connect>,
+    /// Read for as long as a command runs.
+    commands: Arc<RwLock<()>>,
 }
 
 impl ServerHandler for Server {
@@ -137,6 +159,7 @@ impl Server {
         })? {
             Step::Done(told) => Ok(told),
             Step::Start(job) => {
+                let _running = self.commands.read();
                 client.call(&FinishTool { name, outcome: job.run(&client, is_wanted) })
             }
         }
