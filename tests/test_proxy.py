@@ -2,6 +2,7 @@
 
 import base64
 import json
+import secrets
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -197,6 +198,48 @@ def test_gemini(scene):
     model, user = (turn["parts"] for turn in json.loads(body)["contents"])
     assert base64.urlsafe_b64decode(model[0]["thoughtSignature"]) == door.encode()
     assert base64.urlsafe_b64decode(user[1]["inlineData"]["data"]) == picture.inline_data.data
+
+
+def test_a_providers_own_tokens_go_back_to_it_unless_they_are_stored(scene):
+    token, beta = secrets.token_urlsafe(48), scene.anthropic().beta
+    scene.server.script = MESSAGE
+    for credit, masks in ((token, 0), ({"token": token}, 0), (scene.door, 1)):
+        handed = {
+            "fallback_credit_token": credit,
+            "resumption": {"type": "enabled", "token": token},
+        }
+        beta.messages.create(model="m", max_tokens=9, messages=[], **handed)
+        body = scene.sent(masks)[2]
+        assert (body.count(token.encode()), body.count(b"{{SECRET")) == (2 - masks, masks)
+
+    scene.server.script = CANDIDATE
+    config = {"continuation_token": secrets.token_bytes(48)}
+    scene.google().models.generate_content(model="m", contents="hi", config=config)
+    sent = json.loads(scene.sent(masks=0)[2])["continuationToken"]
+    assert base64.urlsafe_b64decode(sent) == config["continuation_token"]
+
+
+def test_what_a_provider_sealed_is_spared_and_the_text_beside_it_is_not(scene):
+    door = scene.door
+    recording = "data:audio/wav;base64," + base64.b64encode(PICTURE + door.encode()).decode()
+    items = [
+        {"type": "program", "fingerprint": door, "code": "TEXT"},
+        {
+            "type": "agent_message",
+            "content": [{"type": "encrypted_content", "encrypted_content": door}],
+        },
+        {"output": {"audio": {"audio_url": recording}, "frames": [{"image_url": recording}]}},
+        {"type": "compaction", "signature": door, "content": "TEXT"},
+        {"type": "google_search_call", "signature": door, "arguments": {"signature": "TEXT"}},
+        {"type": "function_call", "signature": "TEXT"},
+    ]
+
+    def saying(text):
+        return json.loads(json.dumps(items).replace("TEXT", text))
+
+    scene.server.script = RESPONSE
+    scene.openai().responses.create(model="m", input=saying(door))
+    assert json.loads(scene.server.last[2])["input"] == saying(MASK)
 
 
 def test_each_sdk_understands_a_refusal(scene):

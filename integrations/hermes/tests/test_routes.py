@@ -23,6 +23,18 @@ MAIN_MODELS = {
     "key implied by the host": ({"provider": "custom", "base_url": GROQ}, "GROQ_API_KEY"),
 }
 
+# Those that docs/proxy.md lists as not routed, and two whose URL Hermes picks by the key.
+LEFT_OUT = ["azure-foundry", "copilot", "fireworks", "kimi-coding-cn", "minimax", "minimax-cn"]
+LEFT_OUT += ["kimi-coding", "zai"]
+LIST_PROVIDERS = """
+import json
+from hermes_cli.auth import PROVIDER_REGISTRY
+from providers import list_providers
+aliases = {it.name: it.aliases for it in list_providers()}
+taking_keys = [it for it in PROVIDER_REGISTRY.values() if it.auth_type == "api_key"]
+print(json.dumps({it.id: [it.api_key_env_vars[0], *aliases.get(it.id, ())] for it in taking_keys}))
+"""
+
 
 @pytest.fixture
 def world(tmp_path):
@@ -32,7 +44,11 @@ def world(tmp_path):
 
 
 def resolved(world, calls):
-    command = [sys.executable, Path(__file__).with_name("resolved.py"), json.dumps(calls)]
+    return ask_hermes(world, Path(__file__).with_name("resolved.py"), json.dumps(calls))
+
+
+def ask_hermes(world, *arguments):
+    command = [sys.executable, *arguments]
     ran = subprocess.run(
         command, capture_output=True, env=world.environment, text=True, timeout=PATIENCE
     )
@@ -69,6 +85,27 @@ def check(world, config, keys, calls):
 def test_the_main_model_and_the_tasks_that_follow_it(world, case):
     model, key = MAIN_MODELS[case]
     check(world, {"model": {**model, "default": "m"}}, [key], MAIN)
+
+
+def test_each_provider_in_hermess_own_list_by_each_of_its_names(world):
+    keys, names = set(), []
+    for name, (key, *aliases) in ask_hermes(world, "-c", LIST_PROVIDERS).items():
+        # OpenAI is led through a named provider, and has its case above.
+        if name not in [*LEFT_OUT, "openai-api"]:
+            keys.add(key)
+            names += [name, *aliases]
+    assert {"deepinfra", "dashscope"} < set(names)
+    config = {
+        "model": {"provider": "deepseek", "default": "m"},
+        "fallback_providers": [{"provider": name, "model": "m"} for name in names],
+    }
+    check(world, config, keys, [*MAIN, *(f"main {name}" for name in names)])
+
+
+def test_a_provider_of_ones_own_that_is_called_like_a_built_in_ones_alias(world):
+    own = {"base_url": "https://lab.invalid/v1", "key_env": "LAB_KEY"}
+    config = {"model": {"provider": "openai", "default": "m"}, "providers": {"openai": own}}
+    check(world, config, ["LAB_KEY", "OPENAI_API_KEY"], MAIN)
 
 
 def test_models_with_settings_of_their_own(world):

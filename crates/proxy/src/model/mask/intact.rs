@@ -56,7 +56,9 @@ impl Place {
             (_, b"system" | b"systemInstruction" | b"system_instruction" | b"content")
             | (_, b"instructions" | b"image" | b"images" | b"mask")
             // Opaque, but named so like a secret that they must not be judged by their names.
-            | (_, b"prompt_cache_key" | b"pageToken") => Self::Item(Item::ROOT),
+            | (_, b"prompt_cache_key" | b"pageToken" | b"fallback_credit_token" | b"resumption") => {
+                Self::Item(Item::ROOT)
+            }
             (_, b"requests" | b"request" | b"params" | b"body" | b"batch" | b"response")
             | (_, b"inputConfig" | b"generateContentRequest" | b"generate_content_request") => {
                 Self::Request
@@ -86,7 +88,7 @@ impl Item {
             | b"image_url" | b"video_url" | b"audio_url" | b"input_audio" | b"file" | b"images"
             | b"inlineData" | b"inline_data" | b"functionResponse" | b"function_response"
             | b"reasoning_details" | b"thinking_blocks" | b"reasoningContent"
-            | b"reasoningText" => false,
+            | b"reasoningText" | b"frames" | b"audio" => false,
             _ => return Treatment::Search(Place::Free),
         };
         Treatment::Search(match self.depth {
@@ -122,13 +124,16 @@ fn spared(fields: &Fields<'_>, kind: &[u8], key: &[u8], string: Literal<'_>) -> 
     match (kind, key) {
         (b"reasoning" | b"compaction" | b"compaction_summary", b"encrypted_content")
         | (b"web_search_result" | b"advisor_redacted_result", b"encrypted_content")
+        | (b"encrypted_content", b"encrypted_content")
         | (b"web_search_result_location", b"encrypted_index")
+        | (b"program", b"fingerprint")
         | (b"encrypted_code_execution_result", b"encrypted_stdout")
-        | (b"thinking" | b"thought" | b"reasoning.text", b"signature")
+        | (b"thinking" | b"thought" | b"reasoning.text" | b"compaction", b"signature")
         | (b"redacted_thinking" | b"reasoning.encrypted", b"data")
         | (b"", b"thoughtSignature" | b"thought_signature" | b"redactedContent") => {
             Some(Treatment::Keep)
         }
+        (_, b"signature") if is_geminis_own_step(kind) => Some(Treatment::Keep),
         (b"image_generation_call", b"result") => file(b"image/png", &string.decode(), 0),
         (b"text", b"data") => None,
         (_, b"data") => {
@@ -137,7 +142,7 @@ fn spared(fields: &Fields<'_>, kind: &[u8], key: &[u8], string: Literal<'_>) -> 
             let is_sound = matches!(fields.text("format").as_deref(), Some(b"wav" | b"mp3"));
             file(&declared.or(is_sound.then(|| b"audio/".into()))?, &string.decode(), 0)
         }
-        (_, b"url" | b"image_url" | b"file_data") => {
+        (_, b"url" | b"image_url" | b"audio_url" | b"file_data") => {
             let text = string.decode();
             let Some(url) = text.strip_prefix(b"data:") else {
                 return file(b"", &text, 0).filter(|_| key == b"file_data");
@@ -147,6 +152,22 @@ fn spared(fields: &Fields<'_>, kind: &[u8], key: &[u8], string: Literal<'_>) -> 
         }
         _ => None,
     }
+}
+
+/// The call or the result of a tool that Gemini runs itself, in its Interactions API.
+fn is_geminis_own_step(kind: &[u8]) -> bool {
+    const TOOLS: [&str; 8] = [
+        "code_execution",
+        "file_search",
+        "google_maps",
+        "google_search",
+        "processing",
+        "retrieval",
+        "tool_search",
+        "url_context",
+    ];
+    let tool = kind.strip_suffix(b"_call").or_else(|| kind.strip_suffix(b"_result"));
+    TOOLS.iter().any(|known| Some(known.as_bytes()) == tool)
 }
 
 /// `None` unless `text` is base64 from `start` on.

@@ -24,7 +24,7 @@ const fn provider(
 
 /// Auxiliary calls ignore every other URL for it.
 pub(super) const OPENROUTER: Provider = provider(
-    &["openrouter"],
+    &["openrouter", "or"],
     "https://openrouter.ai/api/v1",
     "OPENROUTER_BASE_URL",
     &["OPENROUTER_API_KEY", "OPENAI_API_KEY"],
@@ -41,26 +41,29 @@ pub(super) const OPENAI: Provider = provider(
 /// The providers that follow their variable.
 #[rustfmt::skip]
 pub(super) const BY_VARIABLE: &[Provider] = &[
-    provider(&["anthropic", "claude", "claude-code"], "https://api.anthropic.com", "ANTHROPIC_BASE_URL", &["ANTHROPIC_API_KEY", "ANTHROPIC_TOKEN"]),
+    provider(&["anthropic", "claude", "claude-code", "claude-oauth"], "https://api.anthropic.com", "ANTHROPIC_BASE_URL", &["ANTHROPIC_API_KEY", "ANTHROPIC_TOKEN"]),
     provider(&["gemini", "google", "google-gemini", "google-ai-studio"], "https://generativelanguage.googleapis.com/v1beta", "GEMINI_BASE_URL", &["GOOGLE_API_KEY", "GEMINI_API_KEY"]),
-    provider(&["deepseek"], "https://api.deepseek.com/v1", "DEEPSEEK_BASE_URL", &["DEEPSEEK_API_KEY"]),
+    provider(&["deepseek", "deepseek-chat"], "https://api.deepseek.com/v1", "DEEPSEEK_BASE_URL", &["DEEPSEEK_API_KEY"]),
     provider(&["xai", "x-ai", "x.ai", "grok"], "https://api.x.ai/v1", "XAI_BASE_URL", &["XAI_API_KEY"]),
     provider(&["zai", "glm", "z-ai", "z.ai", "zhipu"], "", "GLM_BASE_URL", &["GLM_API_KEY", "ZAI_API_KEY", "Z_AI_API_KEY"]),
     provider(&["kimi-coding", "kimi", "kimi-for-coding", "moonshot"], "", "KIMI_BASE_URL", &["KIMI_API_KEY", "KIMI_CODING_API_KEY"]),
-    provider(&["alibaba"], "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_BASE_URL", &["DASHSCOPE_API_KEY"]),
-    provider(&["alibaba-coding-plan", "alibaba-coding"], "https://coding-intl.dashscope.aliyuncs.com/v1", "ALIBABA_CODING_PLAN_BASE_URL", &["ALIBABA_CODING_PLAN_API_KEY"]),
-    provider(&["arcee", "arcee-ai"], "https://api.arcee.ai/api/v1", "ARCEE_BASE_URL", &["ARCEEAI_API_KEY"]),
-    provider(&["gmi", "gmi-cloud"], "https://api.gmi-serving.com/v1", "GMI_BASE_URL", &["GMI_API_KEY"]),
-    provider(&["huggingface", "hf", "hugging-face"], "https://router.huggingface.co/v1", "HF_BASE_URL", &["HF_TOKEN"]),
-    provider(&["kilocode", "kilo", "kilo-code"], "https://api.kilo.ai/api/gateway", "KILOCODE_BASE_URL", &["KILOCODE_API_KEY"]),
-    provider(&["lmstudio", "lm-studio"], "http://127.0.0.1:1234/v1", "LM_BASE_URL", &["LM_API_KEY"]),
-    provider(&["nvidia"], "https://integrate.api.nvidia.com/v1", "NVIDIA_BASE_URL", &["NVIDIA_API_KEY"]),
-    provider(&["ollama-cloud"], "https://ollama.com/v1", "OLLAMA_BASE_URL", &["OLLAMA_API_KEY"]),
-    provider(&["opencode-zen", "opencode", "zen"], "https://opencode.ai/zen/v1", "OPENCODE_ZEN_BASE_URL", &["OPENCODE_ZEN_API_KEY"]),
-    provider(&["opencode-go", "go"], "https://opencode.ai/zen/go/v1", "OPENCODE_GO_BASE_URL", &["OPENCODE_GO_API_KEY"]),
-    provider(&["stepfun", "step"], "https://api.stepfun.ai/step_plan/v1", "STEPFUN_BASE_URL", &["STEPFUN_API_KEY"]),
-    provider(&["tencent-tokenhub", "tencent", "tokenhub"], "https://tokenhub.tencentmaas.com/v1", "TOKENHUB_BASE_URL", &["TOKENHUB_API_KEY"]),
-    provider(&["xiaomi", "mimo"], "https://api.xiaomimimo.com/v1", "XIAOMI_BASE_URL", &["XIAOMI_API_KEY"]),
+    provider(&["alibaba", "alibaba-cloud", "dashscope", "qwen-dashscope"], "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_BASE_URL", &["DASHSCOPE_API_KEY"]),
+    provider(&["alibaba-coding-plan", "alibaba-coding", "alibaba_coding", "alibaba_coding_plan", "dashscope-coding"], "https://coding-intl.dashscope.aliyuncs.com/v1", "ALIBABA_CODING_PLAN_BASE_URL", &["ALIBABA_CODING_PLAN_API_KEY", "DASHSCOPE_API_KEY"]),
+    provider(&["arcee", "arcee-ai", "arceeai"], "https://api.arcee.ai/api/v1", "ARCEE_BASE_URL", &["ARCEEAI_API_KEY"]),
+    provider(&["deepinfra", "deep-infra", "deepinfra-ai"], "https://api.deepinfra.com/v1/openai", "DEEPINFRA_BASE_URL", &["DEEPINFRA_API_KEY"]),
+    provider(&["gmi", "gmi-cloud", "gmicloud"], "https://api.gmi-serving.com/v1", "GMI_BASE_URL", &["GMI_API_KEY"]),
+    provider(&["huggingface", "hf", "hugging-face", "huggingface-hub"], "https://router.huggingface.co/v1", "HF_BASE_URL", &["HF_TOKEN"]),
+    provider(&["kilocode", "kilo", "kilo-code", "kilo-gateway"], "https://api.kilo.ai/api/gateway", "KILOCODE_BASE_URL", &["KILOCODE_API_KEY"]),
+    provider(&["lmstudio", "lm-studio", "lm_studio"], "http://127.0.0.1:1234/v1", "LM_BASE_URL", &["LM_API_KEY"]),
+    provider(&["novita", "novita-ai", "novitaai"], "https://api.novita.ai/openai/v1", "NOVITA_BASE_URL", &["NOVITA_API_KEY"]),
+    provider(&["nvidia", "nvidia-nim"], "https://integrate.api.nvidia.com/v1", "NVIDIA_BASE_URL", &["NVIDIA_API_KEY"]),
+    provider(&["ollama-cloud", "ollama_cloud"], "https://ollama.com/v1", "OLLAMA_BASE_URL", &["OLLAMA_API_KEY"]),
+    provider(&["opencode-zen", "opencode", "opencode_zen", "zen"], "https://opencode.ai/zen/v1", "OPENCODE_ZEN_BASE_URL", &["OPENCODE_ZEN_API_KEY"]),
+    provider(&["opencode-go", "go", "opencode_go", "opencode-go-sub"], "https://opencode.ai/zen/go/v1", "OPENCODE_GO_BASE_URL", &["OPENCODE_GO_API_KEY"]),
+    provider(&["stepfun", "step", "stepfun-coding-plan"], "https://api.stepfun.ai/step_plan/v1", "STEPFUN_BASE_URL", &["STEPFUN_API_KEY"]),
+    provider(&["tencent-tokenhub", "tencent", "tencent-cloud", "tencentmaas", "tokenhub"], "https://tokenhub.tencentmaas.com/v1", "TOKENHUB_BASE_URL", &["TOKENHUB_API_KEY"]),
+    provider(&["upstage", "solar"], "https://api.upstage.ai/v1", "UPSTAGE_BASE_URL", &["UPSTAGE_API_KEY"]),
+    provider(&["xiaomi", "mimo", "xiaomi-mimo"], "https://api.xiaomimimo.com/v1", "XIAOMI_BASE_URL", &["XIAOMI_API_KEY"]),
 ];
 
 /// The names for "whatever `base_url` says".

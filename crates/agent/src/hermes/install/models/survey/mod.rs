@@ -47,7 +47,12 @@ impl Survey<'_> {
     fn block(&mut self, block: &[String]) {
         let (name, url) = (self.provider_name(block), self.text(block, "base_url"));
         let is_main = block == ["model"];
-        let answers = |provider: &&Provider| provider.names.contains(&name.as_str());
+        // A provider of the user's own goes before a built-in one's alias, but not before its name.
+        let is_entry = self.is_entry(&name);
+        let answers = |provider: &&Provider| match is_entry {
+            true => provider.names[0] == name,
+            false => provider.names.contains(&name.as_str()),
+        };
         let is_automatic = ["", "auto", "main", "moa"].contains(&name.as_str());
         if self.is_aliased(block, &["provider", "base_url"]) {
             return;
@@ -60,7 +65,7 @@ impl Survey<'_> {
             self.automatic(block, url);
         } else if is_main && CUSTOM.contains(&name.as_str()) {
             url.into_iter().for_each(|url| self.custom_main(block, &url));
-        } else if is_automatic || CUSTOM.contains(&name.as_str()) || self.is_entry(&name) {
+        } else if is_automatic || CUSTOM.contains(&name.as_str()) || is_entry {
             // Auxiliary calls keep to chat completions, whatever the host.
             let infers_mode = !is_main && block[0] != "auxiliary";
             url.into_iter()
