@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::PathBuf;
 
-use tacita_blobs::{BlobError, Blobs, Content, Marker};
+use tacita_blobs::{BlobError, Blobs, Content, Marker, has_pack, inventory};
 use tacita_store::{
     Fingerprint, Home, NewRecord, Progress, Record, SpaceId, SpaceKind, Store, StoreError, Version,
 };
-use tacita_sync::Remote;
+use tacita_sync::{Remote, Repair};
 
 pub(crate) type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -81,6 +81,16 @@ impl Device {
             visit()?.verdict()?;
         }
         Ok(settled.bytes_freed > 0)
+    }
+
+    pub(crate) fn check(&self, remote: &Remote, repair: Repair) -> Outcome {
+        Ok(tacita_sync::check(self.store(), remote, repair, &Progress::default())?.verdict()?)
+    }
+
+    pub(crate) fn lacks_a_pack(&self) -> bool {
+        let listed = inventory(self.store(), self.space).unwrap();
+        let mut needed = listed.live.into_iter().chain(listed.condemned);
+        needed.any(|pack| !has_pack(self.store().home(), self.space, pack))
     }
 
     pub(crate) fn items(&self) -> Result<BTreeMap<String, Item>, StoreError> {

@@ -9,6 +9,7 @@
 mod device;
 mod disk;
 mod promises;
+mod shelf;
 mod world;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,7 @@ fn seeds() -> Range<u64> {
 /// One test, since the process has one disk.
 #[test]
 fn devices_converge_and_nothing_acknowledged_is_lost() {
+    disk::allow_many_open_files();
     disk::check_that_it_forgets();
     let mut tally = BTreeMap::<_, usize>::new();
     for seed in seeds() {

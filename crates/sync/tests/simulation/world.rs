@@ -1,17 +1,15 @@
 //! The steps, and the mishaps that meet them.
 
-use std::fs;
-use std::path::PathBuf;
-
 use fastrand::Rng;
-use tacita_objects::{Folder, Objects};
+use tacita_objects::Folder;
 use tacita_store::{Fingerprint, Home, NewKeystore, Progress, Store};
-use tacita_sync::{Access, Remote, Repair};
+use tacita_sync::{FaultKind, Repair, SyncError};
 use tempfile::TempDir;
 
 use crate::device::{Device, Outcome};
-use crate::disk::{self, Image, Mishap};
+use crate::disk::{self, Mishap};
 use crate::promises::{Fate, Promises};
+use crate::shelf::Shelf;
 
 /// The first devices are never revoked, and they alone revoke: a dispute would take the kit to settle.
 const LASTING: usize = 2;
@@ -26,15 +24,9 @@ pub(crate) struct World {
     promises: Promises,
     /// Revoked devices, which go on working until the next [`meet`](Self::meet).
     revoked: Vec<Fingerprint>,
+    /// Since the last meeting, a sync was cut short between records and their packs. Remotes may then be incomplete.
+    is_short: bool,
     folder: TempDir,
-}
-
-struct Shelf {
-    remote: Remote,
-    path: PathBuf,
-    /// An earlier state, to roll back to.
-    past: Image,
-    is_damaged: bool,
 }
 
 impl World {
@@ -43,16 +35,11 @@ impl World {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path().join("first"));
         let first = Device::new(Store::init(&home, NewKeystore::File, "first").unwrap());
-        let shelves = ["near", "far"].map(|name| {
-            let path = folder.path().join(name);
-            fs::create_dir(&path).unwrap();
-            let remote = Remote::parse(name, path.to_str().unwrap(), Access::default()).unwrap();
-            first.sync(&remote).unwrap();
-            Shelf { remote, past: Image::of(&path), path, is_damaged: false }
-        });
-        let (history, promises, revoked) = Default::default();
+        let shelves = ["near", "far"].map(|name| Shelf::new(folder.path(), name, &first));
+        let (history, promises, revoked, is_short) = Default::default();
         let (rng, devices) = (Rng::with_seed(seed), vec![first]);
-        let mut world = Self { history, seed, rng, devices, shelves, promises, revoked, folder };
+        let mut world =
+            Self { history, seed, rng, devices, shelves, promises, revoked, is_short, folder };
         (0..LASTING).for_each(|_| world.join(0));
         world
     }
@@ -66,7 +53,9 @@ impl World {
             10..28 => self.write(at, "file", Device::write_file),
             28..42 => self.remove(at),
             42..51 => drop(self.attempt("prune", at, None, Device::prune)),
-            51..54 if is_sound && self.devices.len() < MOST_DEVICES => self.join(shelf),
+            51..54 if is_sound && !self.is_short && self.devices.len() < MOST_DEVICES => {
+                self.join(shelf)
+            }
             54..57 if is_sound && self.devices.len() > LASTING => self.revoke(at % LASTING),
             57..61 if self.revoked.is_empty() => self.damage(shelf),
             61..64 => self.meet(),
@@ -83,7 +72,7 @@ impl World {
             device.store().verify().unwrap();
         }
         for shelf in &self.shelves {
-            check(&self.devices[0], shelf, Repair::No).unwrap();
+            self.devices[0].check(&shelf.remote, Repair::No).unwrap();
         }
     }
 
@@ -122,6 +111,7 @@ impl World {
         if self.attempt("sync", at, Some(shelf), |device| device.sync(&remote)) == Some(true) {
             self.note("packs deleted", at);
         }
+        self.is_short |= self.devices[at].lacks_a_pack();
     }
 
     fn join(&mut self, shelf: usize) {
@@ -155,29 +145,8 @@ impl World {
     }
 
     fn damage(&mut self, at: usize) {
-        let shelf = &mut self.shelves[at];
-        shelf.is_damaged = true;
-        let folder = Folder(shelf.path.clone());
-        let mut objects = folder.list("").unwrap();
-        objects.sort_by_key(|object| object.size);
-        let Some(name) = self.rng.choice(objects).map(|object| object.name) else { return };
-        match self.rng.usize(..3) {
-            0 => {
-                shelf.past.replace(&shelf.path);
-                self.note("remote rolled back", at);
-            }
-            1 => {
-                folder.delete(&name).unwrap();
-                self.note("object lost", format!("{at} {name}"));
-            }
-            _ => {
-                let mut bytes = folder.get(&name, u64::MAX).unwrap().unwrap();
-                let place = self.rng.f64() * bytes.len() as f64;
-                bytes[place as usize] ^= 1 << self.rng.u8(..8);
-                folder.put(&name, &bytes).unwrap();
-                self.note("object altered", format!("{at} {name}"));
-            }
-        }
+        let (event, detail) = self.shelves[at].damage(self.rng.fork());
+        self.note(event, detail);
     }
 
     /// Without mishaps, the remotes are mended and every device syncs with each. Then all must agree.
@@ -185,13 +154,8 @@ impl World {
         self.note("meeting", "");
         let revoked = std::mem::take(&mut self.revoked);
         self.devices.retain(|device| !revoked.contains(&device.name));
-        for shelf in self.shelves.iter_mut().filter(|shelf| shelf.is_damaged) {
-            // Each mends what it can. Only together do they have everything.
-            for device in self.devices.iter().chain(&self.devices) {
-                let _ = check(device, shelf, Repair::Mend);
-            }
-            check(&self.devices[0], shelf, Repair::No).unwrap();
-            shelf.is_damaged = false;
+        if self.is_short || self.shelves.iter().any(|shelf| shelf.is_damaged) {
+            self.mend();
         }
         self.sync_all();
         for member in revoked {
@@ -204,7 +168,24 @@ impl World {
             }
         }
         self.judge();
-        self.shelves.iter_mut().for_each(|shelf| shelf.past = Image::of(&shelf.path));
+        self.shelves.iter_mut().for_each(Shelf::back_up);
+    }
+
+    /// Each device mends what it can, and may still report faults. Only together do they have everything.
+    fn mend(&mut self) {
+        for device in self.devices.iter().chain(&self.devices) {
+            for Shelf { remote, is_damaged, .. } in &self.shelves {
+                let outcome = match is_damaged {
+                    true => device.check(remote, Repair::Mend),
+                    false => device.sync(remote).map(drop),
+                };
+                assert!(
+                    outcome.as_ref().err().is_none_or(|it| fault(&**it).is_some()),
+                    "{outcome:?}"
+                );
+            }
+        }
+        self.is_short = false;
     }
 
     fn sync_all(&mut self) {
@@ -260,7 +241,10 @@ impl World {
             }
         }
         let result = result?.inspect_err(|error| self.note("refusal", error));
-        assert!(result.is_ok() || may_fail || has_failed, "it failed for no reason");
+        if let Err(error) = &result {
+            let is_explained = self.is_short && fault(&**error) == Some(FaultKind::Incomplete);
+            assert!(may_fail || has_failed || is_explained, "it failed for no reason: {error}");
+        }
         result.ok()
     }
 
@@ -278,7 +262,9 @@ impl Drop for World {
     }
 }
 
-fn check(device: &Device, shelf: &Shelf, repair: Repair) -> Outcome {
-    Ok(tacita_sync::check(device.store(), &shelf.remote, repair, &Progress::default())?
-        .verdict()?)
+fn fault(error: &(dyn std::error::Error + 'static)) -> Option<FaultKind> {
+    match error.downcast_ref()? {
+        SyncError::Faulty { fault, .. } => Some(fault.kind),
+        _ => None,
+    }
 }
