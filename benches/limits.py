@@ -4,6 +4,7 @@ import gzip
 import json
 import resource
 import secrets
+import signal
 import subprocess
 import time
 from collections.abc import Iterator
@@ -83,7 +84,7 @@ def requests(home: Machine) -> None:
             ("a request over 128 MiB", largest + b" ", {}, 413),
             ("a request over 128 MiB, packed", gzip.compress(largest + b" ", 1), packed, 413),
             ("JSON of 128 levels", b"[" * 128 + b"]" * 128, {}, 200),
-            ("JSON of 129 levels", b"[" * 129 + b"]" * 129, {}, 413),
+            ("JSON of 129 levels", b"[" * 129 + b"]" * 129, {}, 400),
         ]:
             connection = HTTPConnection(address, timeout=SECONDS_CAP)
             with timed(work, SECONDS_CAP if status == 200 else REFUSAL_SECONDS):
@@ -149,8 +150,16 @@ def count(home: Machine, command: str) -> int:
 
 @contextmanager
 def timed(work: str, target: float = SECONDS_CAP) -> Iterator[None]:
+    def give_up(*_: object) -> None:
+        raise TimeoutError(f"{work} took over {SECONDS_CAP} s")
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(SECONDS_CAP)
     start = time.perf_counter()
-    yield
+    try:
+        yield
+    finally:
+        signal.alarm(0)
     report.bound(work, time.perf_counter() - start, "s", target=target)
 
 

@@ -1,4 +1,4 @@
-//! What earlier builds stored: homes, a folder remote and a server's data, each with what that build answered.
+//! What a build stored: homes, a folder remote and a server's data, each with what that build answered.
 //!
 //! The keys in a fixture guard nothing.
 
@@ -34,25 +34,24 @@ fn every_fixture_opens_whole() {
     });
 }
 
+/// So a version gets its fixture while a build that writes it is still at hand.
 #[test]
-fn every_version_of_a_database_has_a_fixture() {
+fn todays_databases_have_a_fixture() {
     let mut today = World::new();
     today.play(
         "laptop$ tacita init --keystore file\nserver$ tacita server admin invite --data server",
     );
     today.stop();
     let kept = BTreeSet::from_iter(fixtures().iter().flat_map(|it| versions(&unpack(it))));
-    for (database, newest) in versions(&today) {
-        for version in 1..=newest {
-            assert!(
-                kept.contains(&(database, version)),
-                "No fixture has version {version} of {database}. Run `cargo xtask fixture NAME`."
-            );
-        }
+    for (database, version) in versions(&today) {
+        assert!(
+            kept.contains(&(database, version)),
+            "No fixture has version {version} of {database}. Run `cargo xtask fixture NAME`."
+        );
     }
 }
 
-fn versions(world: &World) -> Vec<(&'static str, i64)> {
+fn versions(world: &World) -> [(&'static str, i64); 2] {
     let databases = [
         ("a home's database", world.home("laptop").join("store.db"), "PRAGMA user_version"),
         (
@@ -61,9 +60,8 @@ fn versions(world: &World) -> Vec<(&'static str, i64)> {
             "SELECT max(version) FROM migrations",
         ),
     ];
-    let present = databases.into_iter().filter(|(_, path, _)| path.exists());
     let ask = |path, sql| Connection::open(path).unwrap().query_row(sql, [], |row| row.get(0));
-    present.map(|(name, path, sql)| (name, ask(path, sql).unwrap())).collect()
+    databases.map(|(name, path, sql)| (name, ask(path, sql).unwrap()))
 }
 
 fn fixtures() -> Vec<PathBuf> {
