@@ -6,7 +6,7 @@ use regex_automata::util::prefilter::Prefilter;
 use regex_automata::{MatchKind, Span};
 
 use super::probe::{Pass, Probe};
-use super::{armour, kubernetes, named, positions};
+use super::{armour, kubernetes, named, positions, qr};
 
 // Vector search compares no more bytes than its shortest mark has, and slows down past 32 marks.
 // Two searches, for the short and for the long, are faster than one.
@@ -15,10 +15,10 @@ use super::{armour, kubernetes, named, positions};
 const SHORT: [&str; 13] = ["key", "Key", "KEY", "pwd", "Pwd", "PWD", "_pw", "_PW", "://", r":\/", " -u", " -p", " -a"];
 
 #[rustfmt::skip]
-const LONG: [&str; 29] = [
+const LONG: [&str; 30] = [
     "token", "Token", "TOKEN", "secret", "Secret", "SECRET", "pass", "Pass", "PASS", "auth", "Auth", "AUTH",
     "credential", "Credential", "CREDENTIAL", "bearer", "Bearer", "BEARER", "Basic ", "sig=", "Signature=",
-    "ciphertext", "%3A%2F", "--user", "IDENTIFIED", "identified ", "ata:", "ata\":", "BEGIN",
+    "ciphertext", "%3A%2F", "--user", "IDENTIFIED", "identified ", "ata:", "ata\":", "BEGIN", qr::LEAD,
 ];
 const LONGEST: usize = 11;
 
@@ -49,6 +49,7 @@ fn examine(probe: &mut Probe<'_>, mark: &[u8], at: usize) {
             named::examine(probe, at + 1)
         }
         [b'_', ..] => {}
+        [b'#', ..] => qr::examine(probe, at),
         b"BEGIN" => armour::examine(probe, at),
         _ => named::examine(probe, at),
     }

@@ -26,6 +26,7 @@ mod named;
 mod password;
 mod positions;
 mod probe;
+mod qr;
 mod rules;
 mod runs;
 mod search;

@@ -1,5 +1,6 @@
 //! BIP-39 seed phrases and SLIP-39 shares.
 
+use std::iter::successors;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -30,7 +31,7 @@ const LABELS: [&str; 5] = ["mnemonic", "seed", "phrase", "recovery", "wallet"];
 static FILTER: LazyLock<Vec<u64>> = LazyLock::new(|| {
     let mut filter = vec![0; 1 << 11];
     let words = Language::English.word_list().iter().copied().chain(SLIP39_WORDS.lines());
-    for hash in words.map(|word| hash(word.as_bytes())) {
+    for hash in words.map(|word| hash(word.as_bytes(), word.len())) {
         filter[hash / 64] |= 1 << (hash % 64);
     }
     filter
@@ -41,11 +42,9 @@ static SHARE_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| SLIP39_WORDS.lines().
 pub(super) fn find(pass: &mut Pass<'_>, from: usize) -> usize {
     let text = pass.text;
     let mut done = from;
-    for &lead in &pass.leads.phrases {
-        let word = (done..text.len()).contains(&lead).then(|| word_near(text, lead)).flatten();
-        if let Some(word) =
-            word.filter(|word| word.start >= done && may_be_listed(&text[word.clone()]))
-        {
+    for word in &pass.leads.words {
+        let word = without_escape(text, word.clone());
+        if word.start >= done && may_be_listed(text, &word) && is_in_long_chain(text, done, &word) {
             done = read_chains(pass, done, word.start);
         }
     }
@@ -71,34 +70,43 @@ fn word_near(text: &[u8], at: usize) -> Option<Range<usize>> {
     let start =
         inside - text[..inside].iter().rev().take(LONGEST_WORD + 1).take_while(is_letter).count();
     let end = inside + text[inside..].iter().take(LONGEST_WORD + 1).take_while(is_letter).count();
-    // The `n` of `\n` is no part of the word.
-    let word = start + usize::from(text[..start].ends_with(b"\\"))..end;
-    (1..=LONGEST_WORD).contains(&word.len()).then_some(word)
+    Some(without_escape(text, start..end)).filter(|word| (1..=LONGEST_WORD).contains(&word.len()))
+}
+
+/// The `n` of `\n` is no part of the word.
+fn without_escape(text: &[u8], word: Range<usize>) -> Range<usize> {
+    word.start + usize::from(text[..word.start].ends_with(b"\\"))..word.end
+}
+
+/// The starts of the listed words that lead up to the one at `start`, nearest first, back to `floor`.
+fn listed_before(text: &[u8], floor: usize, start: usize) -> impl Iterator<Item = usize> {
+    let previous = move |&at: &usize| {
+        let gap = text[floor..at].iter().rev().take(LONGEST_GAP).take_while(|&&byte| GAP.has(byte));
+        let gap = gap.count();
+        let last = (at - gap).checked_sub(1).filter(|&last| gap > 0 && LETTER.has(text[last]))?;
+        let word = word_near(text, last)?;
+        (word.start >= floor && may_be_listed(text, &word)).then_some(word.start)
+    };
+    successors(Some(start), previous).skip(1)
+}
+
+/// Prose is full of listed words, but has few in a row. Counting them is much cheaper than examining them.
+fn is_in_long_chain(text: &[u8], floor: usize, word: &Range<usize>) -> bool {
+    let next = |&end: &usize| {
+        let word = word_near(text, end)?;
+        (word.start > end && may_be_listed(text, &word)).then_some(word.end)
+    };
+    let mut chain = successors(Some(word.end), next).chain(listed_before(text, floor, word.start));
+    chain.nth(FEWEST_WORDS - 1).is_some()
 }
 
 /// Examines the listed words around the one at `start`, back to `floor`, and returns their end.
 fn read_chains(pass: &mut Pass<'_>, floor: usize, start: usize) -> usize {
-    let text = pass.text;
-    let mut at = start;
-    loop {
-        let gap = text[floor..at]
-            .iter()
-            .rev()
-            .take(LONGEST_GAP)
-            .take_while(|&&byte| GAP.has(byte))
-            .count();
-        let previous = (at - gap).checked_sub(1).filter(|&last| gap > 0 && LETTER.has(text[last]));
-        match previous.and_then(|last| word_near(text, last)) {
-            Some(word) if word.start >= floor && may_be_listed(&text[word.clone()]) => {
-                at = word.start
-            }
-            _ => break,
-        }
-    }
+    let mut at = listed_before(pass.text, floor, start).last().unwrap_or(start);
     while at <= start {
         at = pass.examine(at, |probe| examine(probe, at));
     }
-    at.min(text.len())
+    at.min(pass.text.len())
 }
 
 /// Examines the chain of listed words that starts at `start`, and returns where the next may.
@@ -108,7 +116,7 @@ fn examine(probe: &mut Probe<'_>, start: usize) -> usize {
     let mut at = start;
     while words.len() < MOST_WORDS {
         let end = probe.run(at, &LETTER, LONGEST_WORD + 1);
-        if !may_be_listed(probe.slice(at..end)) {
+        if !may_be_listed(probe.slice(at..end), &(0..end - at)) {
             if words.is_empty() {
                 probe.release();
                 return probe.run(end, &GAP, LONGEST_GAP).max(at + 1);
@@ -210,12 +218,17 @@ fn spell(probe: &Probe<'_>, words: &[Range<usize>]) -> Zeroizing<String> {
 }
 
 /// Wrong for about one other word in 50.
-fn may_be_listed(word: &[u8]) -> bool {
-    let hash = hash(word);
-    (3..=LONGEST_WORD).contains(&word.len()) && FILTER[hash / 64] >> (hash % 64) & 1 == 1
+fn may_be_listed(text: &[u8], word: &Range<usize>) -> bool {
+    (3..=LONGEST_WORD).contains(&word.len()) && {
+        let hash = hash(&text[word.start..], word.len());
+        FILTER[hash / 64] >> (hash % 64) & 1 == 1
+    }
 }
 
-fn hash(word: &[u8]) -> usize {
-    let packed = word.iter().fold(0, |packed: u64, letter| packed << 5 | u64::from(letter & 0x1f));
+/// Of the first `len` letters of `text`, in any case. Loading eight and dropping some spares a loop.
+fn hash(text: &[u8], len: usize) -> usize {
+    let pad = || std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
+    let letters = u64::from_le_bytes(text.first_chunk().copied().unwrap_or_else(pad));
+    let packed = letters & 0x1f1f_1f1f_1f1f_1f1f >> (8 * (LONGEST_WORD - len));
     (packed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 47) as usize
 }

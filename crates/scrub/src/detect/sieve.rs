@@ -1,8 +1,12 @@
 //! One vectorised pass that rules out most text for the finders which have no word to look for.
 //!
-//! Each block of 64 bytes becomes a few masks with one bit per byte, which are then combined.
+//! Each block of 64 bytes becomes a few masks with one bit per byte, which are then combined. The pass is compiled
+//! for each set of vector instructions, and the processor's best is chosen at run time. That reaches only what is inlined.
 
-use wide::{i8x16, u8x16};
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use super::alphabet::{ANY_BASE64, Alphabet};
 
@@ -19,8 +23,8 @@ const PHRASE_COVER: u32 = 38;
 pub(super) struct Leads {
     /// In long runs that are [`is_dense`].
     pub(super) runs: Vec<usize>,
-    /// In stretches of words that are neither short nor long.
-    pub(super) phrases: Vec<usize>,
+    /// Words in stretches of words that are neither short nor long.
+    pub(super) words: Vec<Range<usize>>,
     /// In stretches of numbers.
     pub(super) numbers: Vec<usize>,
 }
@@ -45,37 +49,49 @@ pub(super) fn is_dense(text: &[u8]) -> bool {
 impl Leads {
     pub(super) fn gather(&mut self, text: &[u8], from: usize) {
         self.runs.clear();
-        self.phrases.clear();
+        self.words.clear();
         self.numbers.clear();
+        dispatch!(Level::new(), simd => self.gather_with(simd, text, from));
+    }
 
+    #[inline(always)]
+    fn gather_with(&mut self, simd: impl Simd, text: &[u8], from: usize) {
         let (blocks, rest) = text[from..].as_chunks();
         let mut last = [b'('; BLOCK];
         last[..rest.len()].copy_from_slice(rest);
-        let mut previous = Masks::default();
-        let mut previous_words = 0;
-        for (block, at) in blocks.iter().chain([&last]).zip((from..).step_by(BLOCK)) {
-            let masks = Masks::of(block);
+        let (mut previous, mut previous_words) = (Masks::default(), 0);
+        for index in 0..blocks.len() + 1 {
+            let at = from + index * BLOCK;
+            let masks = Masks::of(simd, blocks.get(index).unwrap_or(&last));
             self.gather_runs(&previous, &masks, at);
 
             let words = masks.words();
-            let halves =
-                [(previous_words, words as u32, at), (words as u32, (words >> 32) as u32, at + 32)];
-            for (before, after, middle) in halves {
-                if before.leading_ones() + after.trailing_ones() >= PHRASE_COVER
-                    && (masks.letter | previous.letter) != 0
-                {
-                    self.phrases.push(middle);
-                }
-            }
+            let straddling = |before: u64, here: u64| before >> 32 | here << 32;
+            let letters = straddling(previous.letter, masks.letter);
+            self.gather_word(straddling(previous_words, words), letters, at);
+            self.gather_word(words, masks.letter, at + 32);
             if masks.gap == u64::MAX && masks.digit != 0 {
                 self.numbers.push(at);
             }
-            (previous, previous_words) = (masks, (words >> 32) as u32);
+            (previous, previous_words) = (masks, words);
+        }
+    }
+
+    /// Notes the word at `middle`, or else the next, if a phrase could cover it. Both masks have `middle` at bit 32.
+    #[inline(always)]
+    fn gather_word(&mut self, words: u64, letters: u64, middle: usize) {
+        let cover = (words as u32).leading_ones() + (words >> 32).trailing_ones();
+        if cover >= PHRASE_COVER && letters >> 32 != 0 {
+            let gap = (letters >> 32).trailing_zeros();
+            let inside = middle + gap as usize;
+            let behind = (letters << (32 - gap)).leading_ones() as usize;
+            let ahead = (letters >> (32 + gap)).trailing_ones() as usize;
+            self.words.push(inside - behind..inside + ahead);
         }
     }
 
     /// Notes where a long and dense run reaches into the block at `at`.
-    #[inline]
+    #[inline(always)]
     fn gather_runs(&mut self, previous: &Masks, masks: &Masks, at: usize) {
         let join = |before: u64, here: u64| u128::from(here) << 64 | u128::from(before);
         let dense = |masks: &Masks| {
@@ -97,28 +113,24 @@ impl Leads {
 }
 
 impl Masks {
-    #[inline]
-    fn of(block: &[u8; BLOCK]) -> Self {
-        let mut masks = Self::default();
-        for (lanes, shift) in block.as_chunks().0.iter().zip([0, 16, 32, 48]) {
-            let bytes: i8x16 = u8x16::from_array(*lanes).cast_signed();
-            let is = |byte: u8| bytes.simd_eq(i8x16::splat(byte.cast_signed()));
-            let letter = within(bytes | i8x16::splat(0x20), b'a', b'z');
-            let signs = is(b'%') | is(b'+') | is(b'\\') | is(b'_') | is(b'~');
-            let stops = within(bytes, b',', b'.') | is(b'"') | is(b'\'') | is(b')') | is(b'|');
-            let digit = within(bytes, b'0', b'9');
-            let bits = |lanes: i8x16| u64::from(lanes.to_bitmask()) << shift;
-            masks.letter |= bits(letter);
-            masks.upper |= bits(within(bytes, b'A', b'Z'));
-            masks.digit |= bits(digit);
-            masks.run |= bits(letter | within(bytes, b'-', b':') | signs);
-            masks.gap |= bits(within(bytes, b'\t', b' ') | digit | stops);
+    #[inline(always)]
+    fn of<S: Simd>(simd: S, block: &[u8; BLOCK]) -> Self {
+        let bytes = u8x64::load_array_ref(simd, block);
+        let letter = within(bytes | 0x20, b'a', b'z');
+        let digit = within(bytes, b'0', b'9');
+        let signs = any_of(bytes, b"%+\\_~");
+        let stops = within(bytes, b',', b'.') | any_of(bytes, b"\"')|");
+        Self {
+            letter: letter.to_bitmask(),
+            upper: within(bytes, b'A', b'Z').to_bitmask(),
+            digit: digit.to_bitmask(),
+            run: (letter | within(bytes, b'-', b':') | signs).to_bitmask(),
+            gap: (within(bytes, b'\t', b' ') | digit | stops).to_bitmask(),
         }
-        masks
     }
 
     /// Gaps, and words of three to nine letters. What the edge of the block cuts gets the benefit of the doubt.
-    #[inline]
+    #[inline(always)]
     fn words(&self) -> u64 {
         let (letter, other) = (self.letter, !self.letter);
         let short = letter & other << 1 & (other >> 1 | other >> 2);
@@ -130,10 +142,19 @@ impl Masks {
 }
 
 /// Moves `low` to the smallest signed byte, so that one comparison tests both ends.
-#[inline]
-fn within(bytes: i8x16, low: u8, high: u8) -> i8x16 {
-    let moved = bytes + i8x16::splat(0x80_u8.wrapping_sub(low).cast_signed());
-    moved.simd_lt(i8x16::splat((0x81 + (high - low)).cast_signed()))
+#[inline(always)]
+fn within<S: Simd>(bytes: u8x64<S>, low: u8, high: u8) -> mask8x64<S> {
+    let moved = (bytes + 0x80_u8.wrapping_sub(low)).cast_signed();
+    moved.simd_lt((0x81 + (high - low)).cast_signed())
+}
+
+#[inline(always)]
+fn any_of<S: Simd, const N: usize>(bytes: u8x64<S>, choices: &[u8; N]) -> mask8x64<S> {
+    let mut any = bytes.simd_eq(choices[0]);
+    for &choice in &choices[1..] {
+        any |= bytes.simd_eq(choice);
+    }
+    any
 }
 
 #[cfg(test)]
@@ -154,7 +175,9 @@ mod tests {
                 run: bit(RUN.has(byte)),
                 gap: bit(matches!(byte, b'\t'..=b' ' | b'0'..=b'9') || b"\"'),-.|".contains(&byte)),
             };
-            assert_eq!(Masks::of(&block), expected, "{byte}");
+            for level in [Level::new(), Level::baseline()] {
+                assert_eq!(dispatch!(level, simd => Masks::of(simd, &block)), expected, "{byte}");
+            }
         }
     }
 }

@@ -3,7 +3,6 @@
 //! Decoding goes on while the result starts another escape, and the body of an escape may itself be escaped. So a text
 //! and any encoding of it decode to the same thing, and nobody needs to know which encoders ran, or how often.
 
-use wide::u8x16;
 use zeroize::Zeroizing;
 
 use crate::window::Secret;
@@ -18,10 +17,11 @@ pub(super) fn starts_escape(byte: u8) -> bool {
     matches!(byte, b'\\' | b'%' | b'&' | ESC)
 }
 
+/// Written without a branch, so that it compiles to a few vector instructions.
 #[inline]
 pub(super) fn any_starts_escape(bytes: &[u8; 16]) -> bool {
-    let is = |introducer| u8x16::from_array(*bytes).simd_eq(u8x16::splat(introducer));
-    (is(b'\\') | is(b'%') | is(b'&') | is(ESC)).to_bitmask() != 0
+    let is = |introducer| bytes.iter().fold(false, |any, &byte| any | (byte == introducer));
+    is(b'\\') | is(b'%') | is(b'&') | is(ESC)
 }
 
 /// What an escape, or a byte that starts none, stands for.

@@ -172,8 +172,7 @@ impl Piece {
                 ..end - shown.end as u64 % 2;
         }
         let starts_word = |&index: &u64| {
-            let gap = window
-                .get(skeleton.locate(index - 1, window).end..skeleton.locate(index, window).start);
+            let gap = skeleton.gap_before(index, window);
             let at = self.index_at(index);
             let value_has_gap = needle.spelling == Spelling::Text
                 && needle

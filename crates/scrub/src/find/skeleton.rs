@@ -197,6 +197,13 @@ impl Skeleton {
         offset..offset + 1
     }
 
+    /// The bytes that were dropped just before the symbol at `index`. The symbols of one escaped character have none
+    /// between them: they all come from the same bytes.
+    pub(super) fn gap_before<'a>(&self, index: u64, window: &'a Window) -> &'a [u8] {
+        let end = self.locate(index, window).start;
+        window.get(self.locate(index - 1, window).end.min(end)..end)
+    }
+
     /// Forgets symbols before `index`, and returns the first offset needed to locate the others.
     pub(super) fn keep_from(&mut self, index: u64) -> u64 {
         let first = self.mark_of(index);

@@ -1,7 +1,7 @@
 //! Values as real tools print them.
 
 use crate::support::{
-    awkward, detecting, pem, pipe, python, scrub, scrub_every_way, scrubber, token,
+    awkward, detecting, pem, pipe, python, scrub, scrub_every_way, scrubber, text, token,
 };
 
 const BEFORE: &str = "Some ordinary words come first, then it says: ";
@@ -305,6 +305,24 @@ fn other_spellings_of_accents_are_found() {
     let value = format!("{}é{}ß{}", token(1, 5), token(2, 5), token(3, 5));
     assert_becomes(&value, &python("ascii(s)"), "'{{SECRET:KEY|part}}'");
     assert_becomes(&value, "od -An -c", "   {{SECRET:KEY|part}}\n");
+}
+
+#[test]
+fn a_fragment_may_start_or_end_in_an_escaped_character() {
+    let value = format!("{0}é{1}€😀{2}ß{3}", token(1, 9), token(2, 9), token(3, 9), token(4, 9));
+    let scrubber = scrubber(&[("KEY", &value)]);
+    let escapes: [fn(char) -> String; 2] = [
+        |char| char.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect(),
+        |char| format!("&#{};", u32::from(char)),
+    ];
+    for escape in escapes {
+        let spell = |char: char| if char.is_ascii() { char.to_string() } else { escape(char) };
+        let characters: Vec<_> = value.chars().map(spell).collect();
+        for fragment in characters.windows(18) {
+            let output = scrub_every_way(&scrubber, format!("<{}>", fragment.concat()).as_bytes());
+            assert_eq!(text(output), "<{{SECRET:KEY|part}}>", "{}", fragment.concat());
+        }
+    }
 }
 
 #[test]
