@@ -33,8 +33,16 @@ impl NameMask {
 
     /// `entries`, with every path in them masked.
     pub fn entries(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
+        // Neighbours mostly share their folder.
+        let (mut folder, mut masked_folder) = (String::new(), String::new());
         for entry in &mut entries {
-            entry.path = self.path(&entry.path);
+            let (path, name) = (entry.path.as_str(), entry.path.name());
+            let above = &path[..path.len() - name.len()];
+            if above != folder {
+                folder = above.to_owned();
+                masked_folder = self.path(&DrivePath::part(above)).as_str().to_owned();
+            }
+            entry.path = DrivePath::part(&format!("{masked_folder}{}", self.name(name)));
             if let Some(Conflict::Diverged { other } | Conflict::Collides { other }) =
                 &mut entry.conflict
             {

@@ -49,6 +49,9 @@ impl History {
 
     /// Lets go of what tombstones have erased from the store since it was read.
     pub(crate) fn drop_erased(&mut self) {
+        if self.lone_copy().is_some() {
+            return;
+        }
         let tombstones = self.entries.iter().filter(|entry| entry.body.is_tombstone());
         let erased: HashSet<_> = tombstones
             .flat_map(|tombstone| tombstone.replaces.iter().map(|&old| (tombstone.space.id, old)))
@@ -77,6 +80,9 @@ impl History {
     ///
     /// A mark wins over a copy that was written without knowing of it, so another device's import brings nothing back.
     pub(crate) fn in_use(&self) -> Vec<(&Entry, &Arc<Card>)> {
+        if let Some(copy) = self.lone_copy() {
+            return vec![copy];
+        }
         let heads: Vec<_> = self.heads().collect();
         let is_barred = |copy: &Entry| {
             heads.iter().any(|head| match head.body.mark() {
@@ -115,9 +121,18 @@ impl History {
         let is_due = |head: &Entry| {
             matches!(head.body.mark(), Some(Mark::Forgotten | Mark::SetAside { .. }))
         };
-        !self.is_received()
+        self.lone_copy().is_none()
+            && !self.is_received()
             && self.heads().any(is_due)
             && self.entries.iter().any(|entry| entry.body.card().is_some())
+    }
+
+    /// The common case, in which there is nothing to weigh.
+    fn lone_copy(&self) -> Option<(&Entry, &Arc<Card>)> {
+        match &self.entries[..] {
+            [entry] if entry.replaces.is_empty() => Some((entry, entry.body.card()?)),
+            _ => None,
+        }
     }
 
     /// The cards that stand in this one's place.

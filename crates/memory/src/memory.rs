@@ -1,6 +1,6 @@
 //! The view of every shelf, and how it follows the store.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use tacita_recall::{Index, Slot};
@@ -28,7 +28,7 @@ pub struct Memory {
     /// By slot of the index.
     pub(crate) held: Vec<Option<Held>>,
     /// How many cards are in use on each shelf.
-    pub(crate) counts: HashMap<String, usize>,
+    pub(crate) counts: BTreeMap<String, usize>,
     /// For a correction, the cards that it was once said to replace.
     pub(crate) corrected: HashMap<CardId, Vec<CardId>>,
     pub(crate) awaiting_erasure: BTreeSet<CardId>,
@@ -106,6 +106,7 @@ impl Memory {
         }
         changed.sort_unstable();
         changed.dedup();
+        self.held.reserve(changed.len());
         changed.into_iter().for_each(|place| self.settle(place));
         followed[known..].iter().try_for_each(|(space, _)| self.show_minted(space))?;
         self.followed = followed;

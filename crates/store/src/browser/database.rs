@@ -85,6 +85,8 @@ fn connect(home: &Home) -> Result<Database> {
         return Ok(Database(connection));
     }
     let connection = Rc::new(Connection::open(home.database_path())?);
+    // Each page is a call into the browser. The size holds only for a new database.
+    connection.pragma_update(None, "page_size", 32 << 10)?;
     configure(&connection)?;
     connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = TRUNCATE")?;
     OPEN.set(Rc::downgrade(&connection));

@@ -1,7 +1,7 @@
 //! Bundles: runs of a log's records, already opened, under one seal of this device's.
 //!
 //! A record has two seals, a commitment and padding, which cost far more to check than its content does to use. A
-//! bundle spares a reader that, and nothing else: its leaves still have to add up to the log's head and tip, and its
+//! bundle spares a reader that, and nothing else: its root still has to lead to the log's head and tip, and its
 //! author's rights are looked up anew. It is a cache, so one that is missing or does not open is made again.
 //!
 //! Bundles hold records, not a feature's view of them, so that an erasure costs one bundle and not the whole view.
@@ -10,15 +10,15 @@ use std::ops::Range;
 
 use minicbor::bytes::{ByteArray, ByteSlice};
 use rusqlite::{Connection, OptionalExtension};
-use tacita_core::{Content, Evidence, Header, LogId, OpenRecord, SealKey, Version};
+use tacita_core::{Content, Evidence, Frontier, Header, LogId, OpenRecord, SealKey, Version};
 use zeroize::Zeroizing;
 
 use super::{Log, Row};
 use crate::Store;
 use crate::error::{Result, unless_damaged};
 
-/// How many records a bundle covers. It starts at a multiple of this.
-const RUN: u64 = 512;
+/// How many records a bundle covers. It starts at a multiple of this, so it is a subtree of its log.
+pub(super) const RUN: u64 = 512;
 /// A record that takes more bytes than this is left out, which keeps a bundle within 6 MiB.
 const LARGEST_RECORD: usize = 12 << 10;
 const PADDING_STEP: usize = 16 << 10;
@@ -37,10 +37,18 @@ pub(crate) struct Bundle {
     sealed: Vec<u8>,
 }
 
+/// What a bundle holds.
+pub(super) struct Unbundled {
+    pub(super) root: Version,
+    /// `None` stands for one that was left out.
+    pub(super) records: Vec<Option<OpenRecord>>,
+}
+
 /// Makes bundles of the rows that pass by in order.
 #[derive(Default)]
 pub(crate) struct Bundler {
     items: Vec<Zeroizing<Vec<u8>>>,
+    tree: Frontier,
 }
 
 impl Bundler {
@@ -55,12 +63,15 @@ impl Bundler {
             return Ok(None);
         }
         self.items.push(encode(row));
+        self.tree.push(row.leaf);
         if self.items.len() < RUN as usize {
             return Ok(None);
         }
-        let size: usize = self.items.iter().map(|item| item.len()).sum();
+        let root = std::mem::take(&mut self.tree).root();
+        let size = root.len() + self.items.iter().map(|item| item.len()).sum::<usize>();
         let size = size.next_multiple_of(PADDING_STEP);
         let mut plain = Zeroizing::new(Vec::with_capacity(size));
+        plain.extend_from_slice(&root);
         self.items.drain(..).for_each(|item| plain.extend_from_slice(&item));
         plain.resize(size, 0);
 
@@ -95,26 +106,25 @@ impl Store {
 }
 
 impl Log<'_> {
-    /// The records of the whole run that starts at `first`, if a bundle has them. `None` stands for one left out.
+    /// The run that starts at `first`, if a bundle has it. Wiping is slow, so one `buffer` serves a whole read.
     pub(super) fn unbundle(
         &self,
         db: &Connection,
         first: u64,
-    ) -> Result<Option<Vec<Option<OpenRecord>>>> {
-        let stored = || {
+        buffer: &mut Zeroizing<Vec<u8>>,
+    ) -> Result<Option<Unbundled>> {
+        let mut load = || {
             let mut select =
                 db.prepare_cached("SELECT sealed FROM bundles WHERE log = ? AND first = ?")?;
-            let sealed = select.query_row((self.id.as_bytes(), first), |row| row.get(0));
-            let Some(sealed) = sealed.optional()? else { return Ok(None) };
-            Ok(Some((Zeroizing::<Vec<u8>>::new(sealed), self.bundle_context(db, first)?)))
+            let found = select.query_row((self.id.as_bytes(), first), |row| {
+                unrotate(row.get_ref(0)?.as_blob().unwrap_or_default(), buffer);
+                Ok(())
+            });
+            found.optional()?.map(|()| self.bundle_context(db, first)).transpose()
         };
-        let Some((mut sealed, context)) = unless_damaged(stored())?.flatten() else {
-            return Ok(None);
-        };
-        let rotation = ROTATION.min(sealed.len());
-        sealed.rotate_right(rotation);
-        let plain = self.catalog.device.bundle_key.open_in_place(&context, &mut sealed);
-        Ok(plain.ok().and_then(|plain| decode(plain).ok()))
+        let Some(context) = unless_damaged(load())?.flatten() else { return Ok(None) };
+        let plain = self.catalog.device.bundle_key.open_in_place(&context, buffer);
+        Ok(plain.ok().and_then(decode))
     }
 
     /// Removes the bundle that covers `position`, if there is one.
@@ -159,11 +169,23 @@ fn encode(row: &Row) -> Zeroizing<Vec<u8>> {
     encoded
 }
 
-fn decode(plain: &[u8]) -> Result<Vec<Option<OpenRecord>>, minicbor::decode::Error> {
-    let mut decoder = minicbor::Decoder::new(plain);
+fn unrotate(stored: &[u8], buffer: &mut Zeroizing<Vec<u8>>) {
+    // Growing it in place would leave the last bundle's plaintext behind.
+    if buffer.capacity() < stored.len() {
+        *buffer = Zeroizing::new(Vec::with_capacity(stored.len().next_power_of_two()));
+    }
+    let (end, start) = stored.split_at(stored.len().saturating_sub(ROTATION));
+    buffer.clear();
+    buffer.extend_from_slice(start);
+    buffer.extend_from_slice(end);
+}
+
+fn decode(plain: &[u8]) -> Option<Unbundled> {
+    let (root, items) = plain.split_first_chunk()?;
+    let mut decoder = minicbor::Decoder::new(items);
     let mut records = Vec::with_capacity(RUN as usize);
     for _ in 0..RUN {
-        let item: Item<'_, Header> = decoder.decode()?;
+        let item: Item<'_, Header> = decoder.decode().ok()?;
         records.push(item.map(|(version, header, content)| {
             let content = content.map(|(salt, sealed, body)| Content {
                 body: Zeroizing::new(body.to_vec()),
@@ -172,5 +194,5 @@ fn decode(plain: &[u8]) -> Result<Vec<Option<OpenRecord>>, minicbor::decode::Err
             OpenRecord { version, header, content }
         }));
     }
-    Ok(records)
+    Some(Unbundled { root: Version::from_bytes(*root), records })
 }

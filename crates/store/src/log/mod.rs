@@ -1,6 +1,7 @@
 //! One log: its tip, its head, and how much of it counts.
 
 mod bundle;
+mod growth;
 mod read;
 mod rows;
 

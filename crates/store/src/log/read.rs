@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use rusqlite::{Connection, OptionalExtension};
-use tacita_core::{Checkpoint, Content, Frontier, Header, OpenRecord, Version};
+use tacita_core::{Content, Frontier, Header, OpenRecord};
+use zeroize::Zeroizing;
 
-use super::bundle::run_of;
+use super::bundle::{Unbundled, run_of};
+use super::growth::Growth;
 use super::{Bundler, Log, Row, Tip};
 use crate::erasure::{self, Tombstones};
 use crate::error::Result;
@@ -16,30 +18,6 @@ use crate::{Record, Store, StoreError};
 struct Powers {
     is_admin: bool,
     deletes_before: u64,
-}
-
-/// A log's tree as it grows toward the tip, held to the signed head on the way.
-struct Growth<'a> {
-    log: &'a Log<'a>,
-    tree: Frontier,
-    head: Option<Checkpoint>,
-}
-
-impl<'a> Growth<'a> {
-    fn new(db: &Connection, log: &'a Log<'a>, tip: &Tip, tree: Frontier) -> Result<Self> {
-        let is_checked = tree.size() > 0 && tree.size() >= tip.signed;
-        Ok(Self { log, tree, head: if is_checked { None } else { log.head(db, tip)? } })
-    }
-
-    fn push(&mut self, leaf: Version) -> Result<()> {
-        self.tree.push(leaf);
-        match &self.head {
-            Some(head) if head.size() == self.tree.size() && !head.covers(&self.tree) => {
-                Err(self.log.damaged("its records are not those that its head signed"))
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 impl Log<'_> {
@@ -53,14 +31,14 @@ impl Log<'_> {
         mut each: impl FnMut(Row) -> Result<(), E>,
     ) -> Result<(), E> {
         let positions = tree.size()..tip.size();
-        let mut growth = Growth::new(db, self, tip, tree)?;
+        let mut growth = Growth::new(db, self, tip, tree, tip.size())?;
         let mut tombstones = Tombstones::new(db, self.catalog);
         self.rows(db, positions, |row| {
             growth.push(row.leaf)?;
             tombstones.check(self, &row)?;
             each(row)
         })?;
-        Ok(self.check_tree(tip, &growth.tree)?)
+        Ok(growth.finish(tip).map(drop)?)
     }
 
     /// Gives each record that follows `tree` and counts to `each`, verified with the whole log.
@@ -74,38 +52,36 @@ impl Log<'_> {
         mut each: impl FnMut(Record) -> Result<(), E>,
     ) -> Result<Frontier, E> {
         let (counted, powers) = (self.counted(db, tip)?, self.powers(db)?);
-        let mut given = tree.clone();
-        let mut growth = Growth::new(db, self, tip, tree)?;
-        self.opened::<E>(store, db, given.size()..tip.size(), &mut |position, record| {
-            growth.push(record.version)?;
-            if position + 1 == counted {
-                given = growth.tree.clone();
-            }
+        let mut growth = Growth::new(db, self, tip, tree, counted)?;
+        self.opened::<E>(store, db, &mut growth, tip.size(), &mut |position, record| {
             if position >= counted {
                 return Ok(());
             }
             self.record(db, position, record, powers)?.map_or(Ok(()), &mut each)
         })?;
-        self.check_tree(tip, &growth.tree)?;
-        Ok(given)
+        Ok(growth.finish(tip)?)
     }
 
-    /// Gives the records at `positions`, which reach to the log's end: from bundles where there
+    /// Gives the records with which `growth` reaches the log's `end`: from bundles where there
     /// are any, and else from their rows, of which it leaves bundles in `store`.
     fn opened<E: From<StoreError>>(
         &self,
         store: &Store,
         db: &Connection,
-        positions: Range<u64>,
+        growth: &mut Growth<'_>,
+        end: u64,
         each: &mut dyn FnMut(u64, OpenRecord) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut tombstones = Tombstones::new(db, self.catalog);
-        let (mut next, mut can_keep) = (positions.start, true);
-        while next < positions.end {
+        let (mut buffer, mut can_keep) = (Zeroizing::default(), true);
+        while growth.size() < end {
+            let next = growth.size();
             let run = run_of(next);
-            let is_whole = self.is_bundled() && run.end <= positions.end;
-            let bundled = if is_whole { self.unbundle(db, run.start)? } else { None };
-            if let Some(records) = bundled {
+            let is_whole = self.is_bundled() && run.end <= end;
+            let bundled = if is_whole { self.unbundle(db, run.start, &mut buffer)? } else { None };
+            if let Some(Unbundled { root, records }) = bundled {
+                // Only its leaf shows that a row which was left out is this log's.
+                let has_leapt = records.iter().all(Option::is_some) && growth.leap(root)?;
                 for (position, record) in run.clone().zip(records).filter(|(at, _)| *at >= next) {
                     let record = match record {
                         Some(record) => record,
@@ -115,24 +91,29 @@ impl Log<'_> {
                             row.into()
                         }
                     };
+                    if !has_leapt {
+                        growth.push(record.version)?;
+                    }
                     each(position, record)?;
                 }
             } else {
                 let (mut bundler, mut made) = (Bundler::default(), None);
                 let makes_bundle = is_whole && can_keep;
-                let rows =
-                    if makes_bundle { run.clone() } else { next..run.end.min(positions.end) };
+                let rows = if makes_bundle { run.clone() } else { next..run.end.min(end) };
                 self.rows(db, rows, |row| {
                     tombstones.check(self, &row)?;
                     if makes_bundle {
                         made = bundler.add(db, self, &row)?;
                     }
-                    if row.position < next { Ok(()) } else { each(row.position, row.into()) }
+                    if row.position < next {
+                        return Ok(());
+                    }
+                    growth.push(row.leaf)?;
+                    each(row.position, row.into())
                 })?;
                 // A full or read-only disk must not stop a read.
                 can_keep &= made.is_none_or(|bundle| store.keep(&bundle).is_ok());
             }
-            next = run.end;
         }
         Ok(())
     }
