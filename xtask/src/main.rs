@@ -2,14 +2,15 @@
 
 mod bench;
 mod fuzz;
-mod macos;
 mod model;
 mod node;
 mod pages;
 mod process;
 mod release;
 mod shipping;
+mod systems;
 mod test;
+mod toolchain;
 mod tools;
 mod wasm;
 
@@ -25,6 +26,7 @@ Usage:
   cargo xtask pages           Only build the pages
   cargo xtask test            Install what the tests need, then run every check
   cargo xtask test --quick    Only the checks that need nothing installed
+  cargo xtask systems         Only lint the code for macOS and Windows
   cargo xtask pin             Promise what is new in the commands, JSON, tools and routes
   cargo xtask fixture NAME    Keep what this build stores, for every later build to open
   cargo xtask tools           Install what the tests need
@@ -48,6 +50,7 @@ fn main() -> ExitCode {
         ["pages"] => pages::build(wasm::Purpose::Use),
         ["test"] => test::everything(),
         ["test", "--quick"] => test::quick(),
+        ["systems"] => systems::type_check().and_then(|mut check| process::run(&mut check)),
         ["bench", ref names @ ..] => bench::measure(names),
         ["fuzz", ref choice @ ..] => fuzz::search(choice),
         ["release", key, ref targets @ ..] => release::build(key, targets),

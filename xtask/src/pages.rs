@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::process::{build_folder, cargo, root, run};
 use crate::wasm::Purpose;
-use crate::{Result, node, tools, wasm};
+use crate::{Result, node, wasm};
 
 /// `cargo xtask install`. The arguments are for `cargo install`.
 pub(crate) fn install(arguments: &[&str]) -> Result {
@@ -15,8 +15,6 @@ pub(crate) fn install(arguments: &[&str]) -> Result {
 
 /// Leaves the app where the next release build embeds it, and where a debug build reads it.
 pub(crate) fn build(purpose: Purpose) -> Result {
-    // SQLite and zstd are C, also in a browser.
-    tools::install_only(&[("clang", "clang"), ("llvm-ar", "llvm")])?;
     node::install_for_pages()?;
     install_packages()?;
     wasm::build(purpose)?;

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::process::{build_folder, cargo, command, root, run, run_side_by_side, through_clippy};
 use crate::wasm::Purpose;
-use crate::{Result, macos, node, pages, tools};
+use crate::{Result, node, pages, systems, tools};
 
 /// Tests that need another program are marked `#[ignore]`, so that plain `cargo test` works anywhere.
 pub(crate) fn everything() -> Result {
@@ -23,7 +23,7 @@ pub(crate) fn everything() -> Result {
         pages::tests()?,
         client_tests,
         pages::lint()?,
-        macos::type_check()?,
+        systems::type_check()?,
         rustfmt(),
         dependency_rules()?,
         tools::HERMES.python(&["-m", "ruff", "check"]),

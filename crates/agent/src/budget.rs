@@ -3,13 +3,10 @@
 //! One message can hold many guesses, so bytes count as well as calls. A caller over the limit waits, and is not
 //! refused: an honest agent then only slows down.
 
-use std::io;
-use std::os::unix::net::UnixStream;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
-
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::retry_on_intr;
+#[cfg(unix)]
+use std::{io, os::unix::net::UnixStream};
 
 use crate::lock::locked;
 
@@ -30,7 +27,11 @@ impl Budget {
     }
 
     /// Waits until `bytes` more are due. Fails if `caller` is closed meanwhile.
+    #[cfg(unix)]
     pub(crate) fn spend(&self, bytes: usize, caller: &UnixStream) -> io::Result<()> {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        use rustix::io::retry_on_intr;
+
         let now = Instant::now();
         let due = now + self.reserve(bytes, now);
         let mut closed = [PollFd::new(caller, PollFlags::empty())];

@@ -4,6 +4,11 @@
 //! scrubber. So a passphrase is typed once, a command starts in the same time whatever the vault's size, and there is
 //! one place where rights are checked and receipts are written.
 
+#![cfg_attr(
+    windows,
+    allow(dead_code, reason = "Windows has no sandbox, and much serves only that")
+)]
+
 pub mod autostart;
 mod blob_spaces;
 pub mod broker;

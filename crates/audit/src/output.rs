@@ -2,7 +2,7 @@
 
 use std::io;
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use aws_lc_rs::digest::{Context, SHA256};
 use serde::{Deserialize, Serialize};
 #[cfg(target_family = "wasm")]
@@ -39,7 +39,7 @@ pub struct OutputHasher {
 
 impl Default for OutputHasher {
     fn default() -> Self {
-        #[cfg(unix)]
+        #[cfg(not(target_family = "wasm"))]
         let context = Context::new(&SHA256);
         #[cfg(target_family = "wasm")]
         let context = Context::new();
@@ -56,7 +56,7 @@ impl OutputHasher {
 
     /// The output that the pieces make together.
     pub fn finish(self) -> Output {
-        #[cfg(unix)]
+        #[cfg(not(target_family = "wasm"))]
         let sha256 = self.context.finish().as_ref().try_into().expect("SHA-256 gives 32 bytes");
         #[cfg(target_family = "wasm")]
         let sha256 = self.context.finalize().into();

@@ -102,7 +102,7 @@ impl<'a> Blobs<'a> {
     }
 
     /// The same, with nothing taken from memory: files may have been lost or mended since.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn reread_index(&self) -> Result<Arc<Index>> {
         locked(&self.known).index = None;
         self.files.close_all();
@@ -110,7 +110,7 @@ impl<'a> Blobs<'a> {
     }
 
     /// Removes what failed and killed writers left, unless one is still at work.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn tidy(&self) -> Result<()> {
         if self.folder.has_drafts()?
             && let Some(lock) = self.folder.try_lock_exclusive()?
@@ -120,7 +120,7 @@ impl<'a> Blobs<'a> {
         Ok(())
     }
 
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn sweep(&self, lock: &crate::folder::Exclusive) -> Result<()> {
         self.with_ledger(|ledger| self.folder.sweep(lock, |pack| ledger.lists(pack)))?
     }

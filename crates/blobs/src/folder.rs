@@ -1,13 +1,13 @@
 //! The folder of a space's packs, its lock, and the drafts from which packs are made.
 
 use std::collections::HashSet;
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tacita_pack::PackId;
+use tacita_platform::folder;
 use tacita_store::{Home, Progress, SpaceId};
 use tempfile::{NamedTempFile, TempPath};
 
@@ -118,7 +118,7 @@ impl Folder {
 
     fn try_lock(&self, lock: fn(&File) -> Result<(), TryLockError>) -> Result<Option<Lock>> {
         self.create()?;
-        let folder = File::open(&self.path).map_err(BlobError::io("open", &self.path))?;
+        let folder = folder::lockable(&self.path).map_err(BlobError::io("open", &self.path))?;
         match lock(&folder) {
             Ok(()) => Ok(Some(Lock(folder))),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -138,12 +138,11 @@ impl Folder {
 }
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
-    let created = DirBuilder::new().recursive(true).mode(0o700).create(path);
-    created.map_err(BlobError::io("create", path))
+    folder::create_private(path).map_err(BlobError::io("create", path))
 }
 
 fn sync_folder(path: &Path) -> Result<()> {
-    File::open(path).and_then(|folder| folder.sync_all()).map_err(BlobError::io("sync", path))
+    folder::sync(path).map_err(BlobError::io("sync", path))
 }
 
 fn remove_file(path: &Path) -> Result<()> {

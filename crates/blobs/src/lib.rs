@@ -22,7 +22,7 @@
 )]
 
 mod blobs;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod check;
 mod content;
 mod error;
@@ -39,12 +39,12 @@ mod paced;
 mod pack_file;
 mod pack_parts;
 mod pool;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod prune;
 mod reading;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod replica;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod retire;
 #[cfg_attr(target_family = "wasm", path = "browser/soundness.rs")]
 mod soundness;
@@ -53,7 +53,7 @@ mod workers;
 mod writer;
 
 pub use blobs::Blobs;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use check::Report;
 pub use content::Content;
 pub use error::BlobError;
@@ -62,9 +62,9 @@ pub use folder::{Shelf, keep_packs_on};
 pub use inventory::{Inventory, SPACE_KINDS, inventory};
 pub use ledger::Pack;
 pub use marker::{Marker, Roots};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use prune::{Pruned, Settled};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use replica::{adopt_pack, has_pack, read_pack};
 pub use tacita_pack::{MAX_PACK, PackId};
 pub use writer::{Committed, Writer};

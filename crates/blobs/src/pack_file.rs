@@ -1,13 +1,12 @@
 //! One pack's file, open for reading.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::time::SystemTime;
 
-use rustix::io::Errno;
 use tacita_pack::PackId;
+use tacita_platform::Status;
+use tacita_platform::file::{self, FileExt};
 
 use crate::BlobError;
 use crate::error::Result;
@@ -28,12 +27,12 @@ impl PackFile {
         }
     }
 
-    pub(crate) fn metadata(&self) -> Result<Metadata> {
-        self.file.metadata().map_err(BlobError::io("read", &self.path))
+    pub(crate) fn status(&self) -> Result<Status> {
+        Status::of(&self.file).map_err(BlobError::io("read", &self.path))
     }
 
     pub(crate) fn size(&self) -> Result<u64> {
-        Ok(self.metadata()?.len())
+        Ok(self.status()?.size)
     }
 
     /// For the header, the index and the footer.
@@ -49,7 +48,7 @@ impl PackFile {
 
     /// Also touches the file, which voids every memory that it was once whole.
     pub(crate) fn damaged(&self) -> BlobError {
-        let _ = self.file.set_modified(SystemTime::now());
+        let _ = file::touch(&self.file);
         BlobError::Lost { pack: Some(self.id) }
     }
 }
@@ -58,5 +57,5 @@ impl PackFile {
 fn is_loss(error: &io::Error) -> bool {
     use ErrorKind::{IsADirectory, NotFound, PermissionDenied, UnexpectedEof};
     matches!(error.kind(), NotFound | UnexpectedEof | PermissionDenied | IsADirectory)
-        || matches!(Errno::from_io_error(error), Some(Errno::IO | Errno::BADMSG))
+        || file::is_decay(error)
 }

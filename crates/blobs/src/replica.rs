@@ -20,7 +20,7 @@ pub fn has_pack(home: &Home, space: SpaceId, pack: Pack) -> bool {
 /// The bytes of a pack, or [`BlobError::Lost`] if the home has none with that hash.
 pub fn read_pack(home: &Home, space: SpaceId, id: PackId) -> Result<Vec<u8>> {
     let file = PackFile::open(Folder::of(home, space).pack(id), id)?;
-    let mut bytes = vec![0; file.metadata()?.len().min(MAX_PACK + 1) as usize];
+    let mut bytes = vec![0; file.size()?.min(MAX_PACK + 1) as usize];
     file.read_at(&mut bytes, 0)?;
     if PackId::of(&bytes) == id { Ok(bytes) } else { Err(file.damaged()) }
 }

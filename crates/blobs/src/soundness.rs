@@ -4,15 +4,15 @@
 //! the medium leaves no trace, and so a finding is believed for a week and no longer.
 
 use std::collections::HashMap;
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use minicbor::{Decode, Encode};
 use tacita_pack::PackId;
+use tacita_platform::Status;
 
 use crate::Blobs;
 use crate::error::Result;
@@ -41,12 +41,12 @@ pub(crate) struct Stamp {
 }
 
 impl Stamp {
-    pub(crate) fn of(file: &Metadata) -> Self {
+    pub(crate) fn of(file: &Status) -> Self {
         Self {
-            inode: file.ino(),
-            size: file.size(),
-            modified: (file.mtime(), file.mtime_nsec()),
-            changed: (file.ctime(), file.ctime_nsec()),
+            inode: file.identity.1,
+            size: file.size,
+            modified: file.modified,
+            changed: file.changed,
         }
     }
 }
@@ -61,11 +61,11 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    pub(crate) fn now(file: &Metadata) -> Self {
+    pub(crate) fn now(file: &Status) -> Self {
         Self { stamp: Stamp::of(file), time: now() }
     }
 
-    fn holds_for(&self, file: &Metadata) -> bool {
+    fn holds_for(&self, file: &Status) -> bool {
         self.stamp == Stamp::of(file)
             && self.time.saturating_sub(self.stamp.modified.0) >= TICK.as_secs().cast_signed()
             && (0..BELIEVED_SECONDS).contains(&now().saturating_sub(self.time))
@@ -74,7 +74,7 @@ impl Finding {
     /// Fails unless the pack is whole now, reading it again if this finding no longer tells.
     pub(crate) fn confirm(&self, path: PathBuf, id: PackId) -> Result<()> {
         let file = PackFile::open(path, id)?;
-        if self.holds_for(&file.metadata()?) { Ok(()) } else { file.check_hash() }
+        if self.holds_for(&file.status()?) { Ok(()) } else { file.check_hash() }
     }
 }
 
@@ -116,11 +116,11 @@ impl<'a> Soundness<'a> {
     fn judge(&self, pack: &IndexedPack) -> Result<Finding> {
         let id = pack.listing.pack.id;
         let file = PackFile::open(self.blobs.folder.pack(id), id)?;
-        let metadata = file.metadata()?;
-        if let Some(finding) = self.remembered().get(&id).filter(|old| old.holds_for(&metadata)) {
+        let status = file.status()?;
+        if let Some(finding) = self.remembered().get(&id).filter(|old| old.holds_for(&status)) {
             return Ok(*finding);
         }
-        let finding = Finding::now(&metadata);
+        let finding = Finding::now(&status);
         file.check_hash()?;
         // Another member could have sealed anything under a chunk's id.
         if !pack.listing.is_vouched_for && !self.blobs.undecodable(pack, &file)?.is_empty() {

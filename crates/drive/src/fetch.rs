@@ -3,13 +3,13 @@
 use std::collections::hash_map::{Entry, HashMap};
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::thread;
 
 use tacita_blobs::{BlobError, Blobs};
+use tacita_platform::{Status, access, name};
 use tacita_store::{Progress, SpaceId, Store, Unit};
 
 use crate::disk::{Draft, Identity};
@@ -54,6 +54,7 @@ impl Drive<'_> {
         progress: &Progress,
     ) -> Result<()> {
         progress.begin("Fetching", Unit::Bytes, Some(file.state.content.len()));
+        check_names(file.state.path.name())?;
         fence.check(to)?;
         let folder = fence.folder(to.parent().unwrap_or(to))?;
         let named = [(file, to.file_name().unwrap_or(".".as_ref()))];
@@ -78,7 +79,12 @@ impl Drive<'_> {
         let mut by_folder = BTreeMap::<_, Vec<_>>::new();
         for same_path in files.chunk_by(|a, b| a.state.path == b.state.path) {
             let (file, path) = (&*same_path[0], &same_path[0].state.path);
-            let above = Path::new(path.below(folder).unwrap_or_default()).parent();
+            let below = path.below(folder).unwrap_or_default();
+            if let Err(error) = check_names(below) {
+                fetch.fetched.problems.push(error);
+                continue;
+            }
+            let above = Path::new(below).parent();
             match same_path.len() {
                 1 => by_folder.entry(above).or_default().push((file, OsStr::new(path.name()))),
                 _ => fetch.fetched.problems.push(unsettled(path, same_path)),
@@ -112,6 +118,14 @@ impl Drive<'_> {
         let name = kept.expect("the numbers do not run out").map_err(&failed)?;
         folder.sync().map_err(failed).and(Ok(folder.path().join(name)))
     }
+}
+
+/// Another member chose these names, and on Windows one could be a whole path.
+fn check_names(path: &str) -> Result<()> {
+    if path.split('/').all(|name| name::is_usable(name.as_ref())) {
+        return Ok(());
+    }
+    Err(DriveError::refused(path.as_ref(), "this system cannot have a file of that name"))
 }
 
 impl Fetched {
@@ -185,13 +199,13 @@ impl<'a> Fetch<'a> {
             Existing::Overwrite => draft.replace(name),
         }
         .map_err(&failed)?;
-        self.written.insert(Identity::of(&draft.file.metadata().map_err(failed)?));
+        self.written.insert(Identity::of(Status::of(&draft.file).map_err(failed)?));
         Ok(())
     }
 
     fn check_room(&self, to: &Path, existing: Existing) -> Result<()> {
         let Ok(found) = fs::symlink_metadata(to) else { return Ok(()) };
-        if self.written.contains(&Identity::of(&found)) {
+        if Status::seen(to, &found).is_ok_and(|it| self.written.contains(&Identity::of(it))) {
             return Err(DriveError::Collides(to.to_owned()));
         }
         // `/dev/stdout` is a link, and must not be replaced as one.
@@ -221,6 +235,6 @@ impl<'a> Fetch<'a> {
             Err(BlobError::Sink(cause)) => return Err(failed(cause)),
             outcome => outcome.map_err(unreadable(file))?,
         }
-        draft.file.set_permissions(Permissions::from_mode(mode)).map_err(failed).and(Ok(draft))
+        access::set_mode(&draft.file, mode).map_err(failed).and(Ok(draft))
     }
 }

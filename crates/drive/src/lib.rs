@@ -11,13 +11,13 @@
 
 mod change;
 mod conflict;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod copy;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod disk;
 mod drive;
 mod error;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod fetch;
 mod follow;
 mod listing;
@@ -31,19 +31,19 @@ mod path;
 mod publish;
 mod read;
 mod record;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod save;
 mod view;
 
 pub use conflict::Conflict;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use disk::{Fence, Folder};
 pub use drive::{Drive, Drives, mark, names};
 pub use error::DriveError;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use fetch::{Existing, Fetched};
 pub use listing::{Entry, Item, Scope};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use mirror::Restored;
 pub use mirror::{Captured, Mirror, Point, Policy, last_mirror};
 pub use mount::{Mount, shared_title};
@@ -51,5 +51,5 @@ pub use name_mask::NameMask;
 pub use path::DrivePath;
 pub use publish::{Saved, Taken};
 pub use record::{Change, Revision, State};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use save::Sources;

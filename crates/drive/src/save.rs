@@ -2,16 +2,15 @@
 
 use std::collections::{BTreeMap, btree_map};
 use std::fs::{self, Metadata};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tacita_blobs::{BlobError, Blobs, Writer};
+use tacita_platform::access;
 use tacita_store::{Progress, Unit};
 
 use crate::error::{DriveError, Result};
 use crate::{Drive, DrivePath, Fence, Saved, State, Taken};
-
-const OWNER_MAY_RUN: u32 = 0o100;
 
 /// Files on this machine, each with the path that it is to have in the drive.
 #[derive(Default)]
@@ -115,10 +114,10 @@ impl Drive<'_> {
         if stamp(&file.metadata().map_err(&failed)?) != stamp(&before) {
             return Err(DriveError::Changed(from.to_owned()));
         }
-        Ok(State { executable: before.mode() & OWNER_MAY_RUN != 0, ..self.saved(path, content) })
+        Ok(State { executable: access::is_program(&before), ..self.saved(path, content) })
     }
 }
 
-fn stamp(metadata: &Metadata) -> (u64, i64, i64) {
-    (metadata.len(), metadata.mtime(), metadata.mtime_nsec())
+fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    (metadata.len(), metadata.modified().ok())
 }

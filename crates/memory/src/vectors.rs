@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use tacita_recall::{Slot, Vector};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use tacita_store::files::replace_file;
 use tacita_store::{SealKey, Store};
 use zeroize::Zeroizing;
@@ -79,7 +79,7 @@ impl Memory {
     }
 
     /// Reads the cache if that is still to do, and rids it of the cards that went out of use.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn tend_embeddings(&mut self, store: &Store) -> io::Result<()> {
         if !std::mem::replace(&mut self.vectors.is_restored, true) && folder(store).exists() {
             self.restore_embeddings(store);
@@ -88,7 +88,7 @@ impl Memory {
     }
 
     /// Brings the cache up to date.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn save_embeddings(&mut self, store: &Store) -> io::Result<()> {
         let changed = self.vectors.changed;
         if changed == 0 {

@@ -6,10 +6,10 @@
 use std::fs::{self, DirEntry, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Mode, OFlags};
+use tacita_platform::at::{self, Mode, OFlags};
+use tacita_platform::{Status, folder};
 
 use crate::{Entry, ObjectError, Objects, Obstacle, Result, Streams, check_count};
 
@@ -130,8 +130,12 @@ impl Folder {
             if found.is_dir() && may_be_ours {
                 self.walk(&format!("{name}/"), entries)?;
             } else if !is_draft(&child) {
+                let Status { modified, changed, .. } = match Status::seen(&child.path(), &found) {
+                    Err(error) if is_absence(&error) => continue,
+                    status => status.map_err(failed("list", &path))?,
+                };
                 // Any program can put the first time back, but not the second.
-                let times = [found.mtime(), found.mtime_nsec(), found.ctime(), found.ctime_nsec()];
+                let times = [modified.0, modified.1, changed.0, changed.1];
                 let stamp = times.map(|time| time.to_string()).join(" ");
                 entries.push(Entry { name, size: found.len(), stamp });
                 check_count(entries)?;
@@ -164,7 +168,7 @@ impl Folder {
 /// Opens without waiting for a FIFO's writer.
 fn open(path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+    Ok(at::open(path, flags, Mode::empty())?.into())
 }
 
 fn read_regular(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
@@ -185,7 +189,7 @@ fn make_folder(path: &Path) -> io::Result<()> {
 }
 
 fn sync_parent(path: &Path) -> io::Result<()> {
-    match File::open(path.parent().unwrap_or(path))?.sync_all() {
+    match folder::sync_open(&folder::open(path.parent().unwrap_or(path))?) {
         // Some network file systems have no such operation for folders.
         Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => {
             Ok(())

@@ -1,10 +1,10 @@
 //! Places that keep named bytes, and know nothing else.
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod folder;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod http;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod s3;
 
 use std::error::Error;
@@ -13,11 +13,11 @@ use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use folder::Folder;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use http::{busy_http_agent, http_agent, unanswered};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use s3::S3;
 
 /// A listing of more objects than this is refused.

@@ -1,18 +1,18 @@
 //! The file that holds the release key's seed, in hex.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use tacita_core::{PrivateKeys, PublisherSeed};
+use tacita_platform::file;
 use zeroize::Zeroizing;
 
 use crate::{Result, cannot};
 
 pub(crate) fn create(path: &Path) -> Result {
     let text = Zeroizing::new(hex::encode(PublisherSeed::random()?.expose()));
-    (File::options().write(true).create_new(true).mode(0o600).open(path))
+    file::create_private(path)
         .and_then(|mut file| writeln!(file, "{}", *text).and_then(|()| file.sync_all()))
         .map_err(cannot("create", path))?;
     Ok(())

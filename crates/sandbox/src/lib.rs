@@ -6,6 +6,8 @@
 //!
 //! The crate knows nothing of secrets or of the daemon.
 
+#![cfg(unix)]
+
 mod channel;
 mod error;
 #[cfg(target_os = "linux")]

@@ -6,7 +6,7 @@ use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
-use rustix::fs::{Mode, OFlags};
+use tacita_platform::at::{self, Mode, OFlags};
 
 use crate::content::{Content, Reader};
 use crate::ignored::IgnoreRules;
@@ -137,7 +137,7 @@ fn entries_of(folder: &Path) -> io::Result<Vec<(PathBuf, FileType)>> {
 /// Neither waits nor follows, in case the file has become a FIFO or a link since it was listed.
 fn open(path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+    Ok(at::open(path, flags, Mode::empty())?.into())
 }
 
 impl Content for File {

@@ -165,9 +165,9 @@ pub(crate) mod raw_path {
         decoder.bytes().map(path_of)
     }
 
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     fn path_of(bytes: &[u8]) -> PathBuf {
-        <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+        tacita_platform::name::from_bytes(bytes).into()
     }
 
     /// A browser only shows paths.

@@ -144,9 +144,9 @@ pub enum Cause {
     Listing(Box<SnapshotError>),
 }
 
-#[cfg(unix)]
-impl From<rustix::io::Errno> for Cause {
-    fn from(errno: rustix::io::Errno) -> Self {
+#[cfg(not(target_family = "wasm"))]
+impl From<tacita_platform::at::Errno> for Cause {
+    fn from(errno: tacita_platform::at::Errno) -> Self {
         Self::Io(errno.into())
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use tacita_blobs::{BlobError, Blobs};
 use tacita_store::Progress;
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use crate::disk::holes::Cursor;
 use crate::entry::{Data, below};
 use crate::error::Result;
@@ -50,7 +50,7 @@ impl StoredFile<'_> {
     }
 
     /// Writes all of it, verified, with zeros for its holes.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn read(&self, to: &mut dyn Write) -> Result<()> {
         let mut filled = Filled { to, cursor: Cursor::new(&self.data.holes) };
         self.blobs.read(&self.data.content, &mut filled, self.progress)?;
@@ -58,20 +58,20 @@ impl StoredFile<'_> {
     }
 }
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 struct Filled<'a> {
     to: &'a mut dyn Write,
     cursor: Cursor<'a>,
 }
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 impl Filled<'_> {
     fn fill(&mut self) -> io::Result<()> {
         io::copy(&mut io::repeat(0).take(self.cursor.skip()), self.to).map(drop)
     }
 }
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 impl Write for Filled<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.fill()?;

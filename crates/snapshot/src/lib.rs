@@ -13,41 +13,41 @@
 )]
 
 mod catalog;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod copy;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod create;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod diff;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod disk;
 mod entry;
 mod error;
 mod file;
 mod listing;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod pipeline;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod restore;
 mod retention;
 mod snapshot;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod source;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod watch;
 
 pub use catalog::{HERMES, OWNER, Snapshots, mark};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use create::{Created, Plan, Substitute};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use diff::{Change, Difference, Texts};
 pub use error::{Cause, Problem, SnapshotError};
 pub use file::StoredFile;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use restore::{Restore, Restored};
 pub use retention::Retention;
 pub use snapshot::{Root, Snapshot};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use source::Source;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use watch::Watch;

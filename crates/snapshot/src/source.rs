@@ -1,11 +1,11 @@
 //! A path to snapshot, and what to leave out of it.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use globset::{Candidate, Glob, GlobBuilder, GlobSet};
+use tacita_platform::name;
 
 use crate::SnapshotError;
 use crate::error::Result;
@@ -30,7 +30,7 @@ impl Source {
     /// here. One that ends in a slash matches folders alone.
     pub fn new(path: &Path, excludes: Vec<String>) -> Result<Self> {
         let plain = PathBuf::from_iter(path.components());
-        let is_followed = path.as_os_str().as_bytes().ends_with(b"/") && plain.is_symlink();
+        let is_followed = path.as_os_str().as_encoded_bytes().ends_with(b"/") && plain.is_symlink();
         let is_roundabout = plain.iter().any(|part| part == "..") && !plain.is_symlink();
         let real = (is_followed || is_roundabout).then(|| plain.canonicalize().ok()).flatten();
         let name = plain.file_name().or(real.as_deref().and_then(Path::file_name));
@@ -75,8 +75,8 @@ pub(crate) fn name_apart(sources: &mut Vec<Source>) {
         if given.insert(source.name.clone()) {
             continue;
         }
-        let stem = &source.name.as_bytes()[..source.name.len().min(LONGEST_STEM)];
-        let stem = OsStr::from_bytes(stem).to_owned();
+        let stem = &source.name.as_encoded_bytes()[..source.name.len().min(LONGEST_STEM)];
+        let stem = name::from_bytes(stem);
         let count = uses.entry(stem.clone()).or_insert(1);
         while own.contains(&source.name) {
             *count += 1;

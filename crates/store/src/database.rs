@@ -3,10 +3,10 @@
 //! Nothing in it is trusted. Only ciphertext, signed records and MACs go in.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
+use tacita_platform::Status;
 
 use crate::error::Result;
 pub(crate) use crate::schema::check_integrity;
@@ -51,7 +51,7 @@ impl Database {
         }
         let connection = connect(home)?;
         let version = check_schema(&*connection.unchecked_transaction()?)?;
-        Ok(Self { connection, home: home.clone(), inode: file.ino(), version })
+        Ok(Self { connection, home: home.clone(), inode: inode(home, &file)?, version })
     }
 
     /// Adds the tables that an earlier release did not have, if any, and has `fill` fill them.
@@ -86,7 +86,8 @@ impl Database {
         write: impl FnOnce(&Connection) -> Result<T, E>,
     ) -> Result<T, E> {
         // A file that was deleted or replaced still takes writes, and loses them.
-        if home::regular_file(&self.home.database_path(), Site::Database)?.ino() != self.inode {
+        let file = home::regular_file(&self.home.database_path(), Site::Database)?;
+        if inode(&self.home, &file)? != self.inode {
             return Err(
                 StoreError::damaged(Site::Database, "the file was replaced while in use").into()
             );
@@ -125,6 +126,11 @@ impl Database {
     fn overwrite_failed_commit(&self) {
         let _ = self.connection.pragma_update(None, "user_version", self.version);
     }
+}
+
+fn inode(home: &Home, file: &fs::Metadata) -> Result<u64> {
+    let path = home.database_path();
+    Ok(Status::seen(&path, file).map_err(StoreError::io("read", &path))?.identity.1)
 }
 
 fn connect(home: &Home) -> Result<Connection> {

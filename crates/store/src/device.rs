@@ -16,7 +16,7 @@ pub(crate) struct Device {
     pub(crate) owner: Fingerprint,
     pub(crate) identity: Identity,
     /// The token that unlocked it.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) token: Option<Arc<tacita_hardware::Token>>,
 }
 
@@ -36,7 +36,7 @@ impl Device {
             bundle_key: identity.seed.seal_key("bundles"),
             owner: identity.owner,
             identity,
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             token: None,
         }
     }

@@ -96,7 +96,7 @@ pub enum StoreError {
     )]
     KeyStaysOnToken,
     /// A token or the Secure Enclave is absent, or refuses.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     #[error(transparent)]
     Hardware(#[from] tacita_hardware::HardwareError),
     /// This device has no key to that space.
@@ -180,7 +180,7 @@ impl StoreError {
         match self {
             Self::Damaged { .. } | Self::Forked { .. } | Self::Rejected { .. } => Class::Damaged,
             Self::NoHome(_) => Class::NoHome,
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             Self::Hardware(_) => Class::Locked,
             Self::PassphraseNeeded
             | Self::PinNeeded
@@ -245,7 +245,7 @@ impl StoreError {
             Self::KeyStaysOnToken => {
                 "Sync, then enrol this machine anew in an empty home, and revoke the old member."
             }
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             Self::Hardware(error) => error.next_step(),
             Self::Refused(tacita_core::Error::Unsigned(_)) => "Plug the token in, then try again.",
             Self::UnknownSpace(_) | Self::UnknownLog(_) => "Run `tacita sync` and try again.",

@@ -1,10 +1,10 @@
 //! Writing a file so that a crash leaves all of it or none of it.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
+use tacita_platform::{access, file, folder};
 use tempfile::NamedTempFile;
 
 /// How the name of a file begins until it is whole.
@@ -33,8 +33,7 @@ pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Resu
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
     }
     let draft = draft_beside(&path, bytes.as_ref())?;
-    fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
-    draft.as_file().set_permissions(old.permissions())?;
+    access::inherit(draft.as_file(), &path, &old)?;
     draft.as_file().sync_all()?;
     draft.persist(&path)?;
     sync_parent(&path)
@@ -42,7 +41,7 @@ pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Resu
 
 /// Makes the name of `path` durable.
 pub(crate) fn sync_parent(path: &Path) -> io::Result<()> {
-    File::open(parent(path))?.sync_all()
+    folder::sync(parent(path))
 }
 
 /// The drafts that lie where one of `path` would.
@@ -58,7 +57,7 @@ pub(crate) fn drafts_beside(path: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut draft = tempfile::Builder::new().prefix(DRAFT).tempfile_in(parent(path))?;
+    let mut draft = file::draft(parent(path), DRAFT)?;
     draft.as_file_mut().write_all(bytes)?;
     Ok(draft)
 }

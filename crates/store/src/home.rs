@@ -19,7 +19,7 @@ pub struct Home(PathBuf);
 
 impl Home {
     /// `$TACITA_HOME` made absolute, or else `tacita` in the platform's data folder.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn locate() -> Result<Self> {
         match std::env::var_os("TACITA_HOME").filter(|path| !path.is_empty()) {
             Some(path) => {
@@ -77,19 +77,19 @@ impl Home {
     }
 
     /// The keys of a machine that waits to be admitted.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn joining_key_path(&self) -> PathBuf {
         self.0.join("joining.keys")
     }
 
     /// What such a machine keeps beside them.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn joining_path(&self) -> PathBuf {
         self.0.join("joining.request")
     }
 
     /// One of the files that SQLite keeps beside the database.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn database_companion(&self, suffix: &str) -> PathBuf {
         let mut path = self.database_path().into_os_string();
         path.push(suffix);

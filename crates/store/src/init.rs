@@ -3,12 +3,12 @@
 //! The key file is written first, under a pending name, and renamed last. A database beside a
 //! pending key file is therefore debris, and one beside no key file is somebody's data.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use tacita_core::{ControlRecord, Guard, KeyFile, OwnerSeed, WrappingKey};
+use tacita_platform::{file, folder};
 
 use crate::database::{self, Database};
 use crate::device::Device;
@@ -23,12 +23,12 @@ pub(crate) fn create_home(
     owner: Option<&OwnerSeed>,
     control: Vec<ControlRecord>,
 ) -> Result<(KeyFile, Database)> {
-    let folder = claim_folder(home)?;
+    let claim = claim_folder(home)?;
     abandon_joining(home)?;
     let (guard, key) = keystore.prepare(&device.fingerprint().to_string())?;
     let key_file = KeyFile::seal(guard, &key, &device.identity, owner)?;
     // What a failure cannot remove, the next `init` will.
-    let database = write_home(home, &folder, &key_file, Some(&key), device, control)
+    let database = write_home(home, &claim, &key_file, Some(&key), device, control)
         .inspect_err(|_| drop(remove_debris(home)))?;
     Ok((key_file, database))
 }
@@ -59,15 +59,15 @@ pub(crate) fn create_scratch(
     write_database(home, device, control)
 }
 
-/// Returns the folder, empty and locked against another `init` for as long as it is held.
+/// Leaves the folder empty, and locked against another `init` for as long as the result is held.
 pub(crate) fn claim_folder(home: &Home) -> Result<File> {
     let path = home.path();
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_dir()) {
         return Err(StoreError::NotEmpty(path.to_owned()));
     }
-    let folder = (DirBuilder::new().recursive(true).mode(0o700).create(path))
-        .and_then(|()| File::open(path))
-        .and_then(|folder| folder.lock().map(|()| folder))
+    let claim = folder::create_private(path)
+        .and_then(|()| folder::lockable(path))
+        .and_then(|claim| claim.lock().map(|()| claim))
         .map_err(StoreError::io("create", path))?;
     if home.is_initialised() {
         return Err(StoreError::AlreadyInitialised(path.to_owned()));
@@ -78,27 +78,29 @@ pub(crate) fn claim_folder(home: &Home) -> Result<File> {
         // The daemon's files, and drafts that a kill left.
         let begins =
             |start: &str| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes());
-        if !begins("daemon.") && !begins(files::DRAFT) && !debris.contains(&entry.path()) {
+        let is_own =
+            begins("daemon.") || begins(files::DRAFT) || folder::is_lock(&entry.file_name());
+        if !is_own && !debris.contains(&entry.path()) {
             return Err(StoreError::NotEmpty(path.to_owned()));
         }
     }
     remove_debris(home)?;
-    (folder.set_permissions(Permissions::from_mode(0o700)))
+    folder::make_private(path)
         .and_then(|()| files::sync_parent(&fs::canonicalize(path)?))
         .map_err(StoreError::io("create", path))?;
-    Ok(folder)
+    Ok(claim)
 }
 
 fn write_home(
     home: &Home,
-    folder: &File,
+    _claim: &File,
     key_file: &KeyFile,
     key: Option<&WrappingKey>,
     device: &Device,
     control: Vec<ControlRecord>,
 ) -> Result<Database> {
     let (pending, key_path) = (home.pending_key_path(), home.key_path());
-    let sync_folder = || folder.sync_all().map_err(StoreError::io("sync", home.path()));
+    let sync_folder = || folder::sync(home.path()).map_err(StoreError::io("sync", home.path()));
     write_private(&pending, &key_file.to_bytes())?;
     sync_folder()?;
     if let (Guard::Keychain(account), Some(key)) = (key_file.guard(), key) {
@@ -122,7 +124,7 @@ fn write_database(home: &Home, device: &Device, control: Vec<ControlRecord>) -> 
 }
 
 fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    (OpenOptions::new().write(true).create_new(true).mode(0o600).open(path))
+    file::create_private(path)
         .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()))
         .map_err(StoreError::io("write", path))
 }

@@ -1,5 +1,7 @@
-//! The operating system's keychain: Keychain Services on macOS, the Secret Service elsewhere.
+//! The operating system's keychain: macOS's Keychain Services, Windows's Credential Manager, or else
+//! the Secret Service.
 
+use std::collections::HashMap;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -9,7 +11,9 @@ use apple_native_keyring_store::keychain::Store as Keychain;
 use keyring_core::Entry;
 use keyring_core::api::CredentialStoreApi;
 use tacita_core::WrappingKey;
-#[cfg(not(target_os = "macos"))]
+#[cfg(windows)]
+use windows_native_keyring_store::Store as Keychain;
+#[cfg(all(unix, not(target_os = "macos")))]
 use zbus_secret_service_keyring_store::Store as Keychain;
 use zeroize::Zeroizing;
 
@@ -53,7 +57,9 @@ fn with_entry<T: Send + 'static>(
 ) -> Result<T> {
     let account = account.to_owned();
     let (sender, receiver) = mpsc::channel();
-    let run = move || call(&Keychain::new()?.build(SERVICE, &account, None)?);
+    // Windows would otherwise carry the key to each machine of a roaming profile.
+    let modifiers = cfg!(windows).then(|| HashMap::from([("persistence", "Local")]));
+    let run = move || call(&Keychain::new()?.build(SERVICE, &account, modifiers.as_ref())?);
     thread::Builder::new()
         .spawn(move || sender.send(run()))
         .map_err(|error| StoreError::Keychain(error.to_string()))?;

@@ -1,19 +1,19 @@
 //! Keystores: the ways to guard the one key that opens the key file.
 
 use std::fmt;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use std::sync::Arc;
 
 use tacita_core::{
     EnclaveGuard, Guard, HeldKey, Identity, KeyFile, LogId, OwnerSeed, Passphrase, Stretching,
     WrappingKey,
 };
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use tacita_hardware::{Token, enclave};
 
 use crate::device::Device;
 use crate::error::Result;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use crate::token::{self, NewToken};
 use crate::{Home, Site, StoreError, keychain};
 
@@ -71,16 +71,16 @@ pub enum NewKeystore {
     /// Nothing but the key file's mode.
     File,
     /// This token.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     Token(Box<NewToken>),
     /// The Secure Enclave.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     Enclave,
 }
 
 impl NewKeystore {
     /// One of the kind that guards `home`, with the same passphrase or token.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn like(home: &Home, passphrase: Option<&Passphrase>) -> Result<Self> {
         Ok(match home.key_file()?.guard() {
             Guard::File(_) => Self::File,
@@ -98,7 +98,7 @@ impl NewKeystore {
     /// The ES256 key for a new device, if this keystore holds that too.
     pub(crate) fn signing_key(&self) -> Result<Option<HeldKey>> {
         match self {
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             Self::Token(token) => token.signing_key().map(Some),
             _ => Ok(None),
         }
@@ -119,9 +119,9 @@ impl NewKeystore {
                 (Guard::Passphrase(stretching), key)
             }
             Self::File => (Guard::File(WrappingKey::from_slice(key.expose())?), key),
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             Self::Token(token) => (Guard::Token(token.guard(&key)?.into()), key),
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             Self::Enclave => {
                 let label = format!("tacita {account}");
                 let wrapped = enclave::wrap(&label, key.expose())?;
@@ -135,7 +135,7 @@ impl NewKeystore {
 pub(crate) struct Unlocked<'a> {
     file: &'a KeyFile,
     key: WrappingKey,
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     token: Option<Arc<Token>>,
 }
 
@@ -147,29 +147,29 @@ impl<'a> Unlocked<'a> {
             Guard::Passphrase(stretching) => {
                 stretching.stretch(given.ok_or(StoreError::PassphraseNeeded)?).map_err(damaged)?
             }
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             Guard::Token(guard) => {
                 let (key, token) = token::unlock(home, guard, given)?;
                 return Ok(Self { file, key, token: Some(token) });
             }
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             Guard::Enclave(EnclaveGuard { label, wrapped }) => {
                 WrappingKey::from_slice(&enclave::unwrap_secret(label, wrapped)?)?
             }
-            #[cfg(not(unix))]
+            #[cfg(target_family = "wasm")]
             _ => return Err(StoreError::NoHome(home.path().to_owned())),
         };
         Ok(Self {
             file,
             key,
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             token: None,
         })
     }
 
     pub(crate) fn device(&self) -> Result<Device> {
         let identity = self.file.open(&self.key).map_err(|error| self.unopened(error))?;
-        #[cfg(unix)]
+        #[cfg(not(target_family = "wasm"))]
         if let (Guard::Token(guard), Some(token)) = (self.file.guard(), &self.token) {
             let held = guard.signing.as_ref().map(|key| token::held(token, key));
             let seed = identity.seed.signing_with(held.transpose().map_err(damaged)?);
@@ -193,7 +193,7 @@ impl<'a> Unlocked<'a> {
 }
 
 /// A name for a key, which no other has.
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn random_id() -> Result<[u8; 16]> {
     Ok(*LogId::random()?.as_bytes())
 }

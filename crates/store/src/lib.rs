@@ -13,7 +13,7 @@ mod agent;
 #[cfg(target_family = "wasm")]
 #[path = "browser/attach.rs"]
 mod attach;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod candidate;
 mod catalog;
 mod change;
@@ -23,10 +23,10 @@ mod database;
 mod device;
 mod erasure;
 mod error;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub mod files;
 mod grants;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod guest;
 mod home;
 #[cfg_attr(target_family = "wasm", path = "browser/init.rs")]
@@ -38,33 +38,33 @@ mod keystore;
 mod listing;
 mod log;
 mod members;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod moving;
 mod notes;
 mod opening;
 mod progress;
 mod reading;
 mod record;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod refused_pins;
 mod replica;
 mod roster;
 mod schema;
 mod store;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod token;
 mod verify;
 
 pub use agent::{agent_project, agent_snapshots};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use candidate::Candidate;
 pub use cursor::Cursor;
 pub use error::{Class, Site, StoreError};
 pub use home::Home;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use keychain::keychain_available;
 pub use keystore::{KeystoreKind, NewKeystore};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use moving::Departure;
 pub use progress::{Progress, Stage, Unit};
 pub use reading::{LogSummary, Proof};
@@ -79,8 +79,8 @@ pub use tacita_core::{
     SpaceKind, Version,
 };
 pub use tacita_core::{Publication, PublisherSeed};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use tacita_hardware::MODULE_VARIABLES;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use token::{NewToken, TokenKeys};
 pub use verify::Verified;

@@ -115,7 +115,7 @@ impl Store {
     }
 
     /// Fails if a token unlocked the home, and has since gone.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn check_token(&self) -> Result<()> {
         Ok(self.device.token.as_ref().map_or(Ok(()), |token| token.check())?)
     }
@@ -131,7 +131,7 @@ impl Store {
     }
 
     /// Rewrites the key file without the owner's seed.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn erase_owner_seed(&self) -> Result<()> {
         let (path, key_file) = (self.home.key_path(), self.home.key_file()?.without_owner_seed());
         crate::files::replace_file(&path, key_file.to_bytes())

@@ -75,7 +75,7 @@ impl Progress {
     }
 
     /// Sleeps, unless the work is cancelled meanwhile.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn pause(&self, time: Duration) -> Result<()> {
         /// The longest that a pause outlasts its cancellation.
         const NAP: Duration = Duration::from_millis(50);

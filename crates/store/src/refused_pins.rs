@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tacita_core::{Passphrase, Stretching, TokenGuard};
 use tacita_hardware::{HardwareError, Reader};
+use tacita_platform::folder;
 
 use crate::error::Result;
 use crate::{Home, StoreError, files};
@@ -38,8 +39,9 @@ impl<'a> RefusedPins<'a> {
         log_in: impl FnOnce() -> Result<T, HardwareError>,
     ) -> Result<T> {
         // Commands that start together take turns, so that only the first sends a wrong PIN.
-        let _turn = (File::open(self.folder).and_then(|folder| folder.lock().and(Ok(folder))))
-            .map_err(StoreError::io("lock", self.folder))?;
+        let _turn = (folder::lockable(self.folder)
+            .and_then(|folder| folder.lock().and(Ok(folder))))
+        .map_err(StoreError::io("lock", self.folder))?;
         let hash = || self.stretching.stretch(pin).map(|hash| *hash.expose());
         let mut refused = Vec::new();
         let _ =

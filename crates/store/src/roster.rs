@@ -1,7 +1,7 @@
 //! Who the members are: what each is called, and how long its lease lasts.
 
 use std::collections::{HashMap, HashSet};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};

@@ -1,13 +1,12 @@
 //! A PKCS#11 token as the keystore. It holds the ES256 key, and an RSA key that wraps the rest.
 
-use std::ffi::OsStr;
 use std::fmt;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tacita_core::{HeldKey, Passphrase, TokenGuard, TokenKey, WrappingKey};
 use tacita_hardware::{HardwareError, KeyUse, OaepHash, Reader, Token};
+use tacita_platform::name;
 
 use crate::error::Result;
 use crate::keystore::random_id;
@@ -72,7 +71,7 @@ impl NewToken {
             signing: signing.id.clone(),
             wrapping: guard.wrapping_id.clone(),
         });
-        Self::log_in(module(guard), &guard.label, pin, keys)
+        Self::log_in(&module(guard), &guard.label, pin, keys)
     }
 
     /// The ES256 key for a new device.
@@ -93,7 +92,7 @@ impl NewToken {
                 .inspect_err(|_| self.discard(KeyUse::Wrapping, &self.ids.wrapping))?;
         self.token.log_in_anew(self.pin.expose())?;
         Ok(TokenGuard {
-            module: self.module.as_os_str().as_bytes().to_vec(),
+            module: self.module.as_os_str().as_encoded_bytes().to_vec(),
             label: self.label.clone(),
             serial: self.token.serial().to_owned(),
             adopted: self.adopted,
@@ -140,7 +139,7 @@ pub(crate) fn unlock(
     guard: &TokenGuard,
     pin: Option<&Passphrase>,
 ) -> Result<(WrappingKey, Arc<Token>)> {
-    let reader = Reader::find(module(guard), &guard.label, Some(&guard.serial))?;
+    let reader = Reader::find(&module(guard), &guard.label, Some(&guard.serial))?;
     let pin = pin.ok_or(StoreError::PinNeeded)?;
     let refused = RefusedPins::of(home, guard, &reader);
     let token = refused.attempt(pin, || reader.log_in(pin.expose()))?;
@@ -164,6 +163,6 @@ pub(crate) fn key_ids(guard: &TokenGuard) -> Vec<String> {
     guard.signing.iter().map(|key| &key.id).chain([&guard.wrapping_id]).map(hex::encode).collect()
 }
 
-fn module(guard: &TokenGuard) -> &Path {
-    Path::new(OsStr::from_bytes(&guard.module))
+fn module(guard: &TokenGuard) -> PathBuf {
+    name::from_bytes(&*guard.module).into()
 }

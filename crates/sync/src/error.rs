@@ -4,7 +4,7 @@ use tacita_api::address::BadUrl;
 use tacita_api::client::Rebuff;
 use tacita_api::keylog::LogFault;
 use tacita_blobs::BlobError;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use tacita_net::NetError;
 use tacita_store::{Class, StoreError};
 
@@ -57,7 +57,7 @@ pub enum SyncError {
     Join(#[from] crate::joining::JoinError),
     #[error("{0} is newer than this release reads")]
     Newer(String),
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     #[error(transparent)]
     Net(#[from] NetError),
     #[error(transparent)]
@@ -160,7 +160,7 @@ impl SyncError {
                 .into(),
             Self::Join(error) => error.next_step(),
             Self::Newer(_) => "Install a newer Tacita.".into(),
-            #[cfg(unix)]
+            #[cfg(not(target_family = "wasm"))]
             Self::Net(error) => error.next_step(),
             Self::Blob(error) => error.next_step(),
             Self::Store(error) => error.next_step(),

@@ -16,7 +16,7 @@ pub mod joining;
 mod layout;
 mod link;
 mod memory;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod mend;
 #[cfg_attr(target_family = "wasm", path = "browser/remote.rs")]
 mod remote;
@@ -36,14 +36,14 @@ pub use drops::{Drops, Filled, ObjectDrops, Opened};
 pub use error::{SyncError, Trouble};
 #[cfg(target_family = "wasm")]
 pub use layout::pack_name;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use mend::{HomeMended, mend_home};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use remote::Access;
 pub use remote::Remote;
 pub use remotes::Remotes;
 pub use report::{Fault, FaultKind, Report};
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use server::Probe;
 #[cfg(target_family = "wasm")]
 pub use server::flight::Flight;
@@ -54,9 +54,9 @@ pub use server::{
 pub use setback::Setbacks;
 pub use standing::{Standing, State, reach, standing};
 pub use tacita_api::Code;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use tacita_net::Egress as Network;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use tacita_objects::http_agent;
 pub use tacita_objects::{Entry, ObjectError, Objects, Obstacle};
 pub use visit::{

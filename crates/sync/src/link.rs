@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use std::time::Instant;
 
 use tacita_api::client::Rebuff;

@@ -25,7 +25,7 @@ impl Remotes {
     }
 
     /// Checks that `remote` can be added, and returns it as it would be stored.
-    #[cfg(unix)]
+    #[cfg(not(target_family = "wasm"))]
     pub fn admit(store: &Store, mut remote: Remote) -> Result<Remote> {
         let home = store.home().path();
         let home = home.canonicalize().unwrap_or_else(|_| home.to_owned());
@@ -48,7 +48,7 @@ impl Remotes {
 
     /// Adds `remote`, or replaces the credentials of the one with its name and address.
     pub fn add(store: &Store, remote: Remote) -> Result<()> {
-        #[cfg(unix)]
+        #[cfg(not(target_family = "wasm"))]
         let remote = Self::admit(store, remote)?;
         // The timer counts from here.
         let mut memory = Memory::load(store, remote.name())?;

@@ -1,7 +1,6 @@
 //! Where a passphrase or a PIN comes from: a file for unattended use, or else the terminal.
 
 use std::env;
-use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -58,7 +57,7 @@ fn read(variable: &str, path: &Path) -> Result<Zeroizing<String>, Failure> {
             "Set it to a text file that holds the passphrase or PIN alone.",
         )
     };
-    let bytes = File::open(path)
+    let bytes = tacita_platform::file::open_given(path)
         .and_then(|file| input::read_up_to(file, MAX_PASSPHRASE))
         .map_err(|error| unusable(&error.to_string()))?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);

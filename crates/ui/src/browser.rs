@@ -4,13 +4,13 @@
 //! argument, so it gets a link that works for this user's connections alone.
 
 use std::io::{self, Write};
-use std::net::{IpAddr, SocketAddr};
-use std::os::unix::process::CommandExt;
+use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use tacita_agent::Failure;
+use tacita_platform::{peer, process};
 
 use crate::door::{Door, For};
 
@@ -24,6 +24,13 @@ pub(crate) fn open(door: &Door, section: Option<&str>) -> Result<(), Failure> {
             let mut script = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
             writeln!(script, "open location \"{}\"", *link).and(Ok(child))
         })
+    } else if cfg!(windows) {
+        let link = door.link(For::ThisUser, section)?;
+        start(
+            Command::new("rundll32")
+                .args(["url.dll,FileProtocolHandler", &link])
+                .stdin(Stdio::null()),
+        )
     } else if ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(is_set) {
         let link = door.link(For::ThisUser, section)?;
         start(Command::new("xdg-open").arg(&*link).stdin(Stdio::null()))
@@ -36,33 +43,9 @@ pub(crate) fn open(door: &Door, section: Option<&str>) -> Result<(), Failure> {
     })
 }
 
-/// Whether the socket that connects from `peer` to `port` is this user's. Where Linux does not say, it is not.
-pub(crate) fn is_this_user(peer: SocketAddr, port: u16) -> bool {
-    let table = if peer.is_ipv4() { "/proc/net/tcp" } else { "/proc/net/tcp6" };
-    let own = rustix::process::getuid().as_raw();
-    fs::read_to_string(table).is_ok_and(|table| user_of(&table, peer, port) == Some(own))
-}
-
-fn user_of(table: &str, peer: SocketAddr, port: u16) -> Option<u32> {
-    const ESTABLISHED: &str = "01";
-    let (from, to) = (spelled(peer.ip(), peer.port()), spelled(peer.ip(), port));
-    table.lines().find_map(|row| match Vec::from_iter(row.split_whitespace())[..] {
-        [_, local, remote, ESTABLISHED, _, _, _, user, ..] if local == from && remote == to => {
-            user.parse().ok()
-        }
-        _ => None,
-    })
-}
-
-/// The kernel prints an address as words in the processor's byte order.
-fn spelled(address: IpAddr, port: u16) -> String {
-    let octets = match address {
-        IpAddr::V4(address) => address.octets().to_vec(),
-        IpAddr::V6(address) => address.octets().to_vec(),
-    };
-    let words =
-        octets.as_chunks().0.iter().map(|word| format!("{:08X}", u32::from_ne_bytes(*word)));
-    format!("{}:{port:04X}", String::from_iter(words))
+/// Whether the socket that connects from `client` to `port` is this user's.
+pub(crate) fn is_this_user(client: SocketAddr, port: u16) -> bool {
+    peer::is_this_user(client, SocketAddr::new(client.ip(), port))
 }
 
 fn is_set(variable: &str) -> bool {
@@ -71,7 +54,7 @@ fn is_set(variable: &str) -> bool {
 
 /// In a group of its own, so that Ctrl-C here does not end the browser.
 fn start(opener: &mut Command) -> io::Result<Child> {
-    opener.stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()
+    process::apart(opener).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }
 
 fn succeeds(mut opener: Child) -> io::Result<()> {
@@ -86,22 +69,4 @@ fn succeeds(mut opener: Child) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_connection_belongs_to_the_user_of_its_own_end() {
-        let peer = SocketAddr::from(([127, 0, 0, 1], 50_000));
-        let (client, server) = (spelled(peer.ip(), peer.port()), spelled(peer.ip(), 8080));
-        let row =
-            |from, to, state, user| format!(" 0: {from} {to} {state} 0:0 00:0 0 {user} 0 1\n");
-        let closed = row(&client, &server, "06", 0) + &row(&server, &client, "01", 1000);
-        assert_eq!(user_of(&closed, peer, 8080), None);
-        let open = closed + &row(&client, &server, "01", 1001);
-        assert_eq!(user_of(&open, peer, 8080), Some(1001));
-        assert_eq!(user_of(&open, peer, 8081), None);
-    }
 }

@@ -47,7 +47,7 @@ fn string(text: &str) -> String {
 }
 
 fn domain() -> String {
-    format!("gui/{}", rustix::process::getuid().as_raw())
+    format!("gui/{}", tacita_platform::access::user())
 }
 
 pub(super) fn start(path: &Path) -> Result<Option<String>, Failure> {

@@ -3,7 +3,6 @@
 mod launchd;
 mod systemd;
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
@@ -46,7 +45,8 @@ impl Autostart {
     pub fn new(manager: Manager, home: &Home) -> Result<Self, Failure> {
         let user_home = env::home_dir()
             .ok_or_else(|| Failure::usage("cannot find your home folder", "Set HOME."))?;
-        let hash = blake3::derive_key("tacita 1 service name", home.path().as_os_str().as_bytes());
+        let hash =
+            blake3::derive_key("tacita 1 service name", home.path().as_os_str().as_encoded_bytes());
         let tag = blake3::Hash::from(hash).to_hex()[..8].to_owned();
         Ok(Self { manager, home: home.clone(), tag, user_home })
     }
@@ -61,6 +61,12 @@ impl Autostart {
 
     /// The unit or property list. It names `unlock_file`, and never holds the passphrase.
     pub fn definition(&self, unlock_file: Option<&Path>) -> Result<String, Failure> {
+        if cfg!(windows) {
+            return Err(Failure::usage(
+                "Tacita cannot be installed as a service on Windows",
+                "Any command starts the daemon. To have it from login, let Task Scheduler run `tacita daemon start`.",
+            ));
+        }
         let binary =
             env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
         let (keystore, settings) = (self.home.keystore()?, crate::keystore::module_variables());

@@ -1,13 +1,13 @@
 //! Finding, starting and stopping a home's daemon.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use tacita_sandbox::socket_inside;
+use tacita_platform::process;
+use tacita_platform::socket::UnixStream;
 use tacita_store::Home;
 use zeroize::Zeroizing;
 
@@ -16,13 +16,11 @@ use crate::Failure;
 use crate::daemon::address::{Lock, socket_path};
 use crate::daemon::{Build, Startup};
 use crate::protocol::{Call, Caller, Hello, Offer, Stop};
+use crate::wrap::socket_inside;
 
 /// How long a daemon may take to greet a client, to open its home or to end.
 const PATIENCE: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_millis(5);
-
-/// All that the daemon inherits beside a token's settings: what a keychain and git need. The starting command may hold secrets in the rest.
-const INHERITED: [&str; 4] = ["HOME", "PATH", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];
 
 impl Client {
     /// Connects, starting the daemon if none runs. `passphrase` is asked only if that needs one.
@@ -178,8 +176,10 @@ fn spawn(home: &Home, passphrase: &str) -> Result<Startup, Failure> {
             "`tacita daemon serve` runs it in the foreground.",
         )
     };
-    let inherited = INHERITED.into_iter().chain(tacita_release::DEBUG_KEY_VARIABLE);
-    let mut child = Command::new(env::current_exe().map_err(failed)?)
+    // The starting command may hold secrets in its other variables.
+    let inherited =
+        process::ESSENTIAL_VARIABLES.iter().copied().chain(tacita_release::DEBUG_KEY_VARIABLE);
+    let mut child = process::as_daemon(&mut Command::new(env::current_exe().map_err(failed)?))
         .args(["daemon", "serve", "--on-demand"])
         .env_clear()
         .envs(inherited.filter_map(|name| Some((name, env::var_os(name)?))))

@@ -8,11 +8,11 @@ mod wrap;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tacita_platform::socket::UnixStream;
 use tacita_scrub::{DetectorConfig, Scrubber, Values};
 use tacita_store::Home;
 use zeroize::Zeroizing;
@@ -20,6 +20,7 @@ use zeroize::Zeroizing;
 pub use self::command::{Prepared, Wishes};
 pub use self::lifecycle::stop;
 pub use self::stream::{Relayed, StreamError};
+#[cfg(unix)]
 pub(crate) use self::wrap::Lifeline;
 use crate::lock::locked;
 use crate::protocol::{Call, Caller, Daemon, GetMasks, Masks, Reply, Request, frame};

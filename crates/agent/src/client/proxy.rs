@@ -2,10 +2,10 @@
 
 use std::convert::Infallible;
 use std::net::{SocketAddr, TcpListener};
-use std::os::unix::net::UnixStream;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use tacita_platform::socket::UnixStream;
 use tacita_proxy::model::{Cleared, Gate, Outgoing, Proxy, Refusal, Settings, Upstream};
 use tacita_scrub::Placeholder;
 use tacita_store::Home;

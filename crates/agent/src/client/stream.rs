@@ -2,10 +2,10 @@
 
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 use std::thread;
 
 use tacita_boundary::{Channel, Relay};
+use tacita_platform::socket::UnixStream;
 use tacita_store::Stage;
 use zeroize::Zeroizing;
 

@@ -1,11 +1,9 @@
 //! The two ends of a wrap: the connection that keeps it open, and the way to the daemon from inside.
 
-use std::io;
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Mutex;
 
-use tacita_sandbox::Doors;
+use tacita_platform::socket::UnixStream;
 use tacita_store::Home;
 
 use super::{Client, lost, receive, send};
@@ -34,7 +32,8 @@ impl Client {
 }
 
 impl Lifeline {
-    pub(crate) fn hand_over(&self, doors: &Doors) -> io::Result<()> {
+    #[cfg(unix)]
+    pub(crate) fn hand_over(&self, doors: &tacita_sandbox::Doors) -> std::io::Result<()> {
         frame::write_json(&mut &self.0, &WrapNews::Listening)?;
         doors.send(&self.0)
     }

@@ -1,12 +1,10 @@
 //! Where a home's daemon listens, and the lock that makes it the only one.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use tacita_platform::{Status, file, folder, socket};
 use tacita_store::Home;
 
 use crate::Failure;
@@ -14,32 +12,29 @@ use crate::Failure;
 /// Below the shortest limit on a socket's path, which is 104 bytes on macOS.
 const MAX_SOCKET_PATH: usize = 100;
 
-/// The socket lies in the home, or in a private folder under `/tmp` when the home's path is too long for one.
+/// The socket lies in the home, or in a private folder elsewhere when the home's path is too long for one.
 pub(crate) fn socket_path(home: &Home) -> Result<PathBuf, Failure> {
     let real = home.path().canonicalize().map_err(|error| Failure::io("find the home", &error))?;
     let inside = real.join("daemon.sock");
     if inside.as_os_str().len() <= MAX_SOCKET_PATH && inside.to_str().is_some() {
         return Ok(inside);
     }
-    // Not `$TMPDIR`: every client must arrive at the same place, whatever its environment.
-    let folder = PathBuf::from(format!("/tmp/tacita-{}", rustix::process::geteuid().as_raw()));
+    let folder = socket::short_folder();
     private_folder(&folder).map_err(|error| {
         let message = format!("cannot use {} for the daemon's socket: {error}", folder.display());
         Failure::denied(message, "Remove that folder, or choose a home with a shorter path.")
     })?;
-    let name =
-        blake3::Hash::from(blake3::derive_key("tacita 1 socket name", real.as_os_str().as_bytes()))
-            .to_hex();
+    let name = blake3::Hash::from(blake3::derive_key(
+        "tacita 1 socket name",
+        real.as_os_str().as_encoded_bytes(),
+    ))
+    .to_hex();
     Ok(folder.join(&name[..32]))
 }
 
-fn private_folder(folder: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let found = fs::symlink_metadata(folder)?;
-    if found.is_dir()
-        && found.uid() == rustix::process::geteuid().as_raw()
-        && found.mode() & 0o077 == 0
-    {
+fn private_folder(path: &Path) -> io::Result<()> {
+    folder::create_private(path)?;
+    if folder::is_own(path)? {
         return Ok(());
     }
     Err(io::Error::other("it is not private to this user"))
@@ -58,13 +53,7 @@ impl Lock {
                 "Check that the home is yours and writable.",
             )
         };
-        let file = File::options()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .mode(0o600)
-            .open(&path)
-            .map_err(failed)?;
+        let file = file::open_or_create_private(&path).map_err(failed)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -74,7 +63,7 @@ impl Lock {
 
     /// The lock that a predecessor left as this process's standard output.
     pub(super) fn inherited() -> io::Result<Self> {
-        let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let file = file::standard_output()?;
         file.try_lock()?;
         Ok(Self(file))
     }
@@ -101,5 +90,5 @@ impl Anchor {
 }
 
 fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::metadata(path).ok().map(|found| (found.dev(), found.ino()))
+    Status::at(path).ok().map(|found| found.identity)
 }

@@ -1,9 +1,9 @@
 //! One client's requests, in turn.
 
 use std::io::{self, BufWriter, Write};
-use std::os::unix::net::UnixStream;
 
 use serde::Serialize;
+use tacita_platform::socket::UnixStream;
 use zeroize::Zeroizing;
 
 use super::{Ending, Shared, stream};
@@ -65,7 +65,10 @@ fn answer(socket: &UnixStream, shared: &Shared, caller: &Caller, op: Op) -> io::
         }),
         Op::upload_file(request) => super::transfer::take(socket, shared, caller, request),
         Op::read_file(request) => super::transfer::give(socket, shared, caller, request),
+        #[cfg(unix)]
         Op::wrap(request) => super::wrap::serve(socket, shared, caller, request),
+        #[cfg(windows)]
+        Op::wrap(_) => refuse(socket, crate::wrap::no_sandbox()),
         task if task.is_task() => super::task::serve(socket, shared, caller, task),
         call => reply(socket, shared.with_session(caller, |session| call.answer(session))),
     }

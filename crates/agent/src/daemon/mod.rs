@@ -8,16 +8,15 @@ pub(crate) mod chores;
 mod connection;
 mod handle;
 mod model;
-mod process;
 pub(crate) mod runtime;
 mod stream;
 mod succession;
 mod task;
 mod transfer;
+#[cfg(unix)]
 mod wrap;
 
 use std::fs;
-use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
@@ -26,8 +25,8 @@ use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use tacita_platform::process::{self, Stops};
+use tacita_platform::socket::UnixListener;
 use tacita_store::{Home, Passphrase, Progress, Store};
 use zeroize::Zeroizing;
 
@@ -143,7 +142,7 @@ fn start(
     unlock: Unlock<'_>,
     stop: Sender<Ending>,
 ) -> Result<Option<(Lock, Arc<Shared>)>, Failure> {
-    process::prepare().map_err(|error| cannot("protect its memory", &error))?;
+    process::become_daemon().map_err(|error| cannot("protect its memory", &error))?;
     let Some((lock, store)) = open(home, unlock)? else { return Ok(None) };
     let service = Service::open(home, store)?;
     service.refresh_plugins()?;
@@ -151,8 +150,7 @@ fn start(
 
     let socket = address::socket_path(home)?;
     let listener = listen(&socket, &lock)?;
-    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])
-        .map_err(|error| cannot("handle signals", &error))?;
+    let mut stops = Stops::catch().map_err(|error| cannot("handle signals", &error))?;
     let shared = Arc::new_cyclic(|shared| Shared {
         service: RwLock::new(Some(service.reached_by(Handle(shared.clone())))),
         succession: Succession::new(&build, binary),
@@ -169,7 +167,10 @@ fn start(
         .chores
         .start(&Arc::downgrade(&shared))
         .map_err(|error| cannot("start its timers", &error))?;
-    thread::spawn(move || signals.forever().next().map(|_| stop.send(Ending::Stopped)));
+    thread::spawn(move || {
+        stops.wait();
+        stop.send(Ending::Stopped)
+    });
     let accepting = Arc::clone(&shared);
     thread::spawn(move || accept(&listener, &accepting));
     Ok(Some((lock, shared)))

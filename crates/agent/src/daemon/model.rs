@@ -1,8 +1,8 @@
 //! One request of a foreground model proxy. Bodies travel as they are, and not inside JSON.
 
 use std::io;
-use std::os::unix::net::UnixStream;
 
+use tacita_platform::socket::UnixStream;
 use tacita_proxy::model::Outgoing;
 
 use super::Shared;

@@ -1,12 +1,12 @@
 //! Scrubs one stream of any length. One thread scrubs while another hashes and sends.
 
 use std::io::{self, Read};
-use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::Duration;
 
 use tacita_audit::{Event, Output, OutputHasher, Receipt};
+use tacita_platform::socket::UnixStream;
 use tacita_scrub::{Redacted, Scrubbed, Scrubber};
 use zeroize::Zeroizing;
 

@@ -4,15 +4,14 @@
 //! device's identity on standard input, and the home's lock as standard output, which is thus never released. It never
 //! gets the passphrase, or the key that opens the owner's seed.
 
+use std::env;
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, MutexGuard};
-use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
+use tacita_platform::{Status, process};
 
 use super::address::Lock;
 
@@ -43,7 +42,7 @@ impl Build {
 
 /// The time of the last change, which unlike that of the content cannot be carried over from an archive.
 fn installed(path: &Path) -> io::Result<(i64, i64)> {
-    fs::metadata(path).map(|file| (file.ctime(), file.ctime_nsec()))
+    Status::at(path).map(|file| file.changed)
 }
 
 /// Knows of a binary that should take over.
@@ -73,7 +72,7 @@ impl Succession {
         {
             known.heir = Some(known.path.clone());
         }
-        known.heir.take().filter(|binary| starts(binary))
+        known.heir.take().filter(|binary| process::CAN_BE_REPLACED && starts(binary))
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {
@@ -95,7 +94,7 @@ pub(super) fn become_heir(binary: &Path, handover: &[u8], lock: Lock) -> io::Err
         Ok(handover) => {
             let mut heir = Command::new(binary);
             heir.args(["daemon", "serve", "--successor"]).stdin(handover).stdout(lock.into_file());
-            heir.exec()
+            process::replace(&mut heir)
         }
         Err(error) => error,
     }

@@ -1,10 +1,11 @@
 //! Long work for a client, which is told how far it has come and cancels it by leaving.
 
 use std::io;
-use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
+
+use tacita_platform::socket::UnixStream;
 
 use super::Shared;
 use super::connection::streamed;

@@ -2,10 +2,10 @@
 
 use std::io::{self, BufWriter, Cursor, ErrorKind, Read, Write};
 use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use serde::Serialize;
+use tacita_platform::socket::UnixStream;
 use tacita_store::Progress;
 
 use super::Shared;

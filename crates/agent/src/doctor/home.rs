@@ -1,7 +1,6 @@
 //! The checks that need the open home.
 
-use std::os::unix::fs::PermissionsExt;
-
+use tacita_platform::access;
 use tacita_store::{KeystoreKind, StoreError};
 use tacita_vault::Captures;
 
@@ -33,14 +32,12 @@ impl Session<'_> {
 
     fn check_permissions(&self) -> Check {
         let path = self.home().path();
-        match path.metadata() {
-            Ok(found) if found.permissions().mode() & 0o077 == 0 => {
-                Check::ok("permissions", "only you can open the home")
-            }
-            Ok(_) => Check::failed(
+        match access::is_private(path) {
+            Ok(true) => Check::ok("permissions", "only you can open the home"),
+            Ok(false) => Check::failed(
                 "permissions",
                 "other users can open the home",
-                format!("Run `chmod 700` on {}.", path.display()),
+                access::how_to_make_private(path),
             ),
             Err(error) => Check::of_failure("permissions", Failure::io("read the home", &error)),
         }

@@ -9,7 +9,7 @@ const NAME: &str = "hermes";
 
 /// How the plugin stands. `None` on a machine without Hermes.
 pub fn hermes(home: &Home) -> Option<Check> {
-    if tacita_sandbox::socket_inside().is_some() {
+    if crate::wrap::socket_inside().is_some() {
         return None; // what it compares is out of sight there
     }
     let state = inspect(&HermesHome::locate().ok()?);

@@ -16,8 +16,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, RoleServer, RunningService, ServerInitializeError};
 use rmcp::{ErrorData, ServerHandler, ServiceExt};
 use serde_json::{Map, Value, json};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use tacita_platform::process::Stops;
 
 pub use self::answers::{CallTool, FinishTool, ListTools, Step, Told};
 use crate::protocol::{Caller, Surroundings};
@@ -57,10 +56,10 @@ pub fn serve(caller: Caller, connect: Arc<Connect>) -> Result<(), Failure> {
 
 /// Where signals cannot be caught, they end the process at once.
 fn cancel_at_signal(running: &RunningService<RoleServer, Server>) {
-    let Ok(mut signals) = Signals::new([SIGTERM, SIGINT, SIGHUP]) else { return };
+    let Ok(mut stops) = Stops::catch() else { return };
     let calls = running.cancellation_token();
     thread::spawn(move || {
-        signals.forever().next();
+        stops.wait();
         calls.cancel();
     });
 }

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::ops::Deref;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
+use tacita_platform::name;
 
 use crate::Failure;
 
@@ -41,8 +41,9 @@ impl Deref for RawPath {
 
 impl From<RawPath> for Spelling {
     fn from(RawPath(path): RawPath) -> Self {
-        let as_bytes =
-            |path: OsString| Self::Bytes { bytes: BASE64_STANDARD.encode(path.into_vec()) };
+        let as_bytes = |path: OsString| Self::Bytes {
+            bytes: BASE64_STANDARD.encode(path.into_encoded_bytes()),
+        };
         path.into_os_string().into_string().map_or_else(as_bytes, Self::Text)
     }
 }
@@ -53,7 +54,7 @@ impl TryFrom<Spelling> for RawPath {
     fn try_from(spelling: Spelling) -> Result<Self, Self::Error> {
         Ok(Self(match spelling {
             Spelling::Text(text) => text.into(),
-            Spelling::Bytes { bytes } => OsString::from_vec(BASE64_STANDARD.decode(bytes)?).into(),
+            Spelling::Bytes { bytes } => name::from_bytes(BASE64_STANDARD.decode(bytes)?).into(),
         }))
     }
 }

@@ -9,11 +9,11 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::Serialize;
 use tacita_audit::{Audit, Event};
 use tacita_drive::{Drives, Fence, Sources, Taken};
 use tacita_memory::Memory;
+use tacita_platform::folder;
 use tacita_snapshot::Snapshots;
 use tacita_store::{
     Home, NewKeystore, NewRecord, Passphrase, Progress, Record, SpaceKind, Store, StoreError, Unit,
@@ -46,6 +46,12 @@ pub fn migrate(
     kit: &Path,
     progress: &Progress,
 ) -> Result<Migrated, Failure> {
+    if cfg!(windows) {
+        return Err(Failure::usage(
+            "Windows cannot put a new home in place of the old in one step",
+            "Restore the home on Linux, which WSL is, and move to a new owner there.",
+        ));
+    }
     let unlock = passphrase.map(Passphrase::new);
     let old = Arc::new(Store::open(home, unlock.as_ref())?);
     let place = home.path().canonicalize().map_err(failed("find", home.path()))?;
@@ -73,9 +79,7 @@ pub fn migrate(
         Ok((owner, holdings))
     };
     let (owner, holdings) = build().inspect_err(|_: &Failure| drop(clear()))?;
-    File::open(place.join(".."))
-        .and_then(|folder| folder.sync_all())
-        .map_err(failed("sync the folder of", &place))?;
+    folder::sync(&place.join("..")).map_err(failed("sync the folder of", &place))?;
     Ok(Migrated { owner, former_owner, former_home: RawPath(former), holdings })
 }
 
@@ -168,7 +172,7 @@ fn keep_receipts(old: &Arc<Store>, new: &Store, progress: &Progress) -> Result<(
 }
 
 fn exchange(one: &Path, home: &Path) -> Result<(), Failure> {
-    renameat_with(CWD, one, CWD, home, RenameFlags::EXCHANGE).map_err(|error| {
+    folder::exchange(one, home).map_err(|error| {
         Failure::denied(
             format!("cannot put the new home in place of {}: {error}", home.display()),
             "Nothing was changed. Move the home to a folder on a local disk, which is not itself a mount point.",

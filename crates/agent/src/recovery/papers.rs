@@ -1,10 +1,10 @@
 //! Writing a kit or shares, and erasing the seed once one has been read back.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use tacita_audit::{Decision, Event, Receipt};
+use tacita_platform::folder;
 use tacita_recovery::KnownRemote;
 use tacita_store::{Home, OwnerSeed, Passphrase, files};
 use tacita_sync::{Remote, Remotes};
@@ -35,7 +35,7 @@ impl Session<'_> {
             }
             Papers::Shares { threshold, count, folder: RawPath(folder) } => {
                 let pages = tacita_recovery::shares(&seed, threshold, count, &remotes)?;
-                (DirBuilder::new().recursive(true).mode(0o700).create(&folder))
+                folder::create_private(&folder)
                     .map_err(|error| Failure::io(format!("create {}", folder.display()), &error))?;
                 let paths = (1..).map(|number| folder.join(format!("share-{number}.txt")));
                 ("recovery shares", paths.zip(pages).collect())

@@ -1,6 +1,5 @@
 //! Receipts and secrets as the pages list them, and the room that the home takes.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::{fs, io};
 
@@ -60,7 +59,7 @@ fn size(folder: &Path) -> io::Result<u64> {
     let entries = fs::read_dir(folder)?.flatten();
     let sizes = entries.filter_map(|entry| match entry.metadata().ok()? {
         found if found.is_dir() => size(&entry.path()).ok(),
-        found => Some(found.size()),
+        found => Some(found.len()),
     });
     Ok(sizes.sum())
 }

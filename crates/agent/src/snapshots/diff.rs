@@ -1,10 +1,9 @@
 //! Changed lines, with secrets masked.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::time::Duration;
 
 use similar::TextDiff;
+use tacita_platform::name;
 use tacita_scrub::Scrubber;
 use tacita_snapshot::{Change, Texts};
 use tacita_store::Progress;
@@ -38,9 +37,9 @@ impl Session<'_> {
             let texts = texts.filter(|_| request.lines && shown < MOST_SHOWN);
             let diff = texts.and_then(|texts| hunks(&scrubber, &texts));
             shown += diff.as_ref().map_or(0, String::len);
-            let path = scrubber.scrub(path.as_os_str().as_bytes()).text.into_bytes();
+            let path = scrubber.scrub(path.as_os_str().as_encoded_bytes()).text.into_bytes();
             changes.push(EntryChange {
-                path: RawPath(OsString::from_vec(path).into()),
+                path: RawPath(name::from_bytes(path).into()),
                 change: difference,
                 diff,
             });

@@ -2,9 +2,9 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
+use tacita_platform::{Status, access, file, folder};
 use tacita_scrub::Scrubber;
 use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
@@ -14,7 +14,7 @@ use super::{Agent, FileError, database, json};
 
 pub(super) fn file(agent: Agent, path: &Path, stored: &Scrubber) -> Result<(), FileError> {
     let folder = path.parent().unwrap_or(path);
-    let draft = tempfile::Builder::new().prefix(".tacita-").tempfile_in(folder)?;
+    let draft = file::draft(folder, ".tacita-")?;
     let original = match Format::of(path)? {
         Format::Zstd => return Err(FileError::Unsupported("it is compressed")),
         Format::Database if agent.mixes_keys_into_its_database() => {
@@ -41,7 +41,7 @@ pub(super) fn file(agent: Agent, path: &Path, stored: &Scrubber) -> Result<(), F
         }
     };
     replace(path, &original, draft)?;
-    Ok(File::open(folder)?.sync_all()?)
+    Ok(folder::sync(folder)?)
 }
 
 /// Also a copy that was set aside, such as `chat.jsonl.reset.2`.
@@ -70,14 +70,12 @@ fn copy_json(path: &Path, to: &mut impl Write, stored: &Scrubber) -> Result<(), 
 /// Keeps the owner and the mode, and the time by which agents sort their conversations.
 fn replace(path: &Path, original: &Metadata, draft: NamedTempFile) -> Result<(), FileError> {
     let file = draft.as_file();
-    fchown(file, Some(original.uid()), Some(original.gid()))?;
-    file.set_permissions(original.permissions())?;
+    let before = Status::seen(path, original)?;
+    access::inherit(file, path, original)?;
     file.set_modified(original.modified()?)?;
     file.sync_all()?;
-    let now = fs::metadata(path)?;
-    if (now.ino(), now.len(), now.modified()?)
-        != (original.ino(), original.len(), original.modified()?)
-    {
+    let now = Status::at(path)?;
+    if (now.identity, now.size, now.modified) != (before.identity, before.size, before.modified) {
         return Err(FileError::InUse);
     }
     draft.persist(path).map_err(|failed| failed.error)?;

@@ -93,7 +93,12 @@ fn processes() -> io::Result<Vec<Process>> {
     Ok(fs::read_dir("/proc")?.flatten().filter_map(process).collect())
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(windows)]
+fn processes() -> io::Result<Vec<Process>> {
+    Err(io::Error::other("on Windows, Tacita cannot tell whether an agent is running"))
+}
+
+#[cfg(all(unix, not(target_os = "linux")))]
 fn processes() -> io::Result<Vec<Process>> {
     let listed = std::process::Command::new("/bin/ps").args(["-xwwo", "pid=,args="]).output()?;
     if !listed.status.success() {

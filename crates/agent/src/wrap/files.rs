@@ -8,19 +8,10 @@ use tacita_scrub::Placeholder;
 use tacita_store::Home;
 
 use super::hermes::Hermes;
-use super::{Person, Stopped, Wrap};
+use super::{KEY_FOLDERS, Person, Stopped, Wrap};
 use crate::drive::Sight;
 use crate::protocol::{Cover, RawPath, Surroundings};
 use crate::{Client, Failure};
-
-/// Where keychains and the usual Tacita home lie, below the user's home.
-pub(crate) const KEY_FOLDERS: [&str; 5] = [
-    ".local/share/keyrings",
-    ".local/share/kwalletd",
-    ".local/share/tacita",
-    "Library/Application Support/tacita",
-    "Library/Keychains",
-];
 
 pub(super) fn view(
     wrap: &Wrap,

@@ -1,13 +1,13 @@
 //! Finished packs on their way into the log: synced, named, and only then recorded.
 
 use std::collections::HashMap;
-use std::fs;
 use std::io::{self, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 use std::time::SystemTime;
 
+use tacita_platform::Status;
 use tacita_store::{NewRecord, Version};
 use tempfile::{NamedTempFile, TempPath};
 
@@ -62,7 +62,7 @@ impl<'a> Outbox<'a> {
         let (file, draft) = draft.into_parts();
         // Dated back, so that even a write in this same tick changes the file's stamp.
         let started = file.set_modified(SystemTime::now() - TICK).and_then(|()| {
-            let finding = Finding::now(&file.metadata()?);
+            let finding = Finding::now(&Status::of(&file)?);
             Ok((finding, thread::Builder::new().spawn(move || file.sync_all())?))
         });
         let (finding, syncing) = started.map_err(BlobError::io("sync", &draft))?;
@@ -113,7 +113,7 @@ impl<'a> Outbox<'a> {
             folder.announce(pack.id)?;
             folder.place(draft, pack.id)?;
             let path = folder.pack(pack.id);
-            let finding = Finding::now(&fs::metadata(&path).map_err(BlobError::io("read", &path))?);
+            let finding = Finding::now(&Status::at(&path).map_err(BlobError::io("read", &path))?);
             soundness.note(pack, finding);
             self.bytes_added.fetch_add(pack.size, Relaxed);
             placed.push((pack, finding));

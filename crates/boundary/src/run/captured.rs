@@ -1,16 +1,13 @@
 //! Runs a command for a caller that wants its output as a value.
 
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
-use rustix::event::{PollFd, PollFlags};
-use rustix::process::Signal;
+use tacita_platform::pipe;
 
-use super::child::Child;
-use super::tap::{Tap, wait_for};
+use super::system::{Child, Tap};
 use super::{Channel, Launch, Relay, RunError};
 
 const ASK_EVERY: Duration = Duration::from_millis(100);
@@ -55,12 +52,12 @@ pub fn run_captured_while(
     let (ended, running) = io::pipe()?;
     let mut prepared = launch.prepare()?;
     prepared.command.stdin(Stdio::null()).stdout(child_stdout).stderr(child_stderr);
-    let child = Child::spawn(prepared, None, Vec::new())?;
+    let child = Child::start(prepared)?;
 
     let collect = |channel, source| {
         let mut kept = Kept { bytes: Vec::new(), limit: output_limit, truncated: false };
-        let outcome = relay.relay(channel, &mut Tap::new(source, ended.as_fd()), &mut kept);
-        outcome.map(|()| kept).inspect_err(|_| child.signal(Signal::KILL))
+        let outcome = relay.relay(channel, &mut Tap::new(source, &ended), &mut kept);
+        outcome.map(|()| kept).inspect_err(|_| child.kill())
     };
     let (in_time, streams) = thread::scope(|scope| {
         scope.spawn(|| child.announce_end(running));
@@ -71,21 +68,20 @@ pub fn run_captured_while(
         let start = Instant::now();
         let in_time = loop {
             let left = time_limit.saturating_sub(start.elapsed());
-            let deadline = Some(Instant::now() + left.min(ASK_EVERY));
-            match wait_for(&mut [PollFd::new(&ended, PollFlags::IN)], deadline) {
+            match pipe::await_input(&ended, Instant::now() + left.min(ASK_EVERY)) {
                 Ok(false) if left > ASK_EVERY && is_wanted() => {}
                 outcome => break outcome,
             }
         };
         if !matches!(in_time, Ok(true)) {
-            child.signal(Signal::KILL);
+            child.kill();
         }
         (
             in_time,
             streams.map(|stream| stream.join().unwrap_or_else(|cause| panic::resume_unwind(cause))),
         )
     });
-    child.signal(Signal::KILL);
+    child.kill();
     let exit = child.status()?;
 
     let [stdout, stderr] = streams.map(|stream| stream.map_err(RunError::Relay));

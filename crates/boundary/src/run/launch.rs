@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::process::Command;
 
-use rustix::fs::Access;
-use rustix::process::Signal;
+use tacita_platform::{name, process};
 use tacita_scrub::{Form, Placeholder};
 use zeroize::Zeroizing;
 
@@ -22,7 +21,7 @@ pub struct Launch {
     target: Target,
     placeholders: Vec<Placeholder>,
     folder: Option<PathBuf>,
-    pause: Signal,
+    is_supervisor: bool,
     /// `None` removes an inherited variable.
     variables: BTreeMap<OsString, Option<Zeroizing<Vec<u8>>>>,
     secrets: Variables,
@@ -35,14 +34,15 @@ enum Target {
 }
 
 /// A command that lacks only its streams.
-pub(super) struct Prepared {
+pub(crate) struct Prepared {
     pub(super) command: Command,
     /// All of its variables. No name is there twice.
     pub(super) environment: [Variables; 2],
     /// To be kept until the child has ended.
     pub(super) files: Vec<SecretFile>,
-    /// The signal that pauses it.
-    pub(super) pause: Signal,
+    /// See [`Launch::supervisor`].
+    #[cfg_attr(windows, expect(dead_code, reason = "nothing is paused there"))]
+    pub(super) is_supervisor: bool,
 }
 
 impl Launch {
@@ -51,8 +51,9 @@ impl Launch {
     /// Every user can read arguments, so no value goes there: `{{SECRET:NAME|file}}` becomes a path,
     /// and any other placeholder stays text.
     pub fn program(arguments: Vec<OsString>) -> Self {
-        let found =
-            arguments.iter().flat_map(|argument| Placeholder::find_all(argument.as_bytes()));
+        let found = arguments
+            .iter()
+            .flat_map(|argument| Placeholder::find_all(argument.as_encoded_bytes()));
         let files = found.map(|(_, found)| found).filter(|found| found.form() == Form::File);
         let placeholders = shell::distinct(files);
         Self::new(Target::Program(arguments), placeholders)
@@ -69,7 +70,7 @@ impl Launch {
             target,
             placeholders,
             folder: None,
-            pause: Signal::STOP,
+            is_supervisor: false,
             variables: BTreeMap::new(),
             secrets: Variables::default(),
             values: BTreeMap::new(),
@@ -101,7 +102,7 @@ impl Launch {
     /// For a program that passes signals on to another. It is asked to pause with SIGTSTP, and not stopped itself.
     #[must_use]
     pub fn supervisor(mut self) -> Self {
-        self.pause = Signal::TSTP;
+        self.is_supervisor = true;
         self
     }
 
@@ -142,7 +143,7 @@ impl Launch {
                 let failed =
                     |cause| RunError::NoSecretFile { placeholder: placeholder.clone(), cause };
                 let file = SecretFile::new(value).map_err(failed)?;
-                *value = file.path().as_os_str().as_bytes().to_vec().into();
+                *value = file.path().as_os_str().as_encoded_bytes().to_vec().into();
                 files.push(file);
             }
         }
@@ -157,7 +158,7 @@ impl Launch {
             }
             command.current_dir(folder);
         }
-        Ok(Prepared { command, environment, files, pause: self.pause })
+        Ok(Prepared { command, environment, files, is_supervisor: self.is_supervisor })
     }
 
     /// All that are not among its `secrets`: inherited ones, placeholders' and single ones.
@@ -193,8 +194,9 @@ impl Launch {
     }
 
     fn program_command(&self, arguments: &[OsString]) -> Result<Command, RunError> {
-        let mut arguments = arguments.iter().map(|argument| self.with_paths(argument.as_bytes()));
-        let mut command = Command::new(arguments.next().ok_or(RunError::NoCommand)?);
+        let mut arguments =
+            arguments.iter().map(|argument| self.with_paths(argument.as_encoded_bytes()));
+        let mut command = process::program(arguments.next().ok_or(RunError::NoCommand)?);
         command.args(arguments);
         Ok(command)
     }
@@ -210,29 +212,25 @@ impl Launch {
             }
         }
         replaced.extend_from_slice(&argument[copied..]);
-        OsString::from_vec(replaced)
+        name::from_bytes(replaced)
     }
 }
 
 fn shell_command(script: &Script) -> Command {
-    let mut command = shell();
+    let mut command = process::shell();
     command.args(["-c", "--", script.rewritten()]);
     command
 }
 
-/// Relative folders in `PATH` are passed over: the working folder must not supply the shell.
-fn shell() -> Command {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let folders =
-        env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(["/bin".into()]);
-    let mut candidates = folders.map(|folder| folder.join("bash"));
-    match candidates.find(|bash| rustix::fs::access(bash, Access::EXEC_OK).is_ok()) {
-        Some(bash) => {
-            let mut command = Command::new(bash);
-            // Bash reads ~/.bashrc when its input is a socket.
-            command.arg("--norc");
-            command
+/// Why the system did not start `program`.
+pub(super) fn refusal(program: String, environment: &[Variables], cause: io::Error) -> RunError {
+    let largest =
+        environment.iter().flat_map(Variables::pairs).max_by_key(|(_, value)| value.len());
+    match (cause.kind(), largest) {
+        (ErrorKind::NotFound, _) => RunError::NotFound(program),
+        (ErrorKind::ArgumentListTooLong, Some((name, _))) => {
+            RunError::EnvironmentFull(String::from_utf8_lossy(name).into_owned())
         }
-        None => Command::new("/bin/sh"),
+        _ => RunError::NotExecutable { program, cause },
     }
 }

@@ -1,28 +1,31 @@
 //! Starts a command with secrets in its environment, and passes all it prints through a [`Relay`].
-//!
-//! The child always leads a session of its own. No signal reaches it except through this process,
-//! so each arrives once, and it has no way to the real terminal that goes round the relay.
 
-mod attached;
 mod captured;
-mod child;
 mod error;
 mod launch;
-mod os;
 mod secret_file;
-mod signals;
-mod tap;
-mod terminal;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod system;
 mod variables;
 
 use std::io::{self, Read, Write};
+use std::time::Duration;
 
-pub use attached::run;
 pub use captured::{Captured, run_captured, run_captured_while};
 pub use error::RunError;
 pub use launch::Launch;
-pub(crate) use tap::wait_for;
+pub use system::run;
 pub use variables::{Variables, fits_environment};
+
+/// How long processes that outlive the child may go on writing.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// How long a read blocks before the relay gets a chance to notice that it has failed.
+const SILENCE: Duration = Duration::from_secs(1);
+
+/// The most that a pipe can hold. A slow reader still gets that much once the grace is over.
+const BACKLOG: usize = 1024 * 1024;
 
 /// One stream of a child's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,11 +4,11 @@
 //! another spelling, a second mount or a swap in mid-walk leads nowhere that the plain path would not.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::os::unix::fs::MetadataExt;
+use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::FileType;
+use tacita_platform::at::FileType;
+use tacita_platform::{Status, name};
 
 use super::{Folder, Identity};
 use crate::error::{DriveError, Result};
@@ -63,7 +63,7 @@ impl Fence {
         if self.is_wary && path.file_name().is_some_and(is_dotenv) {
             return Err(DriveError::refused(path, "it is a `.env` file"));
         }
-        self.judge(path, |place| place.paths.iter().any(|closed| path.starts_with(closed)))
+        self.judge(path, |place| place.paths.iter().any(|closed| name::lies_in(path, closed)))
     }
 
     /// Opens a folder, making it if need be. `path` must be absolute and hold no link.
@@ -89,11 +89,11 @@ impl Fence {
             return Err(DriveError::refused(path, HARD_LINK));
         }
         let file = folder.read(name).map_err(DriveError::io("read", path))?;
-        let opened = file.metadata().map_err(DriveError::io("read", path))?;
-        if self.is_wary && opened.nlink() != 1 {
+        let opened = Status::of(&file).map_err(DriveError::io("read", path))?;
+        if self.is_wary && opened.names != 1 {
             return Err(DriveError::refused(path, HARD_LINK));
         }
-        self.judge(path, |place| place.identity == Some(Identity::of(&opened))).and(Ok(file))
+        self.judge(path, |place| place.identity == Some(Identity::of(opened))).and(Ok(file))
     }
 
     fn walk(
@@ -103,8 +103,12 @@ impl Fence {
         enter: fn(&Folder, &OsStr) -> std::io::Result<Folder>,
     ) -> Result<Folder> {
         let failed = DriveError::io("open", goal);
-        let mut folder = Folder::at("/".as_ref()).map_err(&failed)?;
-        for component in to.components().filter(|it| *it != Component::RootDir) {
+        // On Windows a path begins at its own disk.
+        let is_top =
+            |part: &Component<'_>| matches!(part, Component::Prefix(_) | Component::RootDir);
+        let top = Path::new("/").join(PathBuf::from_iter(to.components().take_while(is_top)));
+        let mut folder = Folder::at(&top).map_err(&failed)?;
+        for component in to.components().skip_while(is_top) {
             let Component::Normal(name) = component else {
                 return Err(DriveError::refused(goal, "its path holds `..`"));
             };
@@ -119,7 +123,7 @@ impl Fence {
     }
 
     fn judge(&self, goal: &Path, is_met: impl Fn(&Place) -> bool) -> Result<()> {
-        let is_own = self.own.as_ref().is_some_and(|own| goal.starts_with(own));
+        let is_own = self.own.as_ref().is_some_and(|own| name::lies_in(goal, own));
         let guarded = self.sandbox.iter().flat_map(|(_, guarded)| guarded);
         let mut places = self.closed.iter().filter(|_| !is_own).chain(guarded);
         places.find(|it| is_met(it)).map_or(Ok(()), |it| Err(DriveError::refused(goal, it.reason)))
@@ -130,7 +134,7 @@ impl Place {
     fn new(path: &Path, reason: &'static str) -> Self {
         Self {
             paths: [path.to_owned()].into_iter().chain(path.canonicalize()).collect(),
-            identity: fs::metadata(path).ok().as_ref().map(Identity::of),
+            identity: Status::at(path).ok().map(Identity::of),
             reason,
         }
     }

@@ -1,14 +1,13 @@
 //! An open folder, in which no link is followed.
 
 use std::ffi::OsStr;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustix::fs::{self as sys, AtFlags, FileType, Mode, OFlags, RenameFlags, Stat};
-use rustix::io::Errno;
+use tacita_platform::at::{self, AtFlags, Errno, FileType, Mode, OFlags, RenameFlags, Stat};
+use tacita_platform::{Status, folder};
 
 /// Where it can, passing through a folder takes no right to list it.
 #[cfg(target_os = "linux")]
@@ -43,7 +42,7 @@ impl Folder {
 
     /// Follows the links in `path`.
     pub(crate) fn at(path: &Path) -> io::Result<Self> {
-        let handle = sys::open(path, PASSAGE | OFlags::CLOEXEC, Mode::empty())?.into();
+        let handle = at::open(path, PASSAGE | OFlags::CLOEXEC, Mode::empty())?.into();
         Ok(Self { handle, path: path.to_owned() })
     }
 
@@ -56,18 +55,18 @@ impl Folder {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             entered => return entered,
         }
-        match sys::mkdirat(&self.handle, name, Mode::RWXU) {
+        match at::mkdirat(&self.handle, name, Mode::RWXU) {
             Ok(()) | Err(Errno::EXIST) => self.sync().and_then(|()| self.enter(name)),
             Err(error) => Err(error.into()),
         }
     }
 
     pub(crate) fn identity(&self) -> io::Result<Identity> {
-        Ok(Identity::of(&self.handle.metadata()?))
+        Status::of(&self.handle).map(Identity::of)
     }
 
     pub(crate) fn look(&self, name: &OsStr) -> io::Result<Stat> {
-        Ok(sys::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW)?)
+        Ok(at::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW)?)
     }
 
     pub(crate) fn has(&self, name: &OsStr, kind: FileType) -> bool {
@@ -102,23 +101,23 @@ impl Folder {
     }
 
     pub(crate) fn remove(&self, name: &OsStr) -> io::Result<()> {
-        Ok(sys::unlinkat(&self.handle, name, AtFlags::empty())?)
+        Ok(at::unlinkat(&self.handle, name, AtFlags::empty())?)
     }
 
     /// Makes the names in it durable.
     pub(crate) fn sync(&self) -> io::Result<()> {
-        self.open(".".as_ref(), OFlags::RDONLY)?.sync_all()
+        folder::sync_open(&self.open(".".as_ref(), OFlags::RDONLY)?)
     }
 
     fn open(&self, name: &OsStr, flags: OFlags) -> io::Result<File> {
         let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        Ok(sys::openat(&self.handle, name, flags, PRIVATE)?.into())
+        Ok(at::openat(&self.handle, name, flags, PRIVATE)?.into())
     }
 }
 
 impl Identity {
-    pub(crate) fn of(metadata: &Metadata) -> Self {
-        Self(metadata.dev(), metadata.ino())
+    pub(crate) fn of(Status { identity: (disk, file), .. }: Status) -> Self {
+        Self(disk, file)
     }
 }
 
@@ -126,11 +125,11 @@ impl Draft<'_> {
     /// Fails with `AlreadyExists` if anything has that name. Sync the file first.
     pub(crate) fn keep_as(&mut self, name: &OsStr) -> io::Result<()> {
         let (folder, own) = (&self.folder.handle, self.name.as_deref().ok_or(Errno::NOENT)?);
-        match sys::renameat_with(folder, own, folder, name, RenameFlags::NOREPLACE) {
+        match at::renameat_with(folder, own, folder, name, RenameFlags::NOREPLACE) {
             Ok(()) => self.name = None,
             // Network disks lack that kind of rename.
             Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {
-                sys::linkat(folder, own, folder, name, AtFlags::empty())?;
+                at::linkat(folder, own, folder, name, AtFlags::empty())?;
             }
             Err(error) => return Err(error.into()),
         }
@@ -140,7 +139,7 @@ impl Draft<'_> {
     /// Takes the place of whatever has that name. Sync the file first.
     pub(crate) fn replace(&mut self, name: &OsStr) -> io::Result<()> {
         let (folder, own) = (&self.folder.handle, self.name.as_deref().ok_or(Errno::NOENT)?);
-        sys::renameat(folder, own, folder, name)?;
+        at::renameat(folder, own, folder, name)?;
         self.name = None;
         Ok(())
     }

@@ -2,14 +2,14 @@
 //!
 //! No link is followed. A sandboxed agent can change this folder, and must not get other files read or written for it.
 
-use std::fs::{File, Permissions, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rustix::fs::FileType;
+use tacita_platform::access;
+use tacita_platform::at::FileType;
 use tacita_store::Progress;
 use zeroize::Zeroizing;
 
@@ -107,10 +107,8 @@ impl Files {
     fn draft(&self, name: &str, bytes: &Bytes) -> io::Result<Draft<'_>> {
         let mut draft = self.0.draft()?;
         draft.file.write_all(&bytes.decode().map_err(io::Error::other)?)?;
-        if let Ok(old) = self.0.read(name.as_ref()).and_then(|old| old.metadata()) {
-            // Only root may give a file away, and only root needs to.
-            _ = fchown(&draft.file, Some(old.uid()), Some(old.gid()));
-            draft.file.set_permissions(Permissions::from_mode(old.mode() & 0o666))?;
+        if let Ok(old) = self.0.read(name.as_ref()) {
+            access::inherit_as_data(&draft.file, &old)?;
         }
         draft.file.sync_all().and(Ok(draft))
     }

@@ -2,11 +2,11 @@
 //!
 //! Nothing here reads a clock: each call is told the time.
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod files;
 mod memory;
 mod points;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod restore;
 
 use std::path::PathBuf;
@@ -15,11 +15,11 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 use tacita_store::{Progress, Store};
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 use self::files::Files;
 use self::memory::Memory;
 pub use self::points::Point;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use self::restore::Restored;
 use crate::error::{DriveError, Result};
 use crate::record::Series;
@@ -75,7 +75,7 @@ pub fn last_mirror(store: &Store) -> Result<Option<Timestamp>> {
     Ok(store.note(LAST)?)
 }
 
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 impl Mirror<'_> {
     /// Looks at the files, and saves them if they have changed and rested. Call it often.
     pub fn tick(&self, now: &ZonedDateTime) -> Result<Option<Captured>> {

@@ -1,8 +1,9 @@
 //! The pre-commit hook that runs `tacita scan --staged`.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
+
+use tacita_platform::access;
 
 use super::Git;
 use crate::{ScanError, project};
@@ -17,7 +18,7 @@ pub fn install(folder: &Path, binary: &Path) -> Result<PathBuf, ScanError> {
     let quoted = binary.to_string_lossy().replace('\'', r"'\''");
     fs::create_dir_all(hook.parent().unwrap_or(folder)).map_err(ScanError::at(&hook))?;
     project::write(&hook, format!("{OPENING}tacita='{quoted}'{CLOSING}").as_bytes())?;
-    fs::set_permissions(&hook, Permissions::from_mode(0o755)).map_err(ScanError::at(&hook))?;
+    access::make_program(&hook).map_err(ScanError::at(&hook))?;
     Ok(hook)
 }
 

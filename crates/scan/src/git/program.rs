@@ -1,9 +1,9 @@
 //! Runs git so that it only reads, and only this machine.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+
+use tacita_platform::name;
 
 use crate::ScanError;
 
@@ -54,6 +54,6 @@ impl Git<'_> {
 
     /// A path as git prints it, made absolute.
     pub(super) fn path(self, printed: &[u8]) -> PathBuf {
-        self.0.join(OsStr::from_bytes(printed))
+        self.0.join(name::from_bytes(printed))
     }
 }

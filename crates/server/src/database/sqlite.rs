@@ -1,13 +1,12 @@
 //! SQLite: one connection that writes, and others that read beside it.
 
-use std::fs::OpenOptions;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
+use tacita_platform::file;
 
 use super::value::{Cell, Value};
 use super::{Connection, Idle, Params, Purpose, Result, Sql};
@@ -74,7 +73,7 @@ impl Sqlite {
 fn open_to_write(path: &Path) -> Result<rusqlite::Connection> {
     // The database holds the key log's key. Closing a second handle would drop this process's locks.
     if !path.exists() {
-        OpenOptions::new().append(true).create(true).mode(0o600).open(path).map_err(|error| {
+        file::open_or_create_private(path).map_err(|error| {
             ServerError::Database(format!("cannot make {}: {error}", path.display()))
         })?;
     }

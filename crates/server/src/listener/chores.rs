@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::signal::unix::Signal;
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 
 use super::metrics::Metrics;
+use super::signals::Hangups;
 use super::tls::Certificate;
 use crate::Service;
 
@@ -28,7 +28,7 @@ pub(super) async fn sweep(service: Service, metrics: Arc<Metrics>) {
 }
 
 /// Takes up a renewed certificate: soon, or at once on SIGHUP. That signal never ends the server.
-pub(super) async fn renew(certificate: Option<Arc<Certificate>>, mut hangups: Signal) {
+pub(super) async fn renew(certificate: Option<Arc<Certificate>>, mut hangups: Hangups) {
     let Some(certificate) = certificate else { return };
     let mut last_complaint = None;
     loop {

@@ -15,6 +15,7 @@ mod logs;
 mod metrics;
 mod pace;
 mod rate;
+mod signals;
 mod tls;
 
 use std::io;
@@ -22,10 +23,9 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tacita_platform::process;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{self, Runtime};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
@@ -117,12 +117,11 @@ impl Listener {
         let ready = self.ready()?;
         let Self { options, api, private, certificate, metrics, runtime, _logs } = self;
         let served = runtime.block_on(async {
-            let mut terminate = signal(SignalKind::terminate())?;
-            let mut interrupt = signal(SignalKind::interrupt())?;
+            let (mut terminate, mut interrupt, hangups) = signals::catch()?;
             let mut asked_to_stop = async || {
                 tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
             };
-            tokio::spawn(chores::renew(certificate.clone(), signal(SignalKind::hangup())?));
+            tokio::spawn(chores::renew(certificate.clone(), hangups));
             tokio::spawn(chores::sweep(service.clone(), Arc::clone(&metrics)));
 
             let (stop, stopping) = watch::channel(false);
@@ -174,7 +173,8 @@ impl Listener {
 fn bind(address: SocketAddr) -> Result<TcpListener, ListenError> {
     let listen = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        socket.set_reuseaddr(true)?;
+        // On Windows it would let this share a port that is in use.
+        socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
         socket.listen(BACKLOG)
     };
@@ -184,11 +184,8 @@ fn bind(address: SocketAddr) -> Result<TcpListener, ListenError> {
 /// Raises the limit on open files, which often starts at 1,024, as far as `wanted` connections need.
 fn connections_within_file_limit(wanted: usize) -> usize {
     let needed = wanted as u64 * FILES_OF_A_CONNECTION + SPARE_FILES;
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let Some(current) = current.filter(|&current| current < needed) else { return wanted };
-    let raised = needed.min(maximum.unwrap_or(needed));
-    let files = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), maximum })
-        .map_or(current, |()| raised);
+    process::raise_file_limit(needed);
+    let Some(files) = process::file_limit().filter(|&files| files < needed) else { return wanted };
     let connections = (files.saturating_sub(SPARE_FILES) / FILES_OF_A_CONNECTION).max(1) as usize;
     if connections < wanted {
         tracing::warn!(connections, files, "the limit on open files allows fewer connections");

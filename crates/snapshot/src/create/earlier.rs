@@ -3,8 +3,8 @@
 use std::iter::{Flatten, Peekable};
 
 use jiff::Timestamp;
-use rustix::fs::FileType;
 use tacita_blobs::Blobs;
+use tacita_platform::at::FileType;
 
 use crate::Root;
 use crate::disk::{Found, Status};

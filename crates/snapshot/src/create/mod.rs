@@ -9,8 +9,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rustix::fs::FileType;
 use tacita_blobs::Blobs;
+use tacita_platform::at::FileType;
 use tacita_store::{LogId, Progress, SpaceKind, StoreError, Unit};
 
 use self::earlier::Earlier;

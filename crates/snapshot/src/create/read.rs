@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use rustix::fs::FileType;
 use tacita_blobs::{BlobError, Content, Writer};
+use tacita_platform::at::FileType;
 use tacita_store::Progress;
 
 use super::Substitute;

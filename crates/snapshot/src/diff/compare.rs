@@ -6,8 +6,8 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rustix::fs::FileType;
 use tacita_blobs::{BlobError, Blobs};
+use tacita_platform::at::FileType;
 use tacita_store::Progress;
 use zeroize::Zeroizing;
 

@@ -3,8 +3,7 @@
 use std::fs::File;
 use std::io;
 
-use rustix::fs;
-use rustix::io::{Errno, Result};
+use tacita_platform::at::{self, Errno, Result};
 
 use crate::entry::Extended;
 
@@ -12,15 +11,15 @@ use crate::entry::Extended;
 const MOST_BYTES: usize = 16 << 20;
 
 pub(crate) fn of_open(file: &File) -> io::Result<Vec<Extended>> {
-    read(fetch(|| fs::flistxattr_query(file), |names| fs::flistxattr(file, names)), |name| {
-        fetch(|| fs::fgetxattr_query(file, name), |value| fs::fgetxattr(file, name, value))
+    read(fetch(|| at::flistxattr_query(file), |names| at::flistxattr(file, names)), |name| {
+        fetch(|| at::fgetxattr_query(file, name), |value| at::fgetxattr(file, name, value))
     })
 }
 
 #[cfg(target_os = "linux")]
 pub(super) fn of_path(path: &str) -> io::Result<Vec<Extended>> {
-    read(fetch(|| fs::listxattr_query(path), |names| fs::listxattr(path, names)), |name| {
-        fetch(|| fs::getxattr_query(path, name), |value| fs::getxattr(path, name, value))
+    read(fetch(|| at::listxattr_query(path), |names| at::listxattr(path, names)), |name| {
+        fetch(|| at::getxattr_query(path, name), |value| at::getxattr(path, name, value))
     })
 }
 

@@ -2,10 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::FileExt;
 
-use rustix::fs::{SeekFrom, seek};
-use rustix::io::Errno;
+use tacita_platform::at::{Errno, SeekFrom, seek};
+use tacita_platform::file::FileExt;
 
 use super::{Status, special};
 use crate::entry::Hole;

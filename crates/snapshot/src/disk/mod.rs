@@ -11,13 +11,11 @@ mod walk;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags, Stat};
-use rustix::process::{Resource, getrlimit};
+use tacita_platform::at::{self, AsFd, AtFlags, BorrowedFd, FileType, Mode, OFlags, Stat};
+use tacita_platform::process;
 
 pub(crate) use self::descent::Descent;
 pub(crate) use self::walk::{Found, Walk};
@@ -48,11 +46,11 @@ pub(crate) struct Status {
 
 impl Status {
     pub(crate) fn of(file: impl AsFd) -> io::Result<Self> {
-        Ok(fs::fstat(file)?.into())
+        Ok(at::fstat(file)?.into())
     }
 
     pub(crate) fn at(folder: BorrowedFd<'_>, name: &OsStr) -> io::Result<Self> {
-        Ok(fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)?.into())
+        Ok(at::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)?.into())
     }
 
     pub(crate) fn attributes(&self, extended: Vec<Extended>) -> Attributes {
@@ -90,22 +88,19 @@ impl From<Stat> for Status {
             group: stat.st_gid,
             names: stat.st_nlink as u64,
             blocks: stat.st_blocks as u64,
-            numbers: (fs::major(stat.st_rdev) as u32, fs::minor(stat.st_rdev) as u32),
+            numbers: (at::major(stat.st_rdev) as u32, at::minor(stat.st_rdev) as u32),
         }
     }
 }
 
 /// How many files this process may have open.
 pub(crate) fn descriptors() -> usize {
-    getrlimit(Resource::Nofile)
-        .current
-        .and_then(|limit| limit.try_into().ok())
-        .unwrap_or(usize::MAX)
+    process::file_limit().and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)
 }
 
 /// That of whatever `path` leads to.
 pub(crate) fn identity(path: &Path) -> Option<Identity> {
-    Some(Status::from(fs::stat(path).ok()?).identity)
+    Some(Status::from(at::stat(path).ok()?).identity)
 }
 
 /// Whether `path` is `folder` or would lie below it, by whatever links.
@@ -120,13 +115,13 @@ pub(crate) fn is_within(path: &Path, folder: &Path) -> bool {
 
 pub(crate) fn open_folder(parent: impl AsFd, name: &OsStr) -> io::Result<Handle> {
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    Ok(Arc::new(fs::openat(parent, name, flags, Mode::empty())?.into()))
+    Ok(Arc::new(at::openat(parent, name, flags, Mode::empty())?.into()))
 }
 
 /// Opens what was a regular file a moment ago, without waiting should it be a FIFO by now.
 pub(crate) fn open_file(folder: BorrowedFd<'_>, name: &OsStr) -> io::Result<(File, Status)> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY;
-    let file = File::from(fs::openat(folder, name, flags | OFlags::CLOEXEC, Mode::empty())?);
+    let file = File::from(at::openat(folder, name, flags | OFlags::CLOEXEC, Mode::empty())?);
     let status = Status::of(&file)?;
     if status.kind != FileType::RegularFile {
         return Err(io::Error::other("it stopped being a regular file"));
@@ -136,14 +131,7 @@ pub(crate) fn open_file(folder: BorrowedFd<'_>, name: &OsStr) -> io::Result<(Fil
 
 /// The names in a `folder` that was just opened, in byte order.
 pub(crate) fn names(folder: &File) -> io::Result<Vec<OsString>> {
-    let mut names = Vec::new();
-    for entry in Dir::new(folder.try_clone()?)? {
-        let entry = entry?;
-        let name = entry.file_name().to_bytes();
-        if name != b"." && name != b".." {
-            names.push(OsStr::from_bytes(name).to_owned());
-        }
-    }
+    let mut names = at::names(folder)?;
     names.sort_unstable();
     Ok(names)
 }

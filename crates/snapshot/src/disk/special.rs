@@ -10,8 +10,7 @@ mod system {
     use std::num::NonZero;
     use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 
-    use rustix::fs::{self, Advice, FileType, Mode, OFlags, XattrFlags};
-    use rustix::io::Result;
+    use tacita_platform::at::{self, Advice, FileType, Mode, OFlags, Result, XattrFlags};
 
     use crate::disk::extended;
     use crate::entry::Extended;
@@ -19,25 +18,25 @@ mod system {
     pub(crate) const SYNCS_DISKS: bool = true;
 
     pub(crate) fn sync_disk(of: &File) -> io::Result<()> {
-        Ok(fs::syncfs(of)?)
+        Ok(at::syncfs(of)?)
     }
 
     /// Sets the disk writing, so that the sync to come finds little to wait for.
     pub(crate) fn start_writing(file: &File, offset: u64, length: u64) {
-        let _ = fs::fadvise(file, offset, NonZero::new(length), Advice::DontNeed);
+        let _ = at::fadvise(file, offset, NonZero::new(length), Advice::DontNeed);
     }
 
     /// Has writes go straight to the disk, and says whether they will. Other file systems than
     /// these would stop compressing, or wait for a server each time.
     pub(crate) fn bypass_cache(file: &File) -> bool {
-        const EXT4: fs::FsWord = 0xef53;
-        const XFS: fs::FsWord = 0x5846_5342;
-        fs::fstatfs(file).is_ok_and(|disk| matches!(disk.f_type, EXT4 | XFS))
-            && fs::fcntl_setfl(file, OFlags::DIRECT).is_ok()
+        const EXT4: at::FsWord = 0xef53;
+        const XFS: at::FsWord = 0x5846_5342;
+        at::fstatfs(file).is_ok_and(|disk| matches!(disk.f_type, EXT4 | XFS))
+            && at::fcntl_setfl(file, OFlags::DIRECT).is_ok()
     }
 
     pub(crate) fn use_cache(file: &File) -> io::Result<()> {
-        Ok(fs::fcntl_setfl(file, OFlags::empty())?)
+        Ok(at::fcntl_setfl(file, OFlags::empty())?)
     }
 
     pub(crate) fn make(
@@ -46,7 +45,7 @@ mod system {
         kind: FileType,
         (major, minor): (u32, u32),
     ) -> Result<()> {
-        fs::mknodat(folder, name, kind, Mode::RUSR | Mode::WUSR, fs::makedev(major, minor))
+        at::mknodat(folder, name, kind, Mode::RUSR | Mode::WUSR, at::makedev(major, minor))
     }
 
     pub(crate) fn extended(folder: BorrowedFd<'_>, name: &OsStr) -> io::Result<Vec<Extended>> {
@@ -60,26 +59,26 @@ mod system {
 
     pub(crate) fn set_extended(folder: BorrowedFd<'_>, name: &OsStr, it: &Extended) -> Result<()> {
         let (_held, path) = pin(folder, name)?;
-        fs::setxattr(path, &*it.name, &it.value, XattrFlags::empty())
+        at::setxattr(path, &*it.name, &it.value, XattrFlags::empty())
     }
 
     pub(crate) fn set_mode(folder: BorrowedFd<'_>, name: &OsStr, mode: Mode) -> Result<()> {
         let (_held, path) = pin(folder, name)?;
-        fs::chmod(path, mode)
+        at::chmod(path, mode)
     }
 
     /// Takes away the ACLs that `file` has, such as those handed down by its folder.
     pub(crate) fn clear_acls(file: &File) {
         for name in ["system.posix_acl_access", "system.posix_acl_default"] {
             // It fails where there are none.
-            let _ = fs::fremovexattr(file, name);
+            let _ = at::fremovexattr(file, name);
         }
     }
 
     /// A path that leads to the entry itself, even a link, for as long as the descriptor is held.
     fn pin(folder: BorrowedFd<'_>, name: &OsStr) -> Result<(OwnedFd, String)> {
         let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let held = fs::openat(folder, name, flags, Mode::empty())?;
+        let held = at::openat(folder, name, flags, Mode::empty())?;
         let path = format!("/proc/self/fd/{}", held.as_raw_fd());
         Ok((held, path))
     }
@@ -90,10 +89,8 @@ mod system {
     use std::ffi::OsStr;
     use std::fs::File;
     use std::io;
-    use std::os::fd::BorrowedFd;
 
-    use rustix::fs::{self, AtFlags, FileType, Mode};
-    use rustix::io::{Errno, Result};
+    use tacita_platform::at::{self, AtFlags, BorrowedFd, Errno, FileType, Mode, Result};
 
     use crate::entry::Extended;
 
@@ -126,7 +123,7 @@ mod system {
     }
 
     pub(crate) fn set_mode(folder: BorrowedFd<'_>, name: &OsStr, mode: Mode) -> Result<()> {
-        fs::chmodat(folder, name, mode, AtFlags::SYMLINK_NOFOLLOW)
+        at::chmodat(folder, name, mode, AtFlags::SYMLINK_NOFOLLOW)
     }
 
     pub(crate) fn clear_acls(_: &File) {}

@@ -1,12 +1,11 @@
 //! A source's entries, in a listing's order.
 
 use std::ffi::OsString;
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::{io, vec};
 
-use rustix::fs::{self, CWD, FileType};
+use tacita_platform::at::{self, AsFd, BorrowedFd, CWD, FileType};
+use tacita_platform::name;
 
 use super::{Descent, Handle, Identity, Status, extended, names, open_folder, special};
 use crate::entry::{Attributes, Entry, Kind, below};
@@ -43,8 +42,8 @@ impl<'a> Walk<'a> {
     }
 
     fn visit(&mut self, folder: Option<Handle>, name: OsString) -> Option<Result<Found, Problem>> {
-        let path = if folder.is_some() { self.path.join(&name) } else { PathBuf::new() };
-        let status = match Status::at(at(folder.as_ref()), &name) {
+        let path = if folder.is_some() { name::join(&self.path, &name) } else { PathBuf::new() };
+        let status = match Status::at(or_anywhere(folder.as_ref()), &name) {
             Ok(status) => status,
             Err(error) if error.kind() == io::ErrorKind::NotFound && folder.is_some() => {
                 return None;
@@ -113,7 +112,7 @@ impl Iterator for Walk<'_> {
 
 impl Found {
     pub(crate) fn folder(&self) -> BorrowedFd<'_> {
-        at(self.folder.as_ref())
+        or_anywhere(self.folder.as_ref())
     }
 
     /// Whether `error` only says that it is no longer part of the tree.
@@ -125,10 +124,7 @@ impl Found {
     pub(crate) fn describe(&self) -> io::Result<Entry> {
         let kind = match self.status.kind {
             FileType::Directory => Kind::Folder,
-            FileType::Symlink => {
-                let target = fs::readlinkat(self.folder(), &self.name, Vec::new())?;
-                Kind::Symlink(OsString::from_vec(target.into_bytes()).into())
-            }
+            FileType::Symlink => Kind::Symlink(at::read_link(self.folder(), &self.name)?),
             FileType::Fifo => Kind::Fifo,
             FileType::Socket => Kind::Socket,
             FileType::CharacterDevice => Kind::CharacterDevice(self.status.numbers),
@@ -154,6 +150,6 @@ impl Found {
     }
 }
 
-fn at(folder: Option<&Handle>) -> BorrowedFd<'_> {
+fn or_anywhere(folder: Option<&Handle>) -> BorrowedFd<'_> {
     folder.map_or(CWD, AsFd::as_fd)
 }

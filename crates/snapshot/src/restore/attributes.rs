@@ -3,11 +3,12 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
-use std::os::fd::BorrowedFd;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustix::fs::{self, AtFlags, FileType, Gid, Mode, Timespec, Timestamps, Uid, XattrFlags};
-use rustix::io::{Errno, Result};
+use tacita_platform::at::{
+    self, AtFlags, BorrowedFd, Errno, FileType, Gid, Mode, Result, Timespec, Timestamps, Uid,
+    XattrFlags,
+};
 
 use crate::disk::special;
 use crate::entry::{Attributes, Extended, Time};
@@ -48,23 +49,23 @@ impl Subject<'_> {
 
     fn set_owner(&self, user: Option<Uid>, group: Gid) -> Result<()> {
         match *self {
-            Self::Open(file) => fs::fchown(file, user, Some(group)),
+            Self::Open(file) => at::fchown(file, user, Some(group)),
             Self::Named { folder, name, .. } => {
-                fs::chownat(folder, name, user, Some(group), AtFlags::SYMLINK_NOFOLLOW)
+                at::chownat(folder, name, user, Some(group), AtFlags::SYMLINK_NOFOLLOW)
             }
         }
     }
 
     fn set_extended(&self, it: &Extended) -> Result<()> {
         match *self {
-            Self::Open(file) => fs::fsetxattr(file, &*it.name, &it.value, XattrFlags::empty()),
+            Self::Open(file) => at::fsetxattr(file, &*it.name, &it.value, XattrFlags::empty()),
             Self::Named { folder, name, .. } => special::set_extended(folder, name, it),
         }
     }
 
     fn set_mode(&self, mode: Mode) -> Result<()> {
         match *self {
-            Self::Open(file) => fs::fchmod(file, mode),
+            Self::Open(file) => at::fchmod(file, mode),
             Self::Named { kind: FileType::Symlink, .. } => Ok(()),
             Self::Named { folder, name, .. } => special::set_mode(folder, name, mode),
         }
@@ -74,9 +75,9 @@ impl Subject<'_> {
         let time = Timespec { tv_sec: modified.seconds, tv_nsec: modified.nanoseconds.into() };
         let times = Timestamps { last_access: time, last_modification: time };
         match *self {
-            Self::Open(file) => fs::futimens(file, &times),
+            Self::Open(file) => at::futimens(file, &times),
             Self::Named { folder, name, .. } => {
-                fs::utimensat(folder, name, &times, AtFlags::SYMLINK_NOFOLLOW)
+                at::utimensat(folder, name, &times, AtFlags::SYMLINK_NOFOLLOW)
             }
         }
     }

@@ -3,12 +3,9 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
 
-use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, RenameFlags};
-use rustix::io::Errno;
 use tacita_blobs::BlobError;
+use tacita_platform::at::{self, AsFd, AtFlags, Errno, FileType, Mode, OFlags, RenameFlags};
 
 use super::Job;
 use super::attributes::Subject;
@@ -47,7 +44,7 @@ impl Draft {
     /// depends on the snapshot's random id, so that no entry of the snapshot has it.
     pub(super) fn new(job: &Job<'_>, target: Target) -> Self {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(job.id.as_bytes()).update(target.entry.path.as_os_str().as_bytes());
+        hasher.update(job.id.as_bytes()).update(target.entry.path.as_os_str().as_encoded_bytes());
         let name = format!(".tacita-draft-{:.24}", hasher.finalize().to_hex().as_str()).into();
         Self { target, name, is_there: false, flaw: None }
     }
@@ -61,15 +58,15 @@ impl Draft {
 
     /// Makes it a further name of what `folder` has under `name`.
     pub(super) fn link(&mut self, folder: &File, name: &OsStr) -> io::Result<()> {
-        self.create(|to, draft| fs::linkat(folder, name, to, draft, AtFlags::empty()))
+        self.create(|to, draft| at::linkat(folder, name, to, draft, AtFlags::empty()))
     }
 
     /// Gives it its real name.
     pub(super) fn place(&mut self) -> Result<(), Cause> {
         let Target { folder, entry, replaces, .. } = &self.target;
         let name = entry.path.file_name().unwrap_or_default();
-        let rename = || fs::renameat(folder, &self.name, folder, name);
-        let keep = || fs::renameat_with(folder, &self.name, folder, name, RenameFlags::NOREPLACE);
+        let rename = || at::renameat(folder, &self.name, folder, name);
+        let keep = || at::renameat_with(folder, &self.name, folder, name, RenameFlags::NOREPLACE);
         match if *replaces { rename() } else { keep() } {
             Err(Errno::EXIST) => return Err(Cause::Collides),
             // Network disks cannot refuse by themselves.
@@ -91,7 +88,7 @@ impl Draft {
         let (kind, numbers) = match self.target.entry.kind.clone() {
             Kind::File(data) => return self.fill_file(job, &data, synced),
             Kind::Symlink(target) => {
-                self.create(|folder, name| fs::symlinkat(&target, folder, name))?;
+                self.create(|folder, name| at::symlinkat(&target, folder, name))?;
                 (FileType::Symlink, (0, 0))
             }
             Kind::Fifo => (FileType::Fifo, (0, 0)),
@@ -111,7 +108,7 @@ impl Draft {
     fn fill_file(&mut self, job: &Job<'_>, data: &Data, synced: bool) -> Result<(), Cause> {
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
         let open =
-            |folder: &File, name: &OsStr| fs::openat(folder, name, flags, Mode::RUSR | Mode::WUSR);
+            |folder: &File, name: &OsStr| at::openat(folder, name, flags, Mode::RUSR | Mode::WUSR);
         let file = File::from(self.create(open)?);
         let mut direct = data.holes.is_empty().then(|| Direct::new(&file, data.size())).flatten();
         let mut dense = Dense::new(&file, &data.holes);
@@ -138,7 +135,7 @@ impl Draft {
         let folder = &*self.target.folder;
         let made = match make(folder, &self.name) {
             Err(Errno::EXIST) => {
-                fs::unlinkat(folder, &self.name, AtFlags::empty())?;
+                at::unlinkat(folder, &self.name, AtFlags::empty())?;
                 make(folder, &self.name)
             }
             made => made,
@@ -151,7 +148,7 @@ impl Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         if self.is_there {
-            let _ = fs::unlinkat(&self.target.folder, &self.name, AtFlags::empty());
+            let _ = at::unlinkat(&self.target.folder, &self.name, AtFlags::empty());
         }
     }
 }

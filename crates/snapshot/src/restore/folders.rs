@@ -4,11 +4,9 @@ use std::collections::{HashSet, VecDeque};
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::iter::Peekable;
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{self, AtFlags, FileType, Mode};
-use rustix::io::Errno;
+use tacita_platform::at::{self, AsFd, AtFlags, Errno, FileType, Mode};
 
 use super::draft::Target;
 use super::selection::Selected;
@@ -151,9 +149,9 @@ impl<'a, Entries: Iterator<Item = Selected<'a>>> Folders<'a, Entries> {
             if !self.job.restore.overwrite {
                 return Err(Cause::Exists);
             }
-            fs::unlinkat(&parent, name, AtFlags::empty())?;
+            at::unlinkat(&parent, name, AtFlags::empty())?;
         }
-        match fs::mkdirat(&parent, name, Mode::RWXU) {
+        match at::mkdirat(&parent, name, Mode::RWXU) {
             Err(Errno::EXIST) => return Err(Cause::Collides),
             made => made?,
         }
@@ -179,7 +177,7 @@ impl<'a, Entries: Iterator<Item = Selected<'a>>> Folders<'a, Entries> {
         if attributes.is_some() {
             // It may be read-only. If it stays so, each entry in it will say.
             let mode = Mode::from_raw_mode(status.attributes(Vec::new()).mode.into());
-            let _ = fs::fchmod(&handle, mode | Mode::RWXU);
+            let _ = at::fchmod(&handle, mode | Mode::RWXU);
         }
         let held = Some(disk::names(&handle)?);
         Ok((handle, Folder { held, attributes }))

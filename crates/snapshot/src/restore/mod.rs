@@ -12,7 +12,7 @@ mod naming;
 mod selection;
 
 use std::collections::HashSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -20,6 +20,7 @@ use std::time::Duration;
 use std::{io, mem, thread};
 
 use tacita_blobs::Blobs;
+use tacita_platform::folder;
 use tacita_store::{Progress, Unit};
 
 use self::draft::{Draft, Target};
@@ -126,7 +127,7 @@ impl Snapshots<'_> {
             progress,
         };
         let restored = job.run(Folders::new(&job, selection.entries()).map_err(failed())?)?;
-        job.destination.sync_all().map_err(failed())?;
+        folder::sync_open(&job.destination).map_err(failed())?;
         Ok(Restored { simplified: job.simplified.into_inner(), ..restored })
     }
 }
@@ -198,7 +199,7 @@ fn open_destination(path: &Path) -> io::Result<Handle> {
     let missing = path.ancestors().take_while(|path| !path.exists()).count();
     fs::create_dir_all(path)?;
     for parent in path.ancestors().skip(1).take(missing) {
-        File::open(parent)?.sync_all()?;
+        folder::sync(parent)?;
     }
-    File::open(path).map(Arc::new)
+    folder::open(path).map(Arc::new)
 }

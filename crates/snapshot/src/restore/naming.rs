@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use tacita_platform::folder;
+
 use super::attributes::Subject;
 use super::draft::{Draft, Target};
 use super::folders::Left;
@@ -67,7 +69,7 @@ impl<'a> Naming<'a> {
             Step::Close(left) => {
                 let given = self.close(&left);
                 if self.job.syncs_each {
-                    left.handle.sync_all().map_err(|error| self.job.failed(error))?;
+                    folder::sync_open(&left.handle).map_err(|error| self.job.failed(error))?;
                 }
                 given
             }

@@ -9,12 +9,12 @@ mod drops;
 #[cfg(target_family = "wasm")]
 #[path = "../browser/flight.rs"]
 pub(crate) mod flight;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod http;
 mod log;
 mod login;
 mod objects;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 mod probe;
 mod standing;
 
@@ -35,7 +35,7 @@ pub use self::connection::Connection;
 pub use self::log::{KeyVerdict, verify_key};
 pub(crate) use self::log::{Pinned, PublicLog};
 pub use self::login::login;
-#[cfg(unix)]
+#[cfg(not(target_family = "wasm"))]
 pub use self::probe::Probe;
 pub use self::standing::{LogStanding, ServerStanding};
 use crate::{ObjectError, Obstacle, SyncError};

@@ -58,7 +58,7 @@ Until there is a kit and a remote, losing this machine loses everything. Next:
   tacita hermes install                Protect Hermes Agent";
 
 pub(super) fn host_name() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
+    tacita_platform::process::host_name()
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {

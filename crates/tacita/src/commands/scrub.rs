@@ -2,11 +2,12 @@
 
 use std::io::{self, Read, Stdin, Write};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tacita_agent::client::StreamError;
 use tacita_agent::protocol::{Origin, Scrub};
 use tacita_agent::{Kind, scrubber_without_home};
+use tacita_platform::pipe;
 use zeroize::Zeroizing;
 
 use super::Outcome;
@@ -14,7 +15,7 @@ use crate::context::Context;
 use crate::output;
 
 /// After this long without input, a prompt is shown.
-const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -62,7 +63,7 @@ fn by_shape(from: &mut Stdin, to: &mut impl Write) -> Result<(), StreamError> {
     let mut stream = scrubber_without_home().stream();
     let mut buffer = Zeroizing::new(vec![0; 256 << 10]);
     loop {
-        if poll(&mut [PollFd::new(from, PollFlags::IN)], Some(&PAUSE)) == Ok(0) {
+        if matches!(pipe::await_input(from, Instant::now() + PAUSE), Ok(false)) {
             write(stream.idle().text.as_bytes())?;
         }
         match from.read(&mut buffer).map_err(StreamError::Input)? {

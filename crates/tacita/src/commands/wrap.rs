@@ -1,7 +1,6 @@
 //! `tacita wrap`
 
 use std::ffi::OsString;
-use std::os::fd::RawFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -44,7 +43,7 @@ pub(crate) struct Args {
 
 #[derive(clap::Args)]
 pub(crate) struct InitArgs {
-    channel: RawFd,
+    channel: i32,
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {

@@ -18,6 +18,7 @@ use crate::support::letters;
 
 type Secret = Zeroizing<Vec<u8>>;
 
+#[expect(clippy::type_complexity, reason = "each signature is spelled out to be pinned")]
 const _: () = {
     let _: fn(Vec<Arc<Values>>) -> Scrubber = Scrubber::new;
     let _: fn(Scrubber, Arc<Detector>, [u8; 32]) -> Scrubber = Scrubber::detecting;

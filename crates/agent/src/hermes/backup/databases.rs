@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
+use tacita_platform::file::FileExt;
 use tacita_snapshot::Substitute;
 
 const HEADER: &[u8; 16] = b"SQLite format 3\0";

@@ -12,6 +12,9 @@ pub enum InstallError {
     /// Neither `$HERMES_HOME` nor the user's home folder is known.
     #[error("there is no home folder in which to look for Hermes")]
     NoUserHome,
+    /// The plugin could not reach the daemon, and would withhold every result.
+    #[error("the plugin needs Unix sockets, which Python lacks on Windows")]
+    Windows,
     /// Hermes itself would refuse to start.
     #[error("{} names a Hermes profile that does not exist", .0.display())]
     NoProfile(PathBuf),
@@ -64,6 +67,7 @@ impl InstallError {
     pub fn next_step(&self) -> String {
         match self {
             Self::NoUserHome => "Set HERMES_HOME to the folder that holds Hermes's config.yaml.",
+            Self::Windows => "Run Hermes and Tacita in WSL 2, or give Hermes `tacita mcp` as a server.",
             Self::NoProfile(_) => "Choose a profile with `hermes profile use NAME`.",
             Self::NotUtf8(_) => "Save it as UTF-8, and run the command again.",
             Self::NotYaml { .. } => "Correct that line, and run the command again.",

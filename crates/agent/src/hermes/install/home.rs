@@ -1,9 +1,10 @@
 //! Where Hermes keeps its configuration and plugins.
 
 use std::env;
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs;
 use std::path::{Path, PathBuf};
+
+use tacita_platform::folder;
 
 use super::InstallError;
 use crate::{AgentName, Failure};
@@ -75,8 +76,7 @@ impl HermesHome {
 
     /// Hermes makes its home when first run, which may be after the plugin is installed.
     pub(super) fn create(&self) -> Result<(), InstallError> {
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.0);
-        made.map_err(InstallError::at(&self.0))
+        folder::create_private(&self.0).map_err(InstallError::at(&self.0))
     }
 
     pub(super) fn config(&self) -> PathBuf {

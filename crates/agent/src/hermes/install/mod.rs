@@ -69,6 +69,9 @@ pub fn install(
     binary: &Path,
     tacita_home: &Path,
 ) -> Result<Report, InstallError> {
+    if cfg!(windows) {
+        return Err(InstallError::Windows);
+    }
     let installed = Installed::new(binary, tacita_home)?;
     let mut config = Config::read(home)?;
     let changes = config.enable_plugin()?;

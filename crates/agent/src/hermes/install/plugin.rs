@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
+use tacita_platform::folder;
 
 use super::error::if_present;
 use super::yaml::Document;
@@ -97,18 +97,18 @@ fn fill(folder: &Path, installed: &Installed) -> io::Result<()> {
         file.write_all(bytes)?;
         file.sync_all()?;
     }
-    File::open(folder)?.sync_all()
+    folder::sync(folder)
 }
 
 fn swap(new: &Path, place: &Path) -> io::Result<()> {
     // There may be nothing to exchange with, and network file systems cannot do it.
-    if renameat_with(CWD, new, CWD, place, RenameFlags::EXCHANGE).is_err() {
+    if folder::exchange(new, place).is_err() {
         if place.exists() {
             fs::remove_dir_all(place)?;
         }
         fs::rename(new, place)?;
     }
-    File::open(place.parent().unwrap_or(place))?.sync_all()
+    folder::sync(place.parent().unwrap_or(place))
 }
 
 fn remove_folder(path: &Path) -> Result<bool, InstallError> {

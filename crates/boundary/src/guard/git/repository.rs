@@ -4,19 +4,16 @@
 //! signature checker, a transport for missing objects. Each is switched off here.
 
 use std::env;
-use std::ffi::OsStr;
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Command, Stdio};
 use std::time::Instant;
 
-use rustix::event::{PollFd, PollFlags};
+use tacita_platform::{name, pipe};
 use tempfile::TempDir;
 use zeroize::Zeroizing;
 
 use super::arguments::Arguments;
-use crate::run::wait_for;
 
 /// The most that is read of one answer or one file.
 pub(super) const MAX_BYTES: usize = 128 * 1024 * 1024;
@@ -142,7 +139,7 @@ impl Repository {
         let paths = self.unfiltered(paths);
         let names = self.ask(&[&arguments[..], &["--"], &borrowed(&paths)].concat())?;
         let names = names.split(|&byte| byte == 0).filter(|name| !name.is_empty());
-        Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
+        Ok(names.map(|name| name::from_bytes(name).into()).collect())
     }
 
     pub(super) fn ignores(&self, path: &Path) -> Result<bool, TooMuch> {
@@ -200,9 +197,7 @@ impl Repository {
         let mut chunk = Zeroizing::new(vec![0; 64 * 1024]);
         while output.len() <= MAX_BYTES {
             self.check_time()?;
-            if wait_for(&mut [PollFd::new(&stdout, PollFlags::IN)], Some(self.deadline))
-                .map_err(|_| TooMuch)?
-            {
+            if pipe::await_input(&stdout, self.deadline).map_err(|_| TooMuch)? {
                 match stdout.read(&mut chunk).map_err(|_| TooMuch)? {
                     0 => return Ok(output),
                     count => output.extend_from_slice(&chunk[..count]),
@@ -217,7 +212,9 @@ impl Repository {
         git.current_dir(&self.folder).args(&self.location);
         git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Those of this process, such as GIT_DIR, are not the agent's.
-        for (name, _) in env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"GIT_")) {
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
+        {
             git.env_remove(name);
         }
         git.envs([

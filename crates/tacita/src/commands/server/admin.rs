@@ -1,8 +1,6 @@
 //! `tacita server admin`. It speaks to the database, so what it changes holds on every instance at once.
 
-use std::fs::Permissions;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,6 +9,7 @@ use indicatif::HumanBytes;
 use jiff::Timestamp;
 use serde_json::json;
 use tacita_agent::Failure;
+use tacita_platform::access;
 use tacita_server::{AccountInfo, Admin, Database, SystemClock};
 
 use super::values::{self, End, Quota};
@@ -173,7 +172,7 @@ fn publish(note: &str, out: &Path) -> io::Result<()> {
     let out = std::path::absolute(out)?;
     let mut draft = tempfile::NamedTempFile::new_in(out.parent().unwrap_or(&out))?;
     draft.write_all(note.as_bytes())?;
-    draft.as_file().set_permissions(Permissions::from_mode(0o644))?;
+    access::set_mode(draft.as_file(), 0o644)?;
     draft.as_file().sync_all()?;
     draft.persist(out).map(drop).map_err(|failed| failed.error)
 }

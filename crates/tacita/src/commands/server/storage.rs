@@ -1,11 +1,10 @@
 //! The flags and variables that say where a server keeps things.
 
 use std::env;
-use std::fs::DirBuilder;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use tacita_agent::Failure;
+use tacita_platform::folder;
 use tacita_server::{Database, ObjectStore, Storage};
 use tacita_sync::{Access, Remote};
 use zeroize::Zeroizing;
@@ -73,6 +72,8 @@ impl Flags {
         let usual = || {
             let shared = variable("XDG_DATA_HOME").map(PathBuf::from);
             let home = || Some(PathBuf::from(variable("HOME")?).join(".local/share"));
+            let home =
+                || if cfg!(windows) { variable("LOCALAPPDATA").map(PathBuf::from) } else { home() };
             Some(shared.or_else(home)?.join("tacita-server"))
         };
         let given = self.data.clone().or_else(|| variable("TACITA_SERVER_DATA").map(Into::into));
@@ -87,7 +88,7 @@ impl Flags {
 }
 
 pub(super) fn make_private_folder(path: &Path) -> Result<(), Failure> {
-    (DirBuilder::new().recursive(true).mode(0o700).create(path))
+    folder::create_private(path)
         .map_err(|error| Failure::io(format!("make the folder {}", path.display()), &error))
 }
 

@@ -10,7 +10,7 @@ use std::{io, mem, ptr};
 
 use rustix::process::{self, Pid};
 
-use super::Variables;
+use crate::run::Variables;
 
 /// Makes the child lead a new session on `terminal`, with the signals in `ignored` ignored.
 pub(super) fn isolate(command: &mut Command, terminal: Option<OwnedFd>, ignored: Vec<c_int>) {

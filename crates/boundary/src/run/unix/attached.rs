@@ -14,10 +14,11 @@ use rustix::stdio::{stderr, stdin, stdout};
 use rustix::termios::isatty;
 
 use super::child::Child;
+use super::os;
 use super::signals::{FATAL, Signals};
 use super::tap::{Tap, wait_for};
 use super::terminal::Terminal;
-use super::{Channel, Launch, Relay, RunError, os};
+use crate::run::{Channel, Launch, Relay, RunError};
 
 /// How long the last output may take once the child has ended and this process is told to end too.
 const LAST_WORDS: Duration = Duration::from_secs(2);
@@ -44,14 +45,14 @@ pub fn run(launch: Launch, relay: &dyn Relay) -> Result<i32, RunError> {
         let carriers = routes.into_iter().map(|(route, draining)| {
             scope.spawn(move || {
                 let _draining = draining;
-                route.carry(relay, ended.as_fd()).inspect_err(|_| child.signal(Signal::KILL))
+                route.carry(relay, ended.as_fd()).inspect_err(|_| child.kill())
             })
         });
         let carriers: Vec<_> = carriers.collect();
 
         let supervised = supervise(child, ended, &mut signals, terminal.as_mut());
         if supervised.is_err() {
-            child.signal(Signal::KILL);
+            child.kill();
         }
         terminal.iter_mut().for_each(Terminal::child_ended);
         let last = await_output(child, &drained, &mut signals, terminal.as_mut());
@@ -105,7 +106,7 @@ fn connect(command: &mut Command, terminal: Option<&Terminal>) -> io::Result<Vec
 
 impl Route {
     fn carry(self, relay: &dyn Relay, ended: BorrowedFd<'_>) -> Result<(), RunError> {
-        let mut tap = Tap::new(self.source, ended);
+        let mut tap = Tap::new(self.source, &ended);
         let kind =
             FileType::from_raw_mode(fstat(&self.destination).map_err(io::Error::from)?.st_mode);
         if matches!(kind, FileType::Fifo | FileType::Socket) {

@@ -2,20 +2,15 @@
 
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-/// How long processes that outlive the child may go on writing.
-const GRACE: Duration = Duration::from_secs(1);
-/// How long a read blocks before the relay gets a chance to notice that it has failed.
-const SILENCE: Duration = Duration::from_secs(1);
-/// The most that a pipe can hold. A slow reader still gets that much once the grace is over.
-const BACKLOG: usize = 1024 * 1024;
+use crate::run::{BACKLOG, GRACE, SILENCE};
 
 /// Reads until every writer has closed, the destination has, or the child is well over.
-pub(super) struct Tap<'a> {
+pub(crate) struct Tap<'a> {
     source: OwnedFd,
     /// Becomes readable when the child has ended.
     ended: BorrowedFd<'a>,
@@ -25,7 +20,8 @@ pub(super) struct Tap<'a> {
 }
 
 impl<'a> Tap<'a> {
-    pub(super) fn new(source: impl Into<OwnedFd>, ended: BorrowedFd<'a>) -> Self {
+    pub(crate) fn new(source: impl Into<OwnedFd>, ended: &'a impl AsFd) -> Self {
+        let ended = ended.as_fd();
         Self { source: source.into(), ended, destination: None, grace_ends: None, backlog: BACKLOG }
     }
 
@@ -83,7 +79,7 @@ impl Read for Tap<'_> {
 }
 
 /// Polls through interruptions. Returns false if `deadline` came first.
-pub(crate) fn wait_for(watched: &mut [PollFd<'_>], deadline: Option<Instant>) -> io::Result<bool> {
+pub(super) fn wait_for(watched: &mut [PollFd<'_>], deadline: Option<Instant>) -> io::Result<bool> {
     let ready = rustix::io::retry_on_intr(|| {
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         poll(watched, left.and_then(|left| Timespec::try_from(left).ok()).as_ref())

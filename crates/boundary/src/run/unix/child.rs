@@ -1,7 +1,7 @@
 //! A running command and its process group.
 
 use std::ffi::c_int;
-use std::io::{self, ErrorKind, PipeWriter};
+use std::io::{self, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process;
@@ -9,20 +9,27 @@ use std::process;
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use super::launch::Prepared;
-use super::secret_file::SecretFile;
-use super::{RunError, Variables, os};
+use super::os;
+use crate::run::RunError;
+use crate::run::launch::{Prepared, refusal};
+use crate::run::secret_file::SecretFile;
 
 /// It is reaped only by [`Child::status`], so until then its id cannot pass to another process.
-pub(super) struct Child {
+pub(crate) struct Child {
     process: process::Child,
+    /// The signal that pauses it.
     pub(super) pause: Signal,
     _files: Vec<SecretFile>,
 }
 
 impl Child {
+    /// With no terminal.
+    pub(crate) fn start(prepared: Prepared) -> Result<Self, RunError> {
+        Self::spawn(prepared, None, Vec::new())
+    }
+
     pub(super) fn spawn(
-        Prepared { mut command, environment, files, pause }: Prepared,
+        Prepared { mut command, environment, files, is_supervisor }: Prepared,
         terminal: Option<OwnedFd>,
         ignored: Vec<c_int>,
     ) -> Result<Self, RunError> {
@@ -30,6 +37,7 @@ impl Child {
         let program = command.get_program().display().to_string();
         let process = os::spawn(command, &environment)
             .map_err(|cause| refusal(program, &environment, cause))?;
+        let pause = if is_supervisor { Signal::TSTP } else { Signal::STOP };
         Ok(Self { process, pause, _files: files })
     }
 
@@ -43,28 +51,20 @@ impl Child {
         _ = kill_process_group(self.id(), signal);
     }
 
+    pub(crate) fn kill(&self) {
+        self.signal(Signal::KILL);
+    }
+
     /// Blocks until it has ended, then closes `running` to tell whoever polls the other end.
-    pub(super) fn announce_end(&self, running: PipeWriter) {
+    pub(crate) fn announce_end(&self, running: PipeWriter) {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
         _ = retry_on_intr(|| waitid(WaitId::Pid(self.id()), options));
         drop(running);
     }
 
     /// Its exit status as a shell gives it.
-    pub(super) fn status(mut self) -> io::Result<i32> {
+    pub(crate) fn status(mut self) -> io::Result<i32> {
         let status = self.process.wait()?;
         Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
-    }
-}
-
-fn refusal(program: String, environment: &[Variables], cause: io::Error) -> RunError {
-    let largest =
-        environment.iter().flat_map(Variables::pairs).max_by_key(|(_, value)| value.len());
-    match (cause.kind(), largest) {
-        (ErrorKind::NotFound, _) => RunError::NotFound(program),
-        (ErrorKind::ArgumentListTooLong, Some((name, _))) => {
-            RunError::EnvironmentFull(String::from_utf8_lossy(name).into_owned())
-        }
-        _ => RunError::NotExecutable { program, cause },
     }
 }
