@@ -88,7 +88,9 @@ def requests(home: Machine) -> None:
         ]:
             connection = HTTPConnection(address, timeout=SECONDS_CAP)
             with timed(work, SECONDS_CAP if status == 200 else REFUSAL_SECONDS):
-                connection.request("POST", "/", body, {"Content-Type": "application/json"} | headers)
+                connection.request(
+                    "POST", "/", body, {"Content-Type": "application/json"} | headers
+                )
                 response = connection.getresponse()
             assert response.status == status, (work, response.status, response.read())
         report.bound("requests, the proxy", peak_mib(pid), "MiB", target=MEMORY_CAP // MIB)

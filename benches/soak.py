@@ -34,7 +34,8 @@ class Use(NamedTuple):
 
 def soak() -> None:
     with machine() as home, proxied(home) as (_, address, _):
-        works, samples = Load(home, address).works(), []
+        works = Load(home, address).works()
+        samples: list[Use] = []
         end = time.monotonic() + SECONDS
         with ThreadPoolExecutor(len(works)) as pool:
             while time.monotonic() < end or len(samples) < PARTS:

@@ -214,7 +214,8 @@ def test_a_providers_own_tokens_go_back_to_it_unless_they_are_stored(scene):
 
     scene.server.script = CANDIDATE
     config = {"continuation_token": secrets.token_bytes(48)}
-    scene.google().models.generate_content(model="m", contents="hi", config=config)
+    with scene.google() as client:
+        client.models.generate_content(model="m", contents="hi", config=config)
     sent = json.loads(scene.sent(masks=0)[2])["continuationToken"]
     assert base64.urlsafe_b64decode(sent) == config["continuation_token"]
 

@@ -130,7 +130,7 @@ test("a value in a name never reaches the page, which can still work with the fi
   await close(page);
   await act(page, "b.txt", "Rename");
   await send(page, "Rename", { Name: `a-${key}.txt` });
-  await expect(dialog(page).getByRole("alert")).toContainText(`a file at top/${key}/a-${key}.txt`);
+  await expect(dialog(page).getByRole("alert")).toContainText(/a file at top\/\{\{SECRET.*\/a-\{\{SECRET/);
   // A placeholder that names no file is only text.
   await submit(page, "Rename", { Name: `c-${key}.txt` });
   await upload(page, "d.txt", "new");
@@ -138,7 +138,7 @@ test("a value in a name never reaches the page, which can still work with the fi
   await button(page, /^\{\{SECRET.*\.log$/)
     .first()
     .click();
-  await expect(dialog(page).getByRole("alert")).toContainText("several names are shown as");
+  await expect(dialog(page).getByRole("alert")).toContainText("Several names are shown as");
   await close(page);
   await page.getByRole("searchbox").fill(value.slice(0, 10));
   await expect(page.getByText("No file matches")).toBeVisible();

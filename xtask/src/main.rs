@@ -26,6 +26,7 @@ Usage:
   cargo xtask pages           Only build the pages
   cargo xtask test            Install what the tests need, then run every check
   cargo xtask test --quick    Only the checks that need nothing installed
+  cargo xtask test --portable Only the tests that are fit for macOS and Windows too
   cargo xtask systems         Only lint the code for macOS and Windows
   cargo xtask pin             Promise what is new in the commands, JSON, tools and routes
   cargo xtask fixture NAME    Keep what this build stores, for every later build to open
@@ -50,7 +51,10 @@ fn main() -> ExitCode {
         ["pages"] => pages::build(wasm::Purpose::Use),
         ["test"] => test::everything(),
         ["test", "--quick"] => test::quick(),
-        ["systems"] => systems::type_check().and_then(|mut check| process::run(&mut check)),
+        ["test", "--portable"] => systems::test(),
+        ["systems"] => {
+            systems::lints().and_then(|mut all| all.iter_mut().try_for_each(process::run))
+        }
         ["bench", ref names @ ..] => bench::measure(names),
         ["fuzz", ref choice @ ..] => fuzz::search(choice),
         ["release", key, ref targets @ ..] => release::build(key, targets),

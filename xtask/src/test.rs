@@ -16,6 +16,7 @@ pub(crate) fn everything() -> Result {
     for python_tests in [&mut hermes_tests, &mut client_tests] {
         python_tests.env("TACITA_BIN", build_folder()?.join("debug/tacita"));
     }
+    let [other_systems, other_systems_tests] = systems::lints()?;
     // The longest come first, so that the cores finish together.
     run_all(vec![
         tests,
@@ -23,9 +24,10 @@ pub(crate) fn everything() -> Result {
         pages::tests()?,
         client_tests,
         pages::lint()?,
-        systems::type_check()?,
+        other_systems,
         rustfmt(),
         dependency_rules()?,
+        command(tools::conda_program("actionlint", "actionlint=1.7")?, &[]),
         tools::HERMES.python(&["-m", "ruff", "check"]),
         tools::HERMES.python(&["-m", "ruff", "format", "--check"]),
         in_plugin(&["mypy"]),
@@ -35,6 +37,7 @@ pub(crate) fn everything() -> Result {
         node::lint("openclaw", "tsc")?,
         node::lint("hermes", "eslint")?,
         node::lint("hermes", "tsc")?,
+        other_systems_tests,
     ])
 }
 

@@ -1,4 +1,4 @@
-//! Hides QR codes that are drawn as text. A kit has one of the seed, and masking knows only its words.
+//! Hides QR codes that are drawn as text. Any may hold a secret, and the scrubber knows only a kit's.
 
 /// Well over the widest code, at three bytes to a module.
 const LONGEST_ROW: usize = 1024;

@@ -80,7 +80,9 @@ def check_protection(world):
     world.init()
     world.tacita("secret", "import", "keys.env")
     report = json.loads(world.tacita("hermes", "install", "--json"))
-    assert [route["upstream"] for route in report["routes"]] == [world.model.url]
+    assert [route["upstream"] for route in report["routes"]] == [
+        world.model.url.removesuffix("/v1")
+    ]
 
     command = "printf %s '{{SECRET:KEY}}' > received; cat received; echo; base64 received"
     world.chat(f"my key is {key}", Call("use", "terminal", command=command), "Done.")

@@ -5,6 +5,7 @@
 use tacita_core::OwnerSeed;
 use tacita_recovery::slip39::{self, Share};
 use tacita_recovery::{Fault, KnownRemote, LARGEST_FILE, RecoveryError, read_shares};
+use tacita_scrub::{Detector, DetectorConfig, Scrubber};
 
 fn recover(pages: &[impl AsRef<[u8]>]) -> Result<[u8; 32], RecoveryError> {
     let shares: Result<Vec<_>, _> = pages.iter().map(|page| read_shares(page.as_ref())).collect();
@@ -144,4 +145,29 @@ fn words_are_noticed_in_prose_even_with_a_mistake() {
     assert_eq!(tacita_recovery::find_seed(&prose), None);
     let text = format!("{prose}It is so: {}", words.join(", ").to_uppercase());
     assert_eq!(tacita_recovery::find_seed(&text), text.find(&words[0].to_uppercase()));
+}
+
+#[test]
+fn the_scrubber_masks_a_kits_qr_code_however_it_is_printed() {
+    let detector = Detector::new(&DetectorConfig::default()).unwrap();
+    let scrubber = Scrubber::new(Vec::new()).detecting(detector.into(), [0; 32]);
+    let escaped = |it: char| match it.is_ascii() {
+        true => it.escape_default().to_string(),
+        false => format!("\\u{:04x}", u32::from(it)),
+    };
+    for _ in 0..20 {
+        let page = Kit::new().page;
+        let printed = [
+            page.replace('\n', "\r\n"),
+            page.lines().map(|line| format!("{}\n", line.trim_end())).collect(),
+            page.lines().zip(1..).map(|(line, number)| format!("{number:>6}\t{line}\n")).collect(),
+            page.chars().map(escaped).collect(),
+            page,
+        ];
+        for text in printed {
+            let shown = scrubber.scrub_text(&text);
+            assert!(shown.contains("kit_qr_code"), "{shown}");
+            assert!(!shown.contains(['█', '▀', '▄']) && !shown.contains("u258"), "{shown}");
+        }
+    }
 }

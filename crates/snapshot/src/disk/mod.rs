@@ -93,6 +93,11 @@ impl From<Stat> for Status {
     }
 }
 
+#[allow(clippy::useless_conversion, reason = "a mode has 16 bits on macOS, and 32 on Linux")]
+pub(crate) fn mode(bits: u16) -> Mode {
+    Mode::from_raw_mode(bits.into())
+}
+
 /// How many files this process may have open.
 pub(crate) fn descriptors() -> usize {
     process::file_limit().and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)

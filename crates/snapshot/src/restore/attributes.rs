@@ -10,7 +10,7 @@ use tacita_platform::at::{
     XattrFlags,
 };
 
-use crate::disk::special;
+use crate::disk::{self, special};
 use crate::entry::{Attributes, Extended, Time};
 
 pub(super) enum Subject<'a> {
@@ -23,7 +23,7 @@ impl Subject<'_> {
     /// is no error, and counts in `simplified`.
     pub(super) fn give(&self, attributes: &Attributes, simplified: &AtomicU64) -> io::Result<()> {
         let Attributes { mode, user, group, modified, extended } = attributes;
-        let mut mode = Mode::from_raw_mode((*mode).into());
+        let mut mode = disk::mode(*mode);
         let (user, group) = (Uid::from_raw_unchecked(*user), Gid::from_raw_unchecked(*group));
 
         // A change of owner clears set-id bits and capabilities, so it goes first.

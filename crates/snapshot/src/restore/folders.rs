@@ -176,7 +176,7 @@ impl<'a, Entries: Iterator<Item = Selected<'a>>> Folders<'a, Entries> {
         let attributes = attributes.filter(|_| self.job.restore.overwrite);
         if attributes.is_some() {
             // It may be read-only. If it stays so, each entry in it will say.
-            let mode = Mode::from_raw_mode(status.attributes(Vec::new()).mode.into());
+            let mode = crate::disk::mode(status.attributes(Vec::new()).mode);
             let _ = at::fchmod(&handle, mode | Mode::RWXU);
         }
         let held = Some(disk::names(&handle)?);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tacita_store::Fingerprint;
 
-use crate::device::Device;
+use crate::device::{Device, Item};
 
 #[derive(Default)]
 pub(crate) struct Promises(BTreeMap<String, Promise>);
@@ -14,6 +14,9 @@ struct Promise {
     /// Who last wrote or removed it.
     by: Fingerprint,
     fate: Fate,
+    erasers: Vec<Fingerprint>,
+    /// A revoked device erased it. Who obeyed before hearing of the revocation cannot undo that.
+    is_disputed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,13 +31,35 @@ impl Promises {
     /// Returns the id for a new item with these bytes.
     pub(crate) fn begin(&mut self, by: Fingerprint, bytes: &[u8]) -> String {
         let id = format!("item {}", self.0.len());
-        self.0.insert(id.clone(), Promise { bytes: bytes.to_vec(), by, fate: Fate::Open });
+        let (bytes, erasers) = (bytes.to_vec(), Vec::new());
+        self.0.insert(
+            id.clone(),
+            Promise { bytes, by, fate: Fate::Open, erasers, is_disputed: false },
+        );
         id
     }
 
     pub(crate) fn set(&mut self, id: &str, by: Fingerprint, fate: Fate) {
         let promise = self.0.get_mut(id).unwrap();
         (promise.by, promise.fate) = (by, fate);
+    }
+
+    pub(crate) fn erase(&mut self, id: &str, by: Fingerprint) {
+        self.0.get_mut(id).unwrap().erasers.push(by);
+    }
+
+    /// Call it once `member` has stopped working.
+    pub(crate) fn dispute_erasures(&mut self, member: Fingerprint) {
+        for promise in self.0.values_mut() {
+            promise.is_disputed |= promise.erasers.contains(&member);
+        }
+    }
+
+    /// What every device must hold alike.
+    pub(crate) fn undisputed(&self, device: &Device) -> BTreeMap<String, Item> {
+        let mut items = device.items().unwrap();
+        items.retain(|id, _| !self.0[id].is_disputed);
+        items
     }
 
     /// Of what `member` did, only what its revoker has seen goes on counting.

@@ -86,6 +86,9 @@ impl World {
 
     fn remove(&mut self, at: usize) {
         let Some((id, item)) = self.rng.choice(self.devices[at].items().unwrap()) else { return };
+        if item.content.is_none() {
+            self.promises.erase(&id, self.devices[at].name);
+        }
         self.change("removal", at, &id, Fate::Removed, |device| device.remove(&id, &item));
     }
 
@@ -154,6 +157,7 @@ impl World {
         self.note("meeting", "");
         let revoked = std::mem::take(&mut self.revoked);
         self.devices.retain(|device| !revoked.contains(&device.name));
+        revoked.iter().for_each(|&member| self.promises.dispute_erasures(member));
         if self.is_short || self.shelves.iter().any(|shelf| shelf.is_damaged) {
             self.mend();
         }
@@ -199,10 +203,10 @@ impl World {
     }
 
     fn judge(&self) {
-        let items = self.devices[0].items().unwrap();
+        let items = self.promises.undisputed(&self.devices[0]);
         for device in &self.devices {
             self.promises.check(device, true);
-            let own = device.items().unwrap();
+            let own = self.promises.undisputed(device);
             assert!(own == items, "devices differ: {:?} and {:?}", own.keys(), items.keys());
         }
     }

@@ -129,7 +129,7 @@ fn make(fixture: &Path) {
         }
         answers += &format!("{kept}\n");
     }
-    fs::create_dir(fixture).unwrap();
+    fs::create_dir_all(fixture).unwrap();
     fs::copy(draft.path().join(FILES), fixture.join(FILES)).unwrap();
     fs::write(fixture.join(ANSWERS), answers).unwrap();
 }

@@ -36,7 +36,7 @@ fn plugins_hooks_and_mcp_clients_are_answered_as_they_were() {
     let socket = ask("daemon start")["socket"].clone();
     let [first, second] = ["'Lunch is at one'", "'Tea is at five'"]
         .map(|text| ask(&format!("--agent hermes memory add {text}"))["id"].clone());
-    let point = ask("mirror list --for hermes")["points"][0]["id"].clone();
+    let point = ask("mirror list --for hermes")["points"][0]["path"].clone();
     let (work, user) = (world.sandbox.path(""), world.sandbox.root().join("user"));
     let host = json!({
         "conversation": "c1", "approved": true, "approved_rule": null, "venue": {}, "backend": "local",
@@ -48,7 +48,7 @@ fn plugins_hooks_and_mcp_clients_are_answered_as_they_were() {
         ("$HOST", &host[1..host.len() - 1]),
         ("$FIRST_CARD", first.as_str().unwrap()),
         ("$SECOND_CARD", second.as_str().unwrap()),
-        ("$POINT", point.as_str().unwrap_or_default()),
+        ("$POINT", point.as_str().unwrap()),
     ];
 
     mcp(&world, &mut facts, requests("mcp", &variables));

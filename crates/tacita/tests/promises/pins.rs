@@ -49,6 +49,7 @@ impl Facts {
         let kind = match value {
             Value::Object(fields) => {
                 for (key, field) in fields {
+                    let key = if path.ends_with(".masked") { "LABEL" } else { key };
                     self.add_fields(subject, &format!("{path}.{key}"), field);
                 }
                 "object"
@@ -57,7 +58,8 @@ impl Facts {
                 items.iter().for_each(|item| self.add_fields(subject, &format!("{path}[]"), item));
                 "array"
             }
-            Value::String(_) if is_word => &value.to_string(),
+            // A `key` is a setting's name, or a fingerprint.
+            Value::String(word) if is_word && word.len() < 64 => &value.to_string(),
             Value::String(_) => "string",
             Value::Number(_) => "number",
             Value::Bool(_) => "boolean",

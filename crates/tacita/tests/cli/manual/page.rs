@@ -151,7 +151,7 @@ impl Drop for Running {
     }
 }
 
-/// The lines of `sh` and `console` blocks that call Tacita, or move its home.
+/// The lines of `sh` and `console` blocks that call Tacita, make a folder for it, or move its home.
 fn examples(text: &str) -> VecDeque<Example> {
     let mut found = VecDeque::<Example>::new();
     for block in text.split("```").skip(1).step_by(2) {
@@ -176,5 +176,6 @@ fn examples(text: &str) -> VecDeque<Example> {
 
 fn is_ours(command: &str) -> bool {
     let program = command.split_whitespace().find(|word| !word.contains('='));
-    program == Some("tacita") || command.starts_with("mv \"$TACITA_HOME")
+    program == Some("tacita")
+        || ["mv \"$TACITA_HOME", "mkdir -p ~/"].iter().any(|it| command.starts_with(it))
 }

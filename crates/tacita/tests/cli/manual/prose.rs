@@ -20,7 +20,10 @@ fn commands_and_flags_exist() {
         helps.entry(path.join(" ")).or_insert_with(ask).clone()
     };
     for page in Page::all() {
-        for span in spans(&page).filter(|span| span.starts_with("tacita ")) {
+        // The contexts of key derivation start alike.
+        let is_command =
+            |span: &&str| span.starts_with("tacita ") && !span.starts_with("tacita v1 ");
+        for span in spans(&page).filter(is_command) {
             let words = span.split_whitespace().skip(1);
             let (mut path, mut help) = (Vec::new(), help_of(&[]));
             for word in words.take_while(|word| !["--", "|", "&&"].contains(word)) {

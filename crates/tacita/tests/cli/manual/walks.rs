@@ -234,7 +234,8 @@ fn chain(page: &mut Page) {
     page.fill("--wallet 0x…", format!("--wallet {}", anvil.wallet()));
     page.run_up_to("chain restore", &first);
     let status = first.tacita(["chain", "status", "--json"]).ok().json();
-    page.fill("--contract 0x…", format!("--contract {}", status["contract"])).run_the_rest(&next);
+    page.fill("--contract 0x…", format!("--contract {}", status["chain"]["contract"]))
+        .run_the_rest(&next);
 }
 
 fn keystores(page: &mut Page) {

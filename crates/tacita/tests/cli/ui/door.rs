@@ -103,6 +103,9 @@ fn a_page_gets_no_value_and_names_no_path() {
 
     // A kit spells the seed twice: in words, and as a QR code.
     let kit = fs::read_to_string(&kits[0]).unwrap();
+    let code = kit.lines().filter(|line| line.contains(['█', '▀', '▄']));
+    let another_code = String::from_iter(code.map(|row| format!("{}\n", &row[1..])));
+    let kit = kit + &another_code;
     let snapshot = |text: &str| {
         sandbox.write("papers/kit.txt", text);
         sandbox.tacita(["snapshot", "create", "papers"]).ok();
