@@ -34,7 +34,6 @@ mod xhr;
 
 pub use drops::{Drops, Filled, ObjectDrops, Opened};
 pub use error::{SyncError, Trouble};
-#[cfg(target_family = "wasm")]
 pub use layout::pack_name;
 #[cfg(not(target_family = "wasm"))]
 pub use mend::{HomeMended, mend_home};

@@ -35,7 +35,6 @@ pub(crate) fn is_control_name(name: &str) -> bool {
 }
 
 /// The object that holds a pack.
-#[cfg_attr(unix, expect(unreachable_pub, reason = "only a browser sends packs by itself"))]
 pub fn pack_name(space: SpaceId, pack: PackId) -> String {
     format!("{space}/packs/{pack}")
 }

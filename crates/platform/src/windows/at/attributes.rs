@@ -118,7 +118,12 @@ pub fn fgetxattr(_file: &File, _name: &[u8], _value: &mut [u8]) -> Result<usize>
     Err(Errno::NOTSUP)
 }
 
-pub fn fsetxattr(_file: &File, _name: &[u8], _value: &[u8], _flags: XattrFlags) -> Result<()> {
+pub fn fsetxattr(
+    _file: &File,
+    _name: impl AsRef<[u8]>,
+    _value: &[u8],
+    _flags: XattrFlags,
+) -> Result<()> {
     Err(Errno::NOTSUP)
 }
 
