@@ -28,20 +28,19 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
         "sync" => json(app.task(&SyncRemotes::default())?.verdict()?),
 
         "list_files" => asked
-            .of_files(|ListFiles(folder, scope)| app.call(&ListFiles(meant(app, folder)?, scope))),
-        "search_files" => asked.of_files(|SearchFiles(folder, text)| {
-            app.call(&SearchFiles(meant(app, folder)?, text))
-        }),
-        "list_versions" => asked.of_files(|file| app.call(&ListVersions(meant(app, file)?))),
-        "change_files" => asked.of_files(|change| app.call(&meant_change(app, change)?)),
-        "download" => asked.of_files(|file| files::ticket(app, file)),
-        "list_points" => asked.of_files(|holder| app.call(&ListPoints(memory_of(holder)))),
+            .masked(|ListFiles(folder, scope)| app.call(&ListFiles(meant(app, folder)?, scope))),
+        "search_files" => asked
+            .masked(|SearchFiles(folder, text)| app.call(&SearchFiles(meant(app, folder)?, text))),
+        "list_versions" => asked.masked(|file| app.call(&ListVersions(meant(app, file)?))),
+        "change_files" => asked.masked(|change| app.call(&meant_change(app, change)?)),
+        "download" => asked.masked(|file| files::ticket(app, file)),
+        "list_points" => asked.masked(|holder| app.call(&ListPoints(memory_of(holder)))),
         "diff_points" => asked.call::<DiffPoints>(),
         "restore_point" => json(app.task(&restore_point(asked.read()?))?),
         "list_snapshots" => json(masked(app, || snapshots::list(app))?),
-        "list_snapshot_files" => asked.of_files(|id| snapshots::files(app, id)),
-        "diff_snapshots" => asked.of_files(|both| snapshots::diff(app, both)),
-        "restore_snapshot" => asked.of_files(|wanted| snapshots::restore(app, wanted)),
+        "list_snapshot_files" => asked.masked(|id| snapshots::files(app, id)),
+        "diff_snapshots" => asked.masked(|both| snapshots::diff(app, both)),
+        "restore_snapshot" => asked.masked(|wanted| snapshots::restore(app, wanted)),
 
         "browse_cards" => asked.call::<BrowseCards>(),
         "try_recall" => asked.call::<TryRecall>(),
@@ -69,16 +68,16 @@ pub(crate) fn answer(app: &App, name: &str, body: &[u8]) -> Result<Vec<u8>, Fail
         "verify_anchor" => asked.task::<VerifyAnchor>(),
         "check_pasted" => json(app.call(&CheckPasted(body.to_vec().into()))?),
 
-        "list_members" => asked.call::<ListMembers>(),
-        "list_invitations" => asked.task::<ListInvitations>(),
+        "list_members" => asked.masked(|all: ListMembers| app.call(&all)),
+        "list_invitations" => asked.masked(|all: ListInvitations| app.task(&all)),
         "invite_member" => asked.task::<InviteMember>(),
-        "offer_share" => asked.of_files(|offer| app.task(&meant_offer(app, offer)?)),
+        "offer_share" => asked.masked(|offer| app.task(&meant_offer(app, offer)?)),
         "withdraw_invitation" => asked.task::<WithdrawInvitation>(),
         "set_passkey" => asked.call::<SetPasskey>(),
-        "begin_approval" => json(approval::begin(app, asked.read()?)?),
-        "finish_approval" => json(approval::finish(app, asked.read()?)?),
-        "amend_member" => json(approval::amend_unasked(app, asked.read()?)?),
-        "revoke_member" => json(revoke(app, asked.read()?)?),
+        "begin_approval" => asked.masked(|wish| approval::begin(app, wish)),
+        "finish_approval" => asked.masked(|proof| approval::finish(app, proof)),
+        "amend_member" => asked.masked(|wish| approval::amend_unasked(app, wish)),
+        "revoke_member" => asked.masked(|member| revoke(app, member)),
 
         _ => Err(Failure::denied("a page may not ask that", "Use the command line.")),
     }
@@ -103,7 +102,7 @@ impl Asked<'_> {
         json(self.app.call(&self.read::<C>()?)?)
     }
 
-    fn of_files<R: DeserializeOwned, T: Serialize>(
+    fn masked<R: DeserializeOwned, T: Serialize>(
         &self,
         work: impl FnOnce(R) -> Result<T, Failure>,
     ) -> Result<Vec<u8>, Failure> {

@@ -9,11 +9,12 @@ use tacita_agent::protocol::{
 
 use crate::App;
 
-/// The fields of a reply that hold paths, or sentences about them.
-const NAMING: [&str; 7] = ["path", "paths", "other", "conflicts", "detail", "fix", "reason"];
+/// The fields of a reply that hold names or paths, or sentences about them.
+const NAMING: [&str; 10] =
+    ["name", "names", "label", "path", "paths", "other", "conflicts", "detail", "fix", "reason"];
 const MOST_AT_ONCE: usize = 10_000;
 
-/// Does what concerns files, and masks the names in its reply or its failure.
+/// Does what concerns files, or members with whom some are shared, and masks the names in its reply or its failure.
 pub(crate) fn masked<T: Serialize>(
     app: &App,
     work: impl FnOnce() -> Result<T, Failure>,

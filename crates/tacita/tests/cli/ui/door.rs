@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{Ui, json, text};
-use crate::support::{Sandbox, TACITA, letters};
+use crate::support::{Sandbox, TACITA, finish, letters};
 
 #[test]
 fn only_its_own_origin_gets_in_and_only_once() {
@@ -185,4 +185,31 @@ fn an_approval_takes_the_passkeys_word_on_that_very_request() {
 
     drop(Ui::start(sandbox.command(TACITA).args(["ui", "--no-open", "--forget-passkey"])));
     ui.call("set_passkey", public(&other));
+}
+
+#[test]
+fn no_list_shows_a_value_that_is_in_a_name() {
+    let (sandbox, guest, value) = (Sandbox::new(), Sandbox::new(), letters(40));
+    let folder = format!("backup-{value}");
+    sandbox.write(&format!("{folder}/note.txt"), "plain");
+    sandbox.tacita(["snapshot", "create", &folder, "--label", &folder]).ok();
+    sandbox.tacita(["drive", "save", &folder]).ok();
+    sandbox.tacita(["remote", "add", "usb", "usb"]).ok();
+    let share = |with| sandbox.tacita(["drive", "share", &folder, "--with", with, "--json"]).ok();
+    let code = share("friend").json()["code"].as_str().unwrap().to_owned();
+    let asked = guest.tacita(["share", "accept", &code, "--wait", "0", "--json"]).ok().json();
+    let number = asked["confirmation"].as_str().unwrap();
+    sandbox.tacita(["member", "approve", "friend", "--number", number]).ok();
+    share("other");
+    // Stored last, so nothing was masked as it was written.
+    finish(sandbox.command(TACITA).args(["secret", "set", "KEY"]), value.as_str()).ok();
+
+    let ui = Ui::entered(&sandbox);
+    let lists = "status doctor list_snapshots list_members list_invitations list_remotes sync";
+    let calls = lists.split(' ').map(|name| (name, Value::Null));
+    for (name, request) in calls.chain([("browse_receipts", json!({ "wanted": {} }))]) {
+        let reply = ui.call(name, request).to_string();
+        assert!(!reply.contains(&value[..20]), "{name}: {reply}");
+    }
+    assert!(ui.call("list_members", Value::Null).to_string().contains("backup-{{SECRET:KEY}}"));
 }
