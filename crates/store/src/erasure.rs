@@ -76,7 +76,10 @@ pub(crate) fn erase(db: &Connection, catalog: &Catalog, versions: &[Version]) ->
     let (mut tombstones, mut erased) = (Tombstones::new(db, catalog), false);
     for version in versions {
         for (log, position) in listed(db, catalog, "versions", *version)? {
-            let mut row = log.row(db, position)?;
+            // A bundle would go on serving the body of a damaged row, and hide the damage.
+            let mut row = log
+                .row(db, position)
+                .or_else(|error| log.drop_bundle(db, position).and(Err(error)))?;
             if row.content.is_some() && tombstones.condemn(&log, &row)? {
                 // At an equal length SQLite writes over the old bytes, and moves no other row.
                 row.sealed.erase();

@@ -117,6 +117,19 @@ fn an_erasure_takes_its_bundle_with_it() {
 }
 
 #[test]
+fn an_erasure_takes_the_bundle_of_a_damaged_row_too() {
+    let (laptop, kit, space) = Device::first();
+    let versions = write(&laptop, space, 0..512);
+    let desk = laptop.restored(&kit);
+    let desk = altered(&desk, "UPDATE records SET body = header WHERE position = 9");
+    assert_eq!(firsts(&desk), [0]);
+    laptop.erase(space, &versions[9..10]).unwrap();
+    desk.receive(laptop.copies(space).iter().map(|copy| copy.from(512)).collect()).unwrap();
+    assert_eq!(firsts(&desk), [0; 0]);
+    assert_eq!(bodies(&desk, space).unwrap_err().class(), Class::Damaged);
+}
+
+#[test]
 fn a_revocation_reaches_into_a_bundle() {
     let (laptop, _, space) = Device::first();
     let agent = laptop.agent(space, Rights::READ | Rights::ADD);
