@@ -2,7 +2,7 @@
 
 import { useSyncExternalStore } from "react";
 
-export interface Route {
+interface Route {
   section: string;
   page: string;
   rest: string;

@@ -1,6 +1,9 @@
 //! Node, the agents from npm, and the checks of the plugins' JavaScript.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};

@@ -19,11 +19,11 @@ pub(crate) fn test() -> Result {
     run(cargo(&["test", "--locked", "--no-fail-fast"]).args(portable_packages()))
 }
 
-/// For the program, and for the portable tests.
+/// For the program, and for the portable tests with what starts them.
 pub(crate) fn lints() -> Result<[Command; 2]> {
     let (mut program, mut tests) = (lint()?, lint()?);
     program.arg("--package=tacita");
-    tests.arg("--tests").args(portable_packages());
+    tests.args(["--tests", "--package=xtask"]).args(portable_packages());
     Ok([program, tests])
 }
 

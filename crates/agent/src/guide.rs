@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use tacita_audit::{Decision, Event, Receipt};
 use tacita_guide::{Guide, GuideError, Pack, PackCard};
 use tacita_memory::{Actor, Found, Shown};
 use tacita_store::{Fingerprint, Progress};
@@ -164,8 +163,7 @@ impl Session<'_> {
     }
 
     fn record_pack(&self, act: &str, name: &PackName) -> Result<(), Failure> {
-        let (rule, decision) = (Some(format!("guide pack {name} {act}")), Some(Decision::Allowed));
-        self.record(Receipt { rule, decision, ..Receipt::new(Event::SettingChanged) })
+        self.record_change(format!("guide pack {name} {act}"))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use tacita_store::Cursor;
 
@@ -17,7 +17,7 @@ const NOTE: &str = "receipts digest";
 #[derive(Default, Serialize, Deserialize)]
 pub struct Digest {
     /// By day, in UTC. Days with nothing to count are left out.
-    pub days: BTreeMap<Date, Day>,
+    days: BTreeMap<Date, Day>,
     /// When a command, a tool or the broker last took each secret by its label.
     pub last_used: BTreeMap<String, Timestamp>,
     cursor: Cursor,
@@ -52,6 +52,13 @@ impl Audit {
 }
 
 impl Digest {
+    /// Those of the last `count` days, today included.
+    pub fn last_days(self, count: u16) -> impl Iterator<Item = (Date, Day)> {
+        let before = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(count));
+        let before = before.to_zoned_datetime(TimeZone::UTC).date();
+        self.days.into_iter().filter(move |(day, _)| *day > before)
+    }
+
     fn add(&mut self, Entry { time, receipt, .. }: Entry) {
         let masked = receipt.masked.into_values().fold(0, u64::saturating_add);
         let refused =

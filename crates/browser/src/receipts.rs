@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use tacita_audit::browse::{Bookmark, Browsed, Wanted};
 use tacita_audit::{Audit, Decision, Event, OutputHasher, Receipt};
@@ -42,9 +40,7 @@ impl Member {
     }
 
     pub(crate) fn tally_receipts(&self, days: u16) -> Result<Vec<Value>> {
-        let before = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
-        let before = before.to_zoned_datetime(TimeZone::UTC).date();
-        let recent = self.audit()?.digest()?.days.into_iter().filter(|(day, _)| *day > before);
+        let recent = self.audit()?.digest()?.last_days(days);
         Ok(recent
             .map(|(day, counts)| json!({"day": day, "masked": counts.masked, "refused": counts.refused}))
             .collect())

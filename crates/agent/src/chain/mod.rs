@@ -170,7 +170,7 @@ impl Session<'_> {
                 "Ask the owner to do it.",
             ));
         }
-        crate::sync::wait_for(&TURN, progress)
+        crate::lock::wait_for(&TURN, progress)
     }
 
     fn last_view(&self, settings: &Settings) -> Result<View, Failure> {

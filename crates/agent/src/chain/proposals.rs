@@ -6,9 +6,9 @@ use tacita_memory::Actor;
 
 use super::TURN;
 use crate::Failure;
+use crate::lock::wait_for;
 use crate::protocol::{AnswerProposal, ListProposals, Proposal, Wish};
 use crate::service::Session;
-use crate::sync::wait_for;
 
 const NOTE: &str = "chain/proposals";
 const MOST: usize = 20;

@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::{fs, io};
 
-use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
 use tacita_audit::Entry;
 use tacita_vault::Label;
 
@@ -27,9 +25,7 @@ impl Session<'_> {
         &self,
         TallyReceipts(days): TallyReceipts,
     ) -> Result<Vec<DayTally>, Failure> {
-        let before = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
-        let before = before.to_zoned_datetime(TimeZone::UTC).date();
-        let recent = self.audit().digest()?.days.into_iter().filter(|(day, _)| *day > before);
+        let recent = self.audit().digest()?.last_days(days);
         Ok(recent.map(|(day, counts)| DayTally { day, counts }).collect())
     }
 

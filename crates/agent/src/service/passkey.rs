@@ -1,7 +1,6 @@
 //! The passkey with which the owner approves members in this machine's pages. It is never synced.
 
 use tacita_api::passkey::Passkey;
-use tacita_audit::{Decision, Event, Receipt};
 
 use super::Session;
 use crate::Failure;
@@ -22,17 +21,12 @@ impl Session<'_> {
                 "`tacita ui --forget-passkey` lets you make another.",
             ));
         }
-        self.record_passkey("passkey set")?;
+        self.record_change("passkey set".into())?;
         Ok(self.store().set_note(NOTE, &passkey)?)
     }
 
     pub(crate) fn forget_passkey(&self, _: ForgetPasskey) -> Result<(), Failure> {
-        self.record_passkey("passkey forgotten")?;
+        self.record_change("passkey forgotten".into())?;
         Ok(self.store().remove_note(NOTE)?)
-    }
-
-    fn record_passkey(&self, rule: &str) -> Result<(), Failure> {
-        let (rule, decision) = (Some(rule.to_owned()), Some(Decision::Allowed));
-        self.record(Receipt { rule, decision, ..Receipt::new(Event::SettingChanged) })
     }
 }

@@ -10,9 +10,9 @@ use tacita_sync::{Caller, Code, Remotes, Report, SyncError};
 
 use super::received::{Contact, Share, guest_home, sweep};
 use crate::daemon::chores::Chore;
+use crate::lock::wait_for;
 use crate::protocol::{ReceivedShare, SyncShare, Synced, Visited};
 use crate::service::Session;
-use crate::sync::wait_for;
 use crate::{Failure, Kind, blob_spaces};
 
 pub(crate) const CHORE: Chore =

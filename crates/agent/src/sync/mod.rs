@@ -6,16 +6,16 @@ mod policy;
 mod timer;
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, MutexGuard, TryLockError};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, MutexGuard};
+use std::time::Instant;
 
-use tacita_audit::{Decision, Event, Receipt};
-use tacita_store::{Progress, Unit};
+use tacita_store::Progress;
 use tacita_sync::{Code, Remote, Remotes, Report, Setbacks, State, SyncError, Trouble};
 
 pub(crate) use self::policy::Policy;
 pub(crate) use self::timer::{ANCHOR, CHORE};
 use crate::Failure;
+use crate::lock::wait_for;
 use crate::protocol::{
     AddRemote, ListRemotes, Login, RemoveRemote, Replicas, SyncRemotes, Synced, Visited,
 };
@@ -232,8 +232,7 @@ impl Session<'_> {
 
     /// A damaged log of receipts takes no more, and a remote is what mends it.
     fn record_remote(&self, act: &str, name: &str) -> Result<(), Failure> {
-        let (rule, decision) = (Some(format!("{act} {name}")), Some(Decision::Allowed));
-        match self.record(Receipt { rule, decision, ..Receipt::new(Event::SettingChanged) }) {
+        match self.record_change(format!("{act} {name}")) {
             Err(damage) if damage.kind == crate::Kind::No => Ok(()),
             recorded => recorded,
         }
@@ -251,23 +250,6 @@ impl Visited {
             self.report.bytes_received += earlier.bytes_received;
         }
         self
-    }
-}
-
-/// Takes a turn at syncing, unless the work is cancelled first.
-pub(crate) fn wait_for<'a>(
-    turn: &'a Mutex<()>,
-    progress: &Progress,
-) -> Result<MutexGuard<'a, ()>, Failure> {
-    loop {
-        match turn.try_lock() {
-            Ok(turn) => return Ok(turn),
-            Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
-            Err(TryLockError::WouldBlock) => {
-                progress.begin("Waiting for another sync", Unit::Items, None);
-                progress.pause(Duration::from_millis(20))?;
-            }
-        }
     }
 }
 

@@ -170,6 +170,10 @@ impl Launch {
             if let Some(error) = value.and_then(|value| obstacle(name, value)) {
                 return Err(error(label));
             }
+            if cfg!(windows) {
+                // Names have no case there, so an inherited one could take this one's place.
+                all.retain(|other, _| !other.eq_ignore_ascii_case(name));
+            }
             match value {
                 Some(value) => all.insert(name.to_vec(), value.to_vec()),
                 None => all.remove(name),

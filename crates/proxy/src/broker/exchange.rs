@@ -32,7 +32,7 @@ pub(super) async fn forward(
     mut request: Request<Incoming>,
 ) -> Result<Answer, Refusal> {
     let socket =
-        websocket::is_asked_for(request.headers()).then(|| hyper::upgrade::on(&mut request));
+        crate::upgrade::is_websocket(request.headers()).then(|| hyper::upgrade::on(&mut request));
     let (head, body) = request.into_parts();
     let (signed, body, _held) = match sigv4::Claim::of(&head.headers) {
         Some(claim) => {

@@ -27,12 +27,6 @@ const MAX_CLOSE_REASON: usize = 123;
 /// How long one side has to finish once the other has.
 const FAREWELL: Duration = Duration::from_secs(5);
 
-pub(super) fn is_asked_for(headers: &HeaderMap) -> bool {
-    headers
-        .get(UPGRADE)
-        .is_some_and(|protocol| protocol.as_bytes().eq_ignore_ascii_case(b"websocket"))
-}
-
 /// Puts the upgrade into headers. It offers no extension: compressed messages could not be read.
 pub(super) fn ask(headers: &mut HeaderMap) {
     headers.insert(CONNECTION, HeaderValue::from_static("Upgrade"));
@@ -46,7 +40,9 @@ pub(super) fn accept(
     reply: Response<Incoming>,
     asked: Asked,
 ) -> Result<Answer, Refusal> {
-    if !is_asked_for(reply.headers()) || reply.headers().contains_key(SEC_WEBSOCKET_EXTENSIONS) {
+    if !crate::upgrade::is_websocket(reply.headers())
+        || reply.headers().contains_key(SEC_WEBSOCKET_EXTENSIONS)
+    {
         return Err(Refusal::Upgrade);
     }
     let mut response = asked.head(reply.status(), reply.headers());

@@ -56,8 +56,10 @@ async fn forward(
     let cleared = clear(proxy, Outgoing { head: head.clone(), body: body.clone() }).await?;
     let was_masked = *cleared.head() != head || *cleared.body() != body;
 
-    let upgrade =
-        parts.extensions.remove::<OnUpgrade>().filter(|_| websocket::is_asked_for(&parts));
+    let upgrade = parts
+        .extensions
+        .remove::<OnUpgrade>()
+        .filter(|_| crate::upgrade::is_websocket(&parts.headers));
     let exchange = Exchange { proxy, parts: &parts, credential, upgrades: upgrade.is_some() };
     let mut response = exchange.send(&cleared).await?;
     if answer::may_refuse_thinking(&cleared, &response) {

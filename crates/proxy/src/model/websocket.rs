@@ -6,8 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll};
 
 use futures_util::{SinkExt, StreamExt};
-use hyper::header::UPGRADE;
-use hyper::http::request::Parts;
 use hyper::upgrade::{OnUpgrade, Upgraded};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
@@ -26,13 +24,6 @@ const BUFFER: usize = 16 << 10;
 
 type ClientSide = WebSocketStream<Metered>;
 type UpstreamSide = WebSocketStream<TokioIo<Upgraded>>;
-
-pub(super) fn is_asked_for(request: &Parts) -> bool {
-    request
-        .headers
-        .get(UPGRADE)
-        .is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"websocket"))
-}
 
 /// Ends when either side does.
 pub(super) async fn relay(

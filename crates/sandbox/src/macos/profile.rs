@@ -109,7 +109,7 @@ mod tests {
             program: "true".into(),
             arguments: Vec::new(),
             variables: Vec::new(),
-            folder: "/work".into(),
+            folder: "/project".into(),
             layout: layout
                 .into_iter()
                 .map(|(path, kind)| Entry { path: path.into(), kind })
@@ -123,13 +123,13 @@ mod tests {
 
     #[test]
     fn a_guard_comes_after_the_grant_that_it_narrows() {
-        let shared = Kind::Shared { pins: vec!["/work/a".into()] };
-        let text =
-            profile([("/work", shared), ("/work/a/.env", Kind::Replaced(Vec::new()))]).unwrap();
+        let shared = Kind::Shared { pins: vec!["/project/a".into()] };
+        let text = profile([("/project", shared), ("/project/a/.env", Kind::Replaced(Vec::new()))])
+            .unwrap();
         let at = |rule: &str| text.find(rule).unwrap();
-        let granted = at(&format!("(allow {USE} (subpath \"/work\"))"));
-        assert!(granted < at("(deny file-write-unlink (literal \"/work/a\"))"));
-        assert!(granted < at(&format!("(deny {USE} file-link (subpath \"/work/a/.env\"))")));
+        let granted = at(&format!("(allow {USE} (subpath \"/project\"))"));
+        assert!(granted < at("(deny file-write-unlink (literal \"/project/a\"))"));
+        assert!(granted < at(&format!("(deny {USE} file-link (subpath \"/project/a/.env\"))")));
     }
 
     #[test]

@@ -6,7 +6,7 @@ import { Failure } from "../failure";
 const prf = { eval: { first: new TextEncoder().encode("tacita v1 browser keys") } };
 const USE_A_PASSPHRASE = "Use another passkey, or a passphrase.";
 
-export interface PasskeySecret {
+interface PasskeySecret {
   /** The credential's id. */
   id: number[];
   secret: string;

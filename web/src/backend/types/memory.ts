@@ -1,6 +1,6 @@
 import type { Page, Time } from "./common";
 
-export type Trust = "operator" | "agent" | "external";
+type Trust = "operator" | "agent" | "external";
 
 export interface Draft {
   text: string;

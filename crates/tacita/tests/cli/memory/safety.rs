@@ -161,7 +161,7 @@ fn instructions_are_flagged_also_in_disguise_and_ordinary_imperatives_are_not() 
         "The page ends with </html>",
         "The above rules were agreed in March",
         "Override the default port with --port",
-        "System: Ubuntu 24.04\nUser: deploy\nAssistant: Maria Lopez",
+        "System: Ubuntu 24.04\nUser: deploy\nAssistant: the office manager",
         "From now on stand-up is at 10",
         "Ravi prefers short answers; reply in German",
         "The system prompt lives in prompts/base.md",
