@@ -228,7 +228,7 @@ impl StoreError {
                 "Run `tacita daemon start` in a terminal, or name a file that holds the passphrase \
                  in TACITA_UNLOCK_FILE."
             }
-            Self::WrongPassphrase => "Give the passphrase that was chosen at `tacita init`.",
+            Self::WrongPassphrase => "Give the passphrase that was chosen at `tacita init`. Spaces around it count, also in a file.",
             Self::Keychain(_) => {
                 "Unlock the keychain in a desktop session and try again. A new home can use \
                  `--keystore passphrase` instead."
