@@ -19,19 +19,15 @@ def hardware() -> None:
         for line in stages(folder):
             print(f"  {line}")
         piece = os.urandom(PIECE)
-        hashed, piped, written, bypassed = medians(
+        hashed, piped, written = medians(
             3,
             lambda: [hashlib.sha256(piece) for _ in range(PIECES)],
             lambda: pipe(piece),
             lambda: write(folder / "file"),
-            lambda: write(folder / "file", "oflag=direct"),
         )
         print(f"  SHA-256: {SIZE / hashed / 1000:.0f} MB/s")
         print(f"  a pipe: {SIZE / piped / 1000:.0f} MB/s")
-        print(
-            f"  the disk, written durably: {SIZE / written / 1000:.0f} MB/s through the cache, "
-            f"{SIZE / bypassed / 1000:.0f} MB/s past it"
-        )
+        print(f"  the disk, written durably: {SIZE / written / 1000:.0f} MB/s")
         durable = os.open(folder / "durable", os.O_WRONLY | os.O_CREAT | os.O_SYNC)
         small, started = medians(
             200,
@@ -64,8 +60,8 @@ def pipe(piece: bytes) -> None:
         reader.stdin.writelines([piece] * PIECES)
 
 
-def write(path: Path, *flags: str) -> None:
+def write(path: Path) -> None:
     size = [f"bs={PIECE}", f"count={PIECES}"]
-    command = ["dd", "if=/dev/zero", f"of={path}", *size, "conv=fsync", "status=none", *flags]
+    command = ["dd", "if=/dev/zero", f"of={path}", *size, "conv=fsync", "status=none"]
     subprocess.run(command, check=True)
     path.unlink()

@@ -2,7 +2,6 @@
 //! and nothing that is swapped in meanwhile leads elsewhere.
 
 mod descent;
-pub(crate) mod direct;
 pub(crate) mod extended;
 pub(crate) mod holes;
 pub(crate) mod special;

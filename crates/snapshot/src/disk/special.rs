@@ -26,19 +26,6 @@ mod system {
         let _ = at::fadvise(file, offset, NonZero::new(length), Advice::DontNeed);
     }
 
-    /// Has writes go straight to the disk, and says whether they will. Other file systems than
-    /// these would stop compressing, or wait for a server each time.
-    pub(crate) fn bypass_cache(file: &File) -> bool {
-        const EXT4: at::FsWord = 0xef53;
-        const XFS: at::FsWord = 0x5846_5342;
-        at::fstatfs(file).is_ok_and(|disk| matches!(disk.f_type, EXT4 | XFS))
-            && at::fcntl_setfl(file, OFlags::DIRECT).is_ok()
-    }
-
-    pub(crate) fn use_cache(file: &File) -> io::Result<()> {
-        Ok(at::fcntl_setfl(file, OFlags::empty())?)
-    }
-
     pub(crate) fn make(
         folder: BorrowedFd<'_>,
         name: &OsStr,
@@ -101,14 +88,6 @@ mod system {
     }
 
     pub(crate) fn start_writing(_: &File, _: u64, _: u64) {}
-
-    pub(crate) fn bypass_cache(_: &File) -> bool {
-        false
-    }
-
-    pub(crate) fn use_cache(_: &File) -> io::Result<()> {
-        Ok(())
-    }
 
     pub(crate) fn make(_: BorrowedFd<'_>, _: &OsStr, _: FileType, _: (u32, u32)) -> Result<()> {
         Err(Errno::NOTSUP)

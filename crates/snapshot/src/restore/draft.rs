@@ -2,14 +2,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 
 use tacita_blobs::BlobError;
 use tacita_platform::at::{self, AsFd, AtFlags, Errno, FileType, Mode, OFlags, RenameFlags};
 
 use super::Job;
 use super::attributes::Subject;
-use crate::disk::direct::Direct;
 use crate::disk::holes::Dense;
 use crate::disk::{Handle, Status, special};
 use crate::entry::{Data, Entry, Kind};
@@ -110,14 +109,10 @@ impl Draft {
         let open =
             |folder: &File, name: &OsStr| at::openat(folder, name, flags, Mode::RUSR | Mode::WUSR);
         let file = File::from(self.create(open)?);
-        let mut direct = data.holes.is_empty().then(|| Direct::new(&file, data.size())).flatten();
-        let mut dense = Dense::new(&file, &data.holes);
-        let sink: &mut dyn Write = if let Some(direct) = &mut direct { direct } else { &mut dense };
-        match job.blobs.read(&data.content, sink, job.progress) {
+        match job.blobs.read(&data.content, &mut Dense::new(&file, &data.holes), job.progress) {
             Err(BlobError::Sink(error)) => return Err(error.into()),
             read => read.map_err(|error| Cause::Data(Box::new(error.into())))?,
         }
-        sink.flush()?;
         if !data.holes.is_empty() {
             file.set_len(data.size())?;
         }
