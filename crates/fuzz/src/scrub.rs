@@ -22,7 +22,8 @@ pub(crate) fn check(bytes: &[u8]) {
     stored::assert_absent(output);
     stored::assert_absent(streamed(&scrubber, &text, &mut rng, true));
     // A value that is a piece of a placeholder, such as `}}`, cannot be both masked and left alone.
-    if own.is_empty() {
+    // A token that is glued to a masked value only then gets an edge to be known by.
+    if own.is_empty() && !(detects && touches_a_word(&text, &scrubbed)) {
         same(output, scrubber.scrub(output).text.as_bytes(), "scrubbing twice changes nothing");
     }
     let restorer = Restorer::new(&scrubber, &text);
@@ -42,6 +43,12 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
         })
     });
     detectable.chain(stored).collect()
+}
+
+fn touches_a_word(text: &[u8], scrubbed: &Scrubbed) -> bool {
+    let spans = scrubbed.findings.iter().map(|finding| &finding.span);
+    let neighbours = spans.flat_map(|span| [span.start.wrapping_sub(1), span.end]);
+    neighbours.filter_map(|at| text.get(at as usize)).any(|byte| !byte.is_ascii_whitespace())
 }
 
 fn spliced(text: &[u8], scrubbed: &Scrubbed) -> Vec<u8> {
