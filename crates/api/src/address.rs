@@ -67,12 +67,13 @@ impl FromStr for ServerUrl {
         if !secure && !is_loopback(&host) {
             return Err(BadUrl("http:// is accepted on loopback only, so use https://"));
         }
-        let authority = match given.port_u16() {
-            Some(port) if port == usual_port => host,
-            Some(port) => format!("{host}:{port}"),
-            None if given.as_str().len() == host.len() => host,
-            None => return Err(BadUrl("the port is not a number up to 65535")),
+        // The library takes the host from the start and the port from the end, whatever lies between.
+        let port = match &given.as_str()[host.len()..] {
+            "" => Some(usual_port),
+            rest => rest.strip_prefix(':').and_then(|port| port.parse::<u16>().ok()),
         };
+        let port = port.ok_or(BadUrl("the port is not a number up to 65535"))?;
+        let authority = if port == usual_port { host } else { format!("{host}:{port}") };
         let prefix = uri.path().trim_end_matches('/');
         if !prefix.is_ascii() || prefix.split('/').skip(1).any(|it| matches!(it, "" | "." | "..")) {
             return Err(BadUrl("a server's path is ASCII, with no empty part, `.` or `..`"));

@@ -87,7 +87,7 @@ fn best_seam(text: &str, usual: usize, most: usize, kind: Kind) -> usize {
             best = (seam, at);
         }
     }
-    if best.0 >= good { best.1 } else { text.len() }
+    if best.0 >= good || length(text) > most { best.1 } else { text.len() }
 }
 
 fn seam(before: &str, next: char, kind: Kind) -> Seam {

@@ -67,3 +67,16 @@ fn no_document_loses_a_word_or_makes_a_card_over_the_limit() {
     let lost: Vec<_> = (0..formats.len() * words).filter(|word| !kept.contains(word)).collect();
     assert!(lost.is_empty(), "{lost:?}");
 }
+
+#[test]
+fn text_with_no_seam_is_cut_at_every_length_around_the_limit() {
+    for length in 1490..1510 {
+        let (text, template) = ("x".repeat(length), Card::new("", Trust::External));
+        let cards =
+            import::read(text.as_bytes(), Format::Text, &template, &screen(), &Progress::default());
+        assert_eq!(
+            String::from_iter(cards.unwrap().iter().map(|it| it.card().text.as_str())),
+            text
+        );
+    }
+}

@@ -201,10 +201,9 @@ pub(super) fn stands_alone(
     {
         return Some(false);
     }
-    if !ends_in_word(&entry.bytes) {
-        return Some(true);
-    }
-    (window.ended || !after.is_empty()).then(|| !starts_in_word(after))
+    let could_continue = ends_in_word(&entry.bytes);
+    let is_known = window.ended || !after.is_empty() || !could_continue && form != Form::Utf16;
+    is_known.then(|| !(could_continue && starts_in_word(after)))
 }
 
 /// Two-byte UTF-8 from U+00C0 up is letters. Beyond it lie punctuation and the scripts that put no space between words.
