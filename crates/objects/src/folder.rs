@@ -184,7 +184,8 @@ fn read_regular(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
 fn make_folder(path: &Path) -> io::Result<()> {
     match fs::create_dir(path) {
         Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
-        _ => sync_parent(path),
+        // Left in place, it would pass for durable, and a power cut take all that is later put in it.
+        _ => sync_parent(path).inspect_err(|_| drop(fs::remove_dir(path))),
     }
 }
 

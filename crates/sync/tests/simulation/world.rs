@@ -166,6 +166,8 @@ impl World {
             if self.rng.bool() && self.devices[0].store().kept_aside(member).unwrap() > 0 {
                 self.note("adoption", "");
                 self.devices[0].store().adopt(member).unwrap();
+                // The packs of those records are on one remote alone.
+                self.mend();
                 self.sync_all();
             } else {
                 self.devices.iter().for_each(|device| device.store().dismiss(member).unwrap());
