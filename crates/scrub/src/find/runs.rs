@@ -114,8 +114,10 @@ impl Runs {
     }
 
     pub(super) fn oldest_symbol(&self) -> Option<u64> {
-        let runs = self.growing.iter().chain(&self.broken).map(Run::first);
-        runs.chain(self.accepted.iter().map(|(_, piece)| piece))
+        // In a value that repeats itself, a piece can reach back past those that it continues.
+        let runs = self.growing.iter().chain(&self.broken);
+        runs.flat_map(|run| run.earlier.iter().chain([&run.piece]))
+            .chain(self.accepted.iter().map(|(_, piece)| piece))
             .map(|piece| piece.symbols.start)
             .min()
     }
