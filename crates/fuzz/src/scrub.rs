@@ -53,7 +53,7 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
 
 /// Such a value has more fragments at one place than the scrubber follows.
 fn repeats_itself(value: &[u8]) -> bool {
-    let letters = Vec::from_iter(value.iter().filter(|byte| byte.is_ascii_graphic()));
+    let letters = Vec::from_iter(value.iter().filter(|&&byte| byte > b' '));
     let mut seen = HashSet::new();
     !letters.windows(4).all(|gram| seen.insert(gram))
 }

@@ -93,8 +93,9 @@ impl Runs {
             let complete = run.piece.in_needle().end == run.needle.needle(entries).len();
             window.ended || complete || run.piece.symbols.end < skeleton.end()
         });
-        self.broken
-            .retain(|run| run.may_continue(skeleton, window, skeleton.end() + 1, window.end()));
+        // The next seed may end inside what looks like an unfinished escape.
+        let unread = skeleton.unread();
+        self.broken.retain(|run| run.may_continue(skeleton, window, skeleton.end() + 1, unread));
         self.accepted
             .retain(|(id, piece)| piece.report(layer, *id, skeleton, window, found).is_none());
 
