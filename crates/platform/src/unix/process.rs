@@ -44,6 +44,8 @@ pub fn become_daemon() -> io::Result<()> {
     }
     // This fails only for a process that already leads its group, as under a service manager.
     let _ = process::setsid();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_heaps();
     process::umask(Mode::from_raw_mode(0o077));
 
     let files = process::getrlimit(Resource::Nofile);
@@ -54,6 +56,15 @@ pub fn become_daemon() -> io::Result<()> {
     #[cfg(target_os = "linux")]
     process::set_dumpable_behavior(process::DumpableBehavior::NotDumpable)?;
     Ok(())
+}
+
+/// glibc keeps eight heaps for each core, and each holds on to the buffers of the threads that came by.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "the standard library has no such call")]
+fn share_heaps() {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // SAFETY: this sets a number, before any other thread runs.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, cores.try_into().unwrap_or(i32::MAX)) };
 }
 
 /// The requests to end that people and supervisors send.
