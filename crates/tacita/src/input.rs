@@ -45,5 +45,10 @@ pub(crate) fn without_line_end(bytes: &[u8]) -> &[u8] {
 pub(crate) fn hidden(prompt: &str) -> Result<Zeroizing<String>, Failure> {
     rpassword::prompt_password(prompt)
         .map(Zeroizing::new)
-        .map_err(|error| Failure::io("read from the terminal", &error))
+        .map_err(|error| {
+            Failure::usage(
+                format!("cannot read from the terminal: {error}"),
+                "Run it in a terminal of its own, which `su -c` does not give. A passphrase can also come from TACITA_UNLOCK_FILE, and a value from a pipe.",
+            )
+        })
 }
