@@ -67,6 +67,16 @@ fn share_heaps() {
     unsafe { libc::mallopt(libc::M_ARENA_MAX, cores.try_into().unwrap_or(i32::MAX)) };
 }
 
+/// Gives the system back the free pages that lie between those in use. glibc would keep them for good.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code, reason = "the standard library has no such call")]
+    // SAFETY: it takes the heaps' own locks, and touches nothing that is in use.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// The requests to end that people and supervisors send.
 pub struct Stops(Signals);
 

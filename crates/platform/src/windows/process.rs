@@ -65,6 +65,9 @@ pub fn become_daemon() -> io::Result<()> {
     Ok(())
 }
 
+/// The system does that by itself.
+pub fn release_free_memory() {}
+
 static ASKED_TO_STOP: Once = Once::new();
 
 /// Ctrl-C, Ctrl-Break, and the closing of the console.
