@@ -24,7 +24,8 @@ pub(crate) struct World {
     promises: Promises,
     /// Revoked devices, which go on working until the next [`meet`](Self::meet).
     revoked: Vec<Fingerprint>,
-    /// Since the last meeting, a sync was cut short between records and their packs. Remotes may then be incomplete.
+    /// Since the last meeting, a sync was cut short between records and their packs, or a device joined that lacks the
+    /// keys of what its remote had not seen. Remotes may then seem incomplete.
     is_short: bool,
     folder: TempDir,
 }
@@ -54,7 +55,8 @@ impl World {
             28..42 => self.remove(at),
             42..51 => drop(self.attempt("prune", at, None, Device::prune)),
             51..54 if is_sound && !self.is_short && self.devices.len() < MOST_DEVICES => {
-                self.join(shelf)
+                self.join(shelf);
+                self.is_short = true;
             }
             54..57 if is_sound && self.devices.len() > LASTING => self.revoke(at % LASTING),
             57..61 if self.revoked.is_empty() => self.damage(shelf),
