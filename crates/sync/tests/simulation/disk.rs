@@ -91,15 +91,8 @@ pub(crate) fn during<T>(
 }
 
 /// The model keeps every file open that was ever synced, which is more than the usual 1,024.
-#[allow(unsafe_code, reason = "the standard library has no such call")]
 pub(crate) fn allow_many_open_files() {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: both calls get a pointer to a live `rlimit`, and do not keep it.
-    unsafe {
-        assert_eq!(libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit), 0);
-        limit.rlim_cur = limit.rlim_max;
-        assert_eq!(libc::setrlimit(libc::RLIMIT_NOFILE, &limit), 0);
-    }
+    tacita_platform::process::raise_file_limit(u64::MAX);
 }
 
 /// Forgets every file.
