@@ -8,6 +8,7 @@ mod pages;
 mod process;
 mod release;
 mod shipping;
+mod stamp;
 mod systems;
 mod test;
 mod toolchain;

@@ -10,6 +10,7 @@ use std::{env, fs};
 
 use crate::Result;
 use crate::process::{command, root, run};
+use crate::stamp::unless_installed;
 
 /// The oldest release that OpenClaw runs on.
 const NODE: [u32; 2] = [24, 16];
@@ -80,16 +81,13 @@ fn version() -> Result<Option<[u32; 2]>> {
 }
 
 fn install_packages(source: &str, name: &str) -> Result {
-    let (wanted, folder) = (fs::read(root().join(source).join("package.json"))?, folder(name));
-    let stamp = folder.join("installed-package.json");
-    if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
-        return Ok(());
-    }
-    fs::create_dir_all(&folder)?;
-    fs::write(folder.join("package.json"), &wanted)?;
-    let install = ["install", "--ignore-scripts", "--no-audit", "--no-fund"];
-    run(with_node("npm")?.args(install).current_dir(&folder))?;
-    Ok(fs::write(stamp, wanted)?)
+    let (list, folder) = (root().join(source).join("package.json"), folder(name));
+    unless_installed(&list, &folder.join("installed-package.json"), || {
+        fs::create_dir_all(&folder)?;
+        fs::copy(&list, folder.join("package.json"))?;
+        let install = ["install", "--ignore-scripts", "--no-audit", "--no-fund"];
+        run(with_node("npm")?.args(install).current_dir(&folder))
+    })
 }
 
 pub(crate) fn with_node(program: &str) -> Result<Command> {

@@ -1,9 +1,9 @@
 //! The web app: building it, checking it, and installing a binary that has it.
 
-use std::fs;
 use std::process::Command;
 
 use crate::process::{build_folder, cargo, root, run};
+use crate::stamp::unless_installed;
 use crate::wasm::Purpose;
 use crate::{Result, node, wasm};
 
@@ -42,13 +42,10 @@ pub(crate) fn measure() -> Result {
 }
 
 pub(crate) fn install_packages() -> Result {
-    let wanted = fs::read(root().join("web/package-lock.json"))?;
     let stamp = root().join("web/node_modules/installed-lock.json");
-    if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
-        return Ok(());
-    }
-    run(&mut npm(&["ci", "--ignore-scripts", "--no-audit", "--no-fund"])?)?;
-    Ok(fs::write(stamp, wanted)?)
+    unless_installed(&root().join("web/package-lock.json"), &stamp, || {
+        run(&mut npm(&["ci", "--ignore-scripts", "--no-audit", "--no-fund"])?)
+    })
 }
 
 fn npm(arguments: &[&str]) -> Result<Command> {

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use crate::Result;
 use crate::process::{cargo, command, root, run};
+use crate::stamp::unless_installed;
 
 /// Each program, and the Debian package that has it.
 const PROGRAMS: &[(&str, &str)] = &[
@@ -145,18 +146,16 @@ impl Venv {
 
     pub(crate) fn install(&self) -> Result {
         let venv = folder().join(self.name);
-        let wanted = fs::read(root().join(self.requirements))?;
         let stamp = venv.join("installed-requirements.txt");
         if !succeeds(self.python(&["-m", "pip", "--version"])) {
             run(command("python3", &["-m", "venv", "--clear"]).arg(&venv))?;
         }
-        if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
-            return Ok(());
-        }
-        let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"];
-        run(self.python(&pip).arg(self.requirements))
-            .map_err(|error| format!("{error}\nThe tests need `python3` to be 3.11 to 3.13."))?;
-        Ok(fs::write(stamp, wanted)?)
+        unless_installed(&root().join(self.requirements), &stamp, || {
+            let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"];
+            run(self.python(&pip).arg(self.requirements)).map_err(|error| {
+                format!("{error}\nThe tests need `python3` to be 3.11 to 3.13.").into()
+            })
+        })
     }
 }
 

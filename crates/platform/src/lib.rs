@@ -1,13 +1,16 @@
 //! Files, sockets and processes, alike on Unix and on Windows.
 //!
 //! Each module is written twice, with the same names. The Unix side says what they promise, and the
-//! Windows side where it differs. `docs/platforms.md` has what follows from that for a user.
+//! Windows side where it differs. Only Unix has `poll` and `signal`.
+//! `docs/platforms.md` has what follows from that for a user.
 
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
 
 pub use self::system::{access, at, file, folder, name, peer, pipe, process, socket};
+#[cfg(unix)]
+pub use self::system::{poll, signal};
 
 /// What tells a file from others, and from its own earlier states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

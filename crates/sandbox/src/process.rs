@@ -19,24 +19,10 @@ use rustix::process::{
 };
 use rustix::stdio::stdin;
 use rustix::termios::tcsetpgrp;
+use tacita_platform::signal;
 
 use crate::plan::Report;
 use crate::{SandboxError, channel};
-
-/// What the caller passes on, and SIGCHLD.
-const AWAITED: [Signal; 11] = [
-    Signal::HUP,
-    Signal::INT,
-    Signal::QUIT,
-    Signal::TERM,
-    Signal::USR1,
-    Signal::USR2,
-    Signal::ALARM,
-    Signal::TSTP,
-    Signal::CONT,
-    Signal::WINCH,
-    Signal::CHILD,
-];
 
 /// Takes the inherited channel, and closes all else that was inherited.
 pub(crate) fn adopt(channel: RawFd) -> io::Result<UnixStream> {
@@ -53,7 +39,7 @@ pub(crate) fn adopt(channel: RawFd) -> io::Result<UnixStream> {
 
 /// From here on signals wait for [`supervise`]. Threads and children inherit that.
 pub(crate) fn hold_signals() {
-    set_mask(AWAITED.into_iter().chain([Signal::TTOU]));
+    set_mask(signal::taken().chain([Signal::TTOU]));
     // SAFETY: the default action installs no code. Were SIGCHLD ignored, exit statuses would be lost.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
@@ -118,7 +104,7 @@ pub(crate) fn exit_status(status: WaitStatus) -> Option<u8> {
 }
 
 fn next_signal() -> Signal {
-    let (awaited, mut number) = (set_of(AWAITED), 0);
+    let (awaited, mut number) = (set_of(signal::taken()), 0);
     // SAFETY: both pointers are to live values of the right types.
     unsafe { libc::sigwait(&raw const awaited, &raw mut number) };
     Signal::from_named_raw(number).unwrap_or(Signal::CHILD)

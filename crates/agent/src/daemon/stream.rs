@@ -143,6 +143,6 @@ fn send(mut socket: &UnixStream, pieces: &Receiver<Redacted>) -> Output {
     hasher.finish()
 }
 
-fn broken(error: &io::Error) -> Failure {
+pub(super) fn broken(error: &io::Error) -> Failure {
     Failure::denied(format!("the stream broke off: {error}"), "Try again.")
 }

@@ -7,5 +7,7 @@ pub mod folder;
 pub mod name;
 pub mod peer;
 pub mod pipe;
+pub mod poll;
 pub mod process;
+pub mod signal;
 pub mod socket;

@@ -48,9 +48,8 @@ pub fn become_daemon() -> io::Result<()> {
     share_heaps();
     process::umask(Mode::from_raw_mode(0o077));
 
-    let files = process::getrlimit(Resource::Nofile);
-    // Each stream is a connection. Where the system refuses the full number, the usual one does.
-    let _ = process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+    // Each stream is a connection.
+    raise_file_limit(u64::MAX);
 
     process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
     #[cfg(target_os = "linux")]
@@ -99,6 +98,8 @@ pub fn file_limit() -> Option<u64> {
 
 /// Raises that limit to `wanted`, or as near as the system lets it.
 pub fn raise_file_limit(wanted: u64) {
+    // macOS calls its maximum unlimited, and refuses more than `OPEN_MAX` all the same.
+    let wanted = if cfg!(target_os = "macos") { wanted.min(10_240) } else { wanted };
     let Rlimit { current, maximum } = process::getrlimit(Resource::Nofile);
     if current.is_some_and(|current| current < wanted) {
         let current = Some(wanted.min(maximum.unwrap_or(wanted)));

@@ -13,6 +13,7 @@ use zeroize::Zeroizing;
 use super::restricted::Restricted;
 use crate::Failure;
 use crate::budget::CALL;
+use crate::daemon::stream::broken;
 use crate::protocol::{Origin, Scrub, frame};
 use crate::service::Tally;
 
@@ -48,7 +49,7 @@ impl<'a> Messages<'a> {
     }
 
     fn scrub_all(&mut self) -> Result<(), Failure> {
-        self.socket.set_read_timeout(Some(PAUSE)).map_err(broken)?;
+        self.socket.set_read_timeout(Some(PAUSE)).map_err(|error| broken(&error))?;
         let mut waiting = Zeroizing::new(Vec::new());
         loop {
             // A time-out leaves what was read in `waiting`.
@@ -57,7 +58,7 @@ impl<'a> Messages<'a> {
                 Ok(count) if count < room => return self.scrub(&waiting),
                 Ok(_) => false,
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => true,
-                Err(error) => return Err(broken(error)),
+                Err(error) => return Err(broken(&error)),
             };
             let lines = memchr::memrchr(b'\n', &waiting).map(|end| end + 1);
             let length = match (self.request.origin, lines) {
@@ -76,7 +77,10 @@ impl<'a> Messages<'a> {
         if message.is_empty() {
             return Ok(());
         }
-        self.wrap.budget.spend(CALL + message.len(), self.socket).map_err(broken)?;
+        self.wrap
+            .budget
+            .spend(CALL + message.len(), self.socket)
+            .map_err(|error| broken(&error))?;
         let text = self.wrap.with_session(|session| {
             let scrubbed = session.scrubber_for(self.request.detect, &[])?.scrub(message);
             self.tally.count(scrubbed.findings);
@@ -85,7 +89,7 @@ impl<'a> Messages<'a> {
             }
             Ok(scrubbed.text)
         })?;
-        frame::write(&mut self.socket, text.as_bytes()).map_err(broken)?;
+        frame::write(&mut self.socket, text.as_bytes()).map_err(|error| broken(&error))?;
         self.sent.update(text.as_bytes());
         Ok(())
     }
@@ -97,8 +101,4 @@ fn line_too_long() -> Failure {
         MAX_MESSAGE >> 20
     );
     Failure::usage(message, "Scrub it outside.")
-}
-
-fn broken(error: io::Error) -> Failure {
-    Failure::denied(format!("the stream broke off: {error}"), "Try again.")
 }

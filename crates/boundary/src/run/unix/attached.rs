@@ -12,11 +12,14 @@ use rustix::io::Errno;
 use rustix::process::{Signal, getpid, kill_process, kill_process_group};
 use rustix::stdio::{stderr, stdin, stdout};
 use rustix::termios::isatty;
+use tacita_platform::pipe::await_input;
+use tacita_platform::poll::wait_for;
+use tacita_platform::signal::FATAL;
 
 use super::child::Child;
 use super::os;
-use super::signals::{FATAL, Signals};
-use super::tap::{Tap, wait_for};
+use super::signals::Signals;
+use super::tap::Tap;
 use super::terminal::Terminal;
 use crate::run::{Channel, Launch, Relay, RunError};
 
@@ -224,7 +227,7 @@ fn await_output(
         }
     };
     child.signal(signal);
-    if !wait_for(&mut [PollFd::new(drained, PollFlags::IN)], Some(Instant::now() + LAST_WORDS))? {
+    if !await_input(drained, Instant::now() + LAST_WORDS)? {
         terminal.into_iter().for_each(Terminal::restore);
         signal_hook::low_level::emulate_default_handler(signal.as_raw())?;
     }

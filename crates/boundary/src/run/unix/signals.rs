@@ -8,22 +8,9 @@ use std::os::unix::net::UnixStream;
 use rustix::process::Signal;
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
+use tacita_platform::signal;
 
 use super::os;
-
-/// The signals that people and supervisors send, and that end a process by default.
-pub(super) const FATAL: [Signal; 7] = [
-    Signal::HUP,
-    Signal::INT,
-    Signal::QUIT,
-    Signal::TERM,
-    Signal::USR1,
-    Signal::USR2,
-    Signal::ALARM,
-];
-
-/// SIGCHLD is caught only because, were it inherited as ignored, the child's status would be lost.
-const OTHERS: [Signal; 4] = [Signal::TSTP, Signal::CONT, Signal::WINCH, Signal::CHILD];
 
 pub(super) struct Signals {
     delivery: SignalDelivery<UnixStream, SignalOnly>,
@@ -33,7 +20,7 @@ pub(super) struct Signals {
 
 impl Signals {
     pub(super) fn catch() -> io::Result<Self> {
-        let caught = FATAL.into_iter().chain(OTHERS).map(Signal::as_raw);
+        let caught = signal::taken().map(Signal::as_raw);
         let ignored = caught.clone().filter(|&signal| os::is_ignored(signal)).collect();
         let (read, write) = UnixStream::pair()?;
         Ok(Self { delivery: SignalDelivery::with_pipe(read, write, SignalOnly, caught)?, ignored })

@@ -4,8 +4,9 @@ use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Instant;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
+use tacita_platform::poll::wait_for;
 
 use crate::run::{BACKLOG, GRACE, SILENCE};
 
@@ -76,13 +77,4 @@ impl Read for Tap<'_> {
         }
         Ok(0)
     }
-}
-
-/// Polls through interruptions. Returns false if `deadline` came first.
-pub(super) fn wait_for(watched: &mut [PollFd<'_>], deadline: Option<Instant>) -> io::Result<bool> {
-    let ready = rustix::io::retry_on_intr(|| {
-        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        poll(watched, left.and_then(|left| Timespec::try_from(left).ok()).as_ref())
-    })?;
-    Ok(ready > 0)
 }

@@ -14,6 +14,7 @@ use rustix::termios::{
     InputModes, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, isatty,
     tcgetattr, tcgetpgrp, tcgetwinsize, tcsetattr, tcsetwinsize, ttyname,
 };
+use tacita_platform::pipe::await_input;
 
 /// No event tells of a change of modes or of foreground job, so a shared terminal is looked at.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
@@ -246,8 +247,7 @@ fn typed_ahead(terminal: &OwnedFd, modes: &Termios) -> Vec<u8> {
 }
 
 fn has_input(terminal: &OwnedFd) -> bool {
-    super::tap::wait_for(&mut [PollFd::new(terminal, PollFlags::IN)], Some(Instant::now()))
-        .unwrap_or(false)
+    await_input(terminal, Instant::now()).unwrap_or(false)
 }
 
 /// A terminal that does not control this process has no background.
