@@ -11,6 +11,10 @@ const EVERYDAY: &str = include_str!("everyday.txt");
 /// How people ask, beyond what recall takes for function words.
 const ASKING: &str = "tacita want need like possible way thing something someone somebody anything \
     really actually please tell explain get make use say let happen without still even if able";
+/// The ends of verbs that may stand behind the object, as in "get my files back".
+const PARTICLES: [&str; 5] = ["back", "down", "off", "out", "up"];
+/// In words.
+const LONGEST_OBJECT: usize = 3;
 
 /// One thing that a question speaks of. A card matches it by the best of its terms.
 pub(crate) struct Idea(pub(crate) Vec<(String, f32)>);
@@ -39,7 +43,7 @@ impl Vocabulary {
             let is_new = !all[..at].contains(&word.text);
             let mut terms =
                 Vec::from_iter((is_telling && is_new).then(|| (word.text.clone(), 1.0)));
-            for (_, meant) in self.phrases.iter().filter(|(it, _)| all[at..].starts_with(it)) {
+            for (_, meant) in self.phrases.iter().filter(|(it, _)| opens(&all[at..], it)) {
                 terms.extend(meant.iter().map(|term| (term.clone(), TRANSLATED)));
             }
             ideas.extend((!terms.is_empty()).then_some(Idea(terms)));
@@ -50,6 +54,16 @@ impl Vocabulary {
         }
         ideas.extend(pairs(&words).map(|pair| Idea(vec![pair])));
         ideas
+    }
+}
+
+/// Whether `words` begin with `phrase`.
+fn opens(words: &[String], phrase: &[String]) -> bool {
+    match (words, phrase) {
+        ([first, rest @ ..], [verb, particle]) if PARTICLES.contains(&particle.as_str()) => {
+            first == verb && rest.iter().take(LONGEST_OBJECT + 1).any(|word| word == particle)
+        }
+        _ => words.starts_with(phrase),
     }
 }
 
@@ -64,4 +78,21 @@ pub(crate) fn pairs(words: &[Stem]) -> impl Iterator<Item = (String, f32)> {
 
 fn all_stems(text: &str) -> Vec<String> {
     stems(text).into_iter().map(|stem| stem.text).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_object_may_stand_between_a_verb_and_its_particle() {
+        let (vocabulary, restore) = (Vocabulary::everyday(), all_stems("restore").remove(0));
+        let means_restore = |question| {
+            let ideas = vocabulary.ideas_in(question);
+            ideas.iter().flat_map(|idea| &idea.0).any(|(term, _)| *term == restore)
+        };
+        assert!(means_restore("get back my files"));
+        assert!(means_restore("get my old files back"));
+        assert!(!means_restore("get a list of what I back up"));
+    }
 }
