@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tacita_server::{Admin, Database, ServerError, SystemClock};
 
@@ -30,7 +31,19 @@ fn sqlite_is_private_and_refuses_a_newer_schema() {
     assert!(matches!(open(&database), Err(ServerError::NewerSchema(_))));
 }
 
+fn writes_are_durable_whatever_the_default(postgres: &Postgres) {
+    let url = postgres.new_database();
+    let name = url.rsplit('/').next().unwrap();
+    postgres.sql(name, &format!("ALTER DATABASE {name} SET synchronous_commit = off"));
+    let admin = open(&url.parse().unwrap()).unwrap();
+    let witness = "ADD written_with TEXT DEFAULT current_setting('synchronous_commit')";
+    postgres.sql(name, &format!("ALTER TABLE invitations {witness}"));
+    admin.invite(None, Duration::from_secs(60), None).unwrap();
+    assert_eq!(postgres.sql(name, "SELECT written_with FROM invitations"), "on");
+}
+
 pub(crate) fn on_postgresql(postgres: &Postgres) {
+    writes_are_durable_whatever_the_default(postgres);
     let url = postgres.new_database();
     let (database, name) = (url.parse().unwrap(), url.rsplit('/').next().unwrap());
     instances_that_start_together_share_a_key(&database);
