@@ -139,20 +139,20 @@ impl Secret {
         self.parents.get(index)?.last().map(|parent| &self.revisions[*parent])
     }
 
-    /// The values that are masked and not in use, newest first.
+    /// The values that are masked and not in use: each once, newest first.
     pub fn former_values(&self) -> impl Iterator<Item = &Value> {
         let current = self.current().map(|state| &state.value);
         // A ruling covers what its maker had seen. Where two meet, masking wins.
         let mut rulings = vec![None; self.revisions.len()];
-        let mut previous = None;
+        let mut seen = BTreeSet::new();
         self.revisions.iter().enumerate().rev().filter_map(move |(index, revision)| {
             let ruling = rulings[index].or(revision.mask);
             for parent in &self.parents[index] {
                 rulings[*parent] = rulings[*parent].max(ruling);
             }
             let state = revision.state.as_ref().filter(|state| ruling.unwrap_or(state.masked))?;
-            let repeated = previous.replace(&state.value) == Some(&state.value);
-            (!repeated && current != Some(&state.value)).then_some(&state.value)
+            let value = &state.value;
+            (current != Some(value) && seen.insert(value.expose())).then_some(value)
         })
     }
 

@@ -37,15 +37,18 @@ const CHORES: &[Chore] = &[
         every: Duration::from_secs(60),
         run: crate::hermes::backup::keep_schedules,
     },
-    Chore {
-        name: "releasing memory",
-        every: Duration::from_secs(30),
-        run: |_, _| {
-            tacita_platform::process::release_free_memory();
-            Ok(())
-        },
-    },
+    RELEASE_MEMORY,
 ];
+
+/// The end of long work wakes it too.
+pub(super) const RELEASE_MEMORY: Chore = Chore {
+    name: "releasing memory",
+    every: Duration::from_secs(30),
+    run: |_, _| {
+        tacita_platform::process::release_free_memory();
+        Ok(())
+    },
+};
 
 /// The running chores. Their threads end when this is dropped.
 #[derive(Default)]

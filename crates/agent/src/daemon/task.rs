@@ -8,6 +8,7 @@ use std::time::Duration;
 use tacita_platform::socket::UnixStream;
 
 use super::Shared;
+use super::chores::RELEASE_MEMORY;
 use super::connection::streamed;
 use crate::Failure;
 use crate::protocol::{Caller, Op, frame};
@@ -21,7 +22,7 @@ pub(super) fn serve(
     task: Op,
 ) -> io::Result<()> {
     let progress = &shared.progress();
-    streamed(socket, || {
+    let answered = streamed(socket, || {
         thread::scope(|scope| {
             let (_working, ended) = mpsc::channel::<()>();
             let report = move || {
@@ -35,5 +36,7 @@ pub(super) fn serve(
                 .map_err(|error| Failure::io("start a thread", &error))?;
             shared.with_session(caller, |session| task.perform(session, progress))
         })
-    })
+    });
+    shared.chores.wake(RELEASE_MEMORY.name);
+    answered
 }

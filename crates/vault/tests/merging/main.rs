@@ -172,3 +172,12 @@ fn a_drop_takes_only_the_captures_that_it_had_seen() {
     sync(pair);
     assert_eq!(captures(right).iter().map(|(label, _)| label).collect::<Vec<_>>(), ["unseen"]);
 }
+
+#[test]
+fn values_that_take_turns_are_each_masked_once() {
+    let [device, _] = Device::pair();
+    ["red", "green", "blue"].repeat(3).into_iter().for_each(|value| device.set(value));
+    let vault = device.vault();
+    let masked: Vec<_> = vault.masked_values().map(|(_, value)| value.expose()).collect();
+    assert_eq!(masked, ["blue", "green", "red"].map(str::as_bytes));
+}
