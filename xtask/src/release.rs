@@ -37,6 +37,7 @@ pub(crate) fn build(key: &str, targets: &[&str]) -> Result {
             None => (*given, compile(given, &fingerprint)?),
         });
     }
+    binaries.iter().try_for_each(|(_, binary)| require_key(binary, &fingerprint))?;
     let mut package = packager(&["package"])?;
     package.arg(&key).arg(&url).arg(share(&binaries, &host)?).arg(&folder);
     let pairs = binaries.iter().map(|(target, binary)| format!("{target}={}", binary.display()));
@@ -57,6 +58,16 @@ fn compile(target: &str, fingerprint: &str) -> Result<PathBuf> {
     run(build.args(["--target", target]).env("TACITA_RELEASE_KEY", fingerprint))?;
     let name = if target.contains("-windows-") { "tacita.exe" } else { "tacita" };
     Ok(build_folder()?.join(target).join("release").join(name))
+}
+
+/// A binary without the key would call itself "built locally", and never check its manifest.
+fn require_key(binary: &Path, fingerprint: &str) -> Result {
+    let name = binary.display();
+    let bytes = fs::read(binary).map_err(|error| format!("cannot read {name}: {error}"))?;
+    match String::from_utf8_lossy(&bytes).contains(fingerprint) {
+        true => Ok(()),
+        false => Err(format!("{name} was not built with TACITA_RELEASE_KEY={fingerprint}").into()),
+    }
 }
 
 /// The folder of man pages, completions and licences. The first two come from a binary that runs here.

@@ -17,7 +17,7 @@ pub(crate) enum Toolchain {
 }
 
 impl Toolchain {
-    /// The usual compiler if it has `targets`, and else conda-forge's.
+    /// The usual compiler if it has `targets`. Else conda-forge's, or without micromamba, rustup adds them.
     pub(crate) fn with(targets: &[&str]) -> Result<Self> {
         let sysroot = command("rustc", &["--print", "sysroot"]).output()?.stdout;
         let has_targets = |prefix: &Path| {
@@ -28,6 +28,10 @@ impl Toolchain {
         }
         let conda = tools::folder().join("rust");
         if !has_targets(&conda) {
+            if !tools::is_on_path("micromamba") {
+                run(command("rustup", &["target", "add"]).args(targets))?;
+                return Ok(Self::Own);
+            }
             let verb = if conda.exists() { "install" } else { "create" };
             let mut install = command("micromamba", &[verb, "-yq", "-c", "conda-forge"]);
             install.arg(format!("rust={CONDA_RELEASE}"));

@@ -10,6 +10,8 @@ use serde_json::Value;
 use crate::{Result, cannot, output_of};
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+/// The one thing in Tacita's own crates that is somebody else's.
+const WORD_LIST: &str = include_str!("../../scrub/src/detect/slip39.LICENSE");
 /// How the names of such files begin.
 const NOTICES: [&str; 5] = ["COPYING", "COPYRIGHT", "LICENCE", "LICENSE", "NOTICE"];
 
@@ -30,7 +32,8 @@ pub(crate) fn gather(targets: &[String]) -> Result<String> {
     }
 
     let mut notices = String::from("Tacita is built with these packages.\n\n");
-    let mut carriers = BTreeMap::<_, BTreeSet<_>>::new();
+    let mut carriers =
+        BTreeMap::from([(WORD_LIST.trim().to_owned(), BTreeSet::from(["SLIP-39's words"]))]);
     for Package { name, licence, folder } in &packages {
         notices += &format!("{name}: {licence}\n");
         for text in texts(folder)? {
