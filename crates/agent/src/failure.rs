@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tacita_audit::AuditError;
 use tacita_blobs::BlobError;
 use tacita_boundary::{RunError, ShellError};
+use tacita_scrub::Scrubber;
 use tacita_snapshot::SnapshotError;
 use tacita_store::{Class, StoreError};
 use tacita_sync::SyncError;
@@ -75,6 +76,14 @@ impl Failure {
         Self::denied(
             "that cannot be done from inside `tacita wrap`",
             "The owner can do it outside.",
+        )
+    }
+
+    pub(crate) fn scrubbed(&self, scrubber: &Scrubber) -> Self {
+        Self::new(
+            self.kind,
+            scrubber.scrub_text(&self.message),
+            scrubber.scrub_text(&self.next_step),
         )
     }
 

@@ -1,6 +1,6 @@
 //! The daemon, the agent tools and the installers for each host.
 //!
-//! Every command is a [`Client`] of its home's [`daemon`], which alone holds the keys, the open store and the compiled
+//! Every command is a [`Client`] of its home's [`daemon`], which holds the keys, the open store and the compiled
 //! scrubber. So a passphrase is typed once, a command starts in the same time whatever the vault's size, and there is
 //! one place where rights are checked and receipts are written.
 
@@ -30,6 +30,7 @@ mod lock;
 pub mod mcp;
 mod memory;
 mod name;
+mod program;
 pub mod protocol;
 mod qr;
 pub mod recovery;
@@ -48,4 +49,5 @@ pub use client::Client;
 pub use failure::{Failure, Kind};
 pub use homeless::scrubber_without_home;
 pub use name::AgentName;
+pub use program::this_program;
 pub use settings::{Choices, Key};

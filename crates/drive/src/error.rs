@@ -81,7 +81,7 @@ impl DriveError {
     pub fn next_step(&self) -> String {
         match self {
             Self::BadPath { .. } | Self::LongPath => "Give it another name in the drive.",
-            Self::NotFound(_) => "List the drive to see what is there.",
+            Self::NotFound(_) => "List the drive, and copy the name from there: letter case and Unicode form count.",
             Self::NothingRemoved(_) => "To go back to an earlier version, pass `--version ID`.",
             Self::MaskedAlike(_) => "Rename one of them with `tacita drive mv`.",
             Self::NoVersion(_) => "`tacita drive versions PATH` shows the ids.",

@@ -137,14 +137,23 @@ impl Card {
 
     pub(crate) fn clean_labels(&mut self) {
         self.title = clean_title(&self.title, MAX_TITLE);
+        self.tags = self.first_tags(MAX_TAGS);
+        self.refs.truncate(MAX_REFS);
+    }
+
+    /// Whether cleaning will drop a tag.
+    pub(crate) fn has_too_many_tags(&self) -> bool {
+        self.first_tags(MAX_TAGS + 1).len() > MAX_TAGS
+    }
+
+    fn first_tags(&self, most: usize) -> Vec<String> {
         let mut tags = Vec::new();
         for tag in self.tags.iter().flat_map(|tags| tags.split(',')).map(clean_tag) {
-            if tags.len() < MAX_TAGS && !tag.is_empty() && !tags.contains(&tag) {
+            if tags.len() < most && !tag.is_empty() && !tags.contains(&tag) {
                 tags.push(tag);
             }
         }
-        self.tags = tags;
-        self.refs.truncate(MAX_REFS);
+        tags
     }
 
     fn details(&self) -> impl Iterator<Item = (&'static str, &str)> {

@@ -36,6 +36,9 @@ pub struct Imported {
     pub known: usize,
     /// How many were left out because they had been forgotten or corrected.
     pub forgotten: usize,
+    /// How many new cards came with more tags than a card keeps.
+    #[serde(default)]
+    pub lost_tags: usize,
     /// The new cards' names, in order.
     #[serde(skip)]
     pub ids: Vec<CardId>,
@@ -105,7 +108,7 @@ impl Memory {
         let key = self.key(store)?;
         let mut imported = Imported::default();
         let mut shelves: HashMap<String, Additions> = HashMap::new();
-        for Incoming { card: Admitted(mut card), agent, exported_as } in cards {
+        for Incoming { card: Admitted(mut card), agent, exported_as, lost_tags } in cards {
             card.trust = card.trust.min(actor.trust);
             let agent = agent.filter(|_| actor.is_operator()).or_else(|| actor.agent.clone());
             let writer = Actor { agent, ..Actor::owner() };
@@ -128,6 +131,7 @@ impl Memory {
                 (_, None) if self.is_forgotten_unscoped(&key, &card) => imported.forgotten += 1,
                 _ if additions.join(id, card) => {
                     additions.new += 1;
+                    imported.lost_tags += usize::from(lost_tags);
                     imported.ids.push(id);
                 }
                 _ => imported.known += 1,

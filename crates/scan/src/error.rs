@@ -17,6 +17,9 @@ pub enum ScanError {
         /// The system's reason.
         source: io::Error,
     },
+    /// A file that git reads was saved as UTF-16.
+    #[error("{} is not UTF-8, so git cannot read it", .0.display())]
+    NotUtf8(PathBuf),
     /// The project's rules do not parse. They are not quoted, as an allowance may hold a value.
     #[error("line {line} of {} is not valid TOML, or not a known setting", path.display())]
     Rules {
@@ -58,6 +61,7 @@ impl ScanError {
     pub fn next_step(&self) -> String {
         match self {
             Self::Io { .. } => "Check the path and its permissions.",
+            Self::NotUtf8(_) => "Save it as UTF-8, then try again.",
             Self::Rules { .. } => {
                 "The settings are `generic = false` or a number, `allow = ['PATTERN']`, and \
                  `[[rules]]` tables with `kind` and `pattern`."

@@ -92,9 +92,7 @@ fn append_missing<'a>(
 ) -> Result<(), ScanError> {
     let mut bytes = project::read_if_present(file)?.unwrap_or_default();
     if bytes.contains(&0) {
-        return Err(ScanError::at(file)(std::io::Error::other(
-            "it is not UTF-8, so git cannot read it",
-        )));
+        return Err(ScanError::NotUtf8(file.to_owned()));
     }
     let text = String::from_utf8_lossy(&bytes).into_owned();
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };

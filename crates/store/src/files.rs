@@ -1,6 +1,6 @@
 //! Writing a file so that a crash leaves all of it or none of it.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -12,31 +12,62 @@ pub(crate) const DRAFT: &str = ".tacita-";
 
 /// Creates `path` with mode 0600. Fails with `AlreadyExists` if anything has that name.
 pub fn write_new_private(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let path = std::path::absolute(path)?;
-    let draft = draft_beside(&path, bytes.as_ref())?;
-    draft.as_file().sync_all()?;
-    draft.persist_noclobber(&path)?;
-    sync_parent(&path)
+    Draft::new_private(path.as_ref())?.finish_with(bytes.as_ref())
 }
 
-/// Replaces the content of `path`, or of the file that it links to, keeping its owner and mode.
-/// A file that does not exist yet is created with mode 0600.
+/// Writes `bytes` through [`Draft::replacing`].
 pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let path = match fs::canonicalize(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            return write_new_private(path, bytes);
-        }
-        resolved => resolved?,
-    };
-    let old = fs::metadata(&path)?;
-    if !old.is_file() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+    Draft::replacing(path.as_ref())?.finish_with(bytes.as_ref())
+}
+
+/// A file that gets its name when it is finished, and is removed if it is dropped before.
+pub struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+    replaces: bool,
+}
+
+impl Draft {
+    fn new_private(path: &Path) -> io::Result<Self> {
+        let path = std::path::absolute(path)?;
+        Ok(Self { file: file::draft(parent(&path), DRAFT)?, path, replaces: false })
     }
-    let draft = draft_beside(&path, bytes.as_ref())?;
-    access::inherit(draft.as_file(), &path, &old)?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path)?;
-    sync_parent(&path)
+
+    /// New content for `path`, or for the file that it links to, which keeps its owner and mode.
+    /// A file that does not exist yet gets mode 0600.
+    pub fn replacing(path: &Path) -> io::Result<Self> {
+        let old = match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Self::new_private(path);
+            }
+            found => found?,
+        };
+        if !old.is_file() {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+        }
+        let draft = Self::new_private(&fs::canonicalize(path)?)?;
+        access::inherit(draft.file.as_file(), &draft.path, &old)?;
+        Ok(Self { replaces: true, ..draft })
+    }
+
+    /// Where the content goes.
+    pub fn file(&mut self) -> &mut File {
+        self.file.as_file_mut()
+    }
+
+    /// Makes the content durable, and then the name.
+    pub fn finish(self) -> io::Result<()> {
+        let Self { file, path, replaces } = self;
+        file.as_file().sync_all()?;
+        if replaces { file.persist(&path) } else { file.persist_noclobber(&path) }?;
+        sync_parent(&path)
+    }
+
+    /// Writes `bytes`, and finishes.
+    pub fn finish_with(mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file().write_all(bytes)?;
+        self.finish()
+    }
 }
 
 /// Makes the name of `path` durable.
@@ -54,12 +85,6 @@ pub(crate) fn drafts_beside(path: &Path) -> io::Result<Vec<PathBuf>> {
         }
     }
     Ok(drafts)
-}
-
-fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut draft = file::draft(parent(path), DRAFT)?;
-    draft.as_file_mut().write_all(bytes)?;
-    Ok(draft)
 }
 
 fn parent(path: &Path) -> &Path {

@@ -246,7 +246,8 @@ impl Address {
             return Err(SyncError::BadAddress("the shell did not expand the `~`"));
         }
         let unusable = SyncError::BadAddress("the folder's path is empty, or is not UTF-8");
-        let path = std::path::absolute(path).ok().filter(|path| path.to_str().is_some());
+        let path = std::path::absolute(path).ok().map(without_detour);
+        let path = path.filter(|path| path.to_str().is_some());
         Ok(Self::Folder(path.ok_or(unusable)?.components().collect()))
     }
 
@@ -263,6 +264,13 @@ impl Address {
         let prefix = parts.iter().map(|part| format!("{part}/")).collect();
         Ok(Self::S3 { bucket: bucket.to_owned(), prefix, access: Box::new(access) })
     }
+}
+
+/// `../backup` must outlast the folder that it was typed in. Links after the last `..` are kept.
+fn without_detour(path: PathBuf) -> PathBuf {
+    let detour = path.ancestors().find(|it| it.ends_with(".."));
+    let direct = |it: &Path| Some(it.canonicalize().ok()?.join(path.strip_prefix(it).ok()?));
+    detour.and_then(direct).unwrap_or(path)
 }
 
 fn is_word(text: &str, punctuation: &str) -> bool {

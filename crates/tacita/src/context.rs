@@ -2,11 +2,12 @@
 
 use std::env;
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::process::ExitCode;
 
 use serde::Serialize;
 use tacita_agent::protocol::{Caller, Task};
-use tacita_agent::{AgentName, Client, Failure};
+use tacita_agent::{AgentName, Client, Failure, wrap};
 use tacita_store::Home;
 use zeroize::Zeroizing;
 
@@ -56,6 +57,12 @@ impl Context {
         self.caller().require_owner()
     }
 
+    /// For what goes round the daemon, which would otherwise refuse it.
+    pub(crate) fn require_owner_outside_wrap(&self) -> Result<(), Failure> {
+        self.require_owner()?;
+        wrap::socket_inside().map_or(Ok(()), |_| Err(Failure::inside_wrap()))
+    }
+
     /// Prints `data` under `--json`, and otherwise `text`.
     pub(crate) fn report(&self, data: &impl Serialize, text: impl FnOnce() -> String) -> Outcome {
         if self.json { output::json(data) } else { output::line(&text()) }?;
@@ -73,6 +80,18 @@ impl Context {
         } else {
             Err(refusal)
         }
+    }
+
+    /// Whether a file at `out` is to be replaced. Where there is one, that must be confirmed.
+    pub(crate) fn may_replace(&self, out: &Path) -> Result<bool, Failure> {
+        if out.symlink_metadata().is_err() {
+            return Ok(false);
+        }
+        let refusal = Failure::usage(
+            format!("{} exists", out.display()),
+            "Name a new file, or pass `--yes` to replace it.",
+        );
+        self.confirm(&format!("Replace {}?", out.display()), refusal).map(|()| true)
     }
 }
 

@@ -23,7 +23,7 @@ use crate::context::Context;
 static ALLOCATOR: ZeroAlloc<System> = ZeroAlloc(System);
 
 fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| usage::without_arguments(error).exit());
+    let cli = Cli::try_parse().unwrap_or_else(|error| usage::exit(error));
     let json = cli.json && cli.command.reports();
     match Context::new(cli.agent.as_deref(), json, cli.yes)
         .and_then(|context| cli.command.run(&context))

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::json;
-use tacita_agent::{Failure, scrubber_without_home};
+use tacita_agent::{Failure, client};
 use tacita_scan::printable_lines;
 
 /// A reader that has seen enough and left is not an error.
@@ -43,15 +43,18 @@ pub(crate) fn prompt(text: &str) {
 
 /// The one place where a failure becomes a message and an exit status.
 pub(crate) fn fail(failure: &Failure, as_json: bool) -> ExitCode {
-    // A message may name a path, and a path may be a token pasted in the wrong place.
-    let scrubber = scrubber_without_home();
-    let scrub = |text| scrubber.scrub_text(text);
-    let failure = Failure::new(failure.kind, scrub(&failure.message), scrub(&failure.next_step));
+    // A message may name a path or a program, and that may be a secret pasted in the wrong place.
+    let failure = client::masked(failure);
     note(&format!("error: {}\n{}", failure.message, failure.next_step));
     if as_json {
-        let _ = json(&json!({ "error": failure }));
+        json_failure(&failure);
     }
     failure.kind.exit_status().into()
+}
+
+pub(crate) fn json_failure(failure: &Failure) {
+    // The failure is on standard error as well.
+    let _ = json(&json!({ "error": failure }));
 }
 
 /// Lines up columns, one row a line.

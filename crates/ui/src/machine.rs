@@ -104,7 +104,7 @@ fn without_terminal(failure: Failure) -> Failure {
 }
 
 fn tacita() -> Result<Command, Failure> {
-    let binary = env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
+    let binary = tacita_agent::this_program()?;
     let mut command = Command::new(binary);
     command.arg("--json").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     Ok(command)

@@ -67,8 +67,7 @@ impl Autostart {
                 "Any command starts the daemon. To have it from login, let Task Scheduler run `tacita daemon start`.",
             ));
         }
-        let binary =
-            env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
+        let binary = crate::this_program()?;
         let (keystore, settings) = (self.home.keystore()?, crate::keystore::module_variables());
         let unlock_file = match (keystore.asks(), unlock_file) {
             (true, Some(file)) => Some(self.apart_from_home(file)?),

@@ -2,6 +2,7 @@
 
 mod command;
 mod lifecycle;
+mod masking;
 mod proxy;
 mod stream;
 mod wrap;
@@ -19,6 +20,7 @@ use zeroize::Zeroizing;
 
 pub use self::command::{Prepared, Wishes};
 pub use self::lifecycle::stop;
+pub use self::masking::masked;
 pub use self::stream::{Relayed, StreamError};
 #[cfg(unix)]
 pub(crate) use self::wrap::Lifeline;
@@ -67,12 +69,7 @@ impl Client {
         Ok(Scrubber::new(vec![Arc::new(Values::compile(values))]))
     }
 
-    /// The stored values and the owner's detection settings, for work that reads many files in this process.
-    pub fn scrubber(&self) -> Result<Scrubber, Failure> {
-        self.scrubber_with(|_| ())
-    }
-
-    /// The same, with the detection settings adjusted.
+    /// The stored values and the owner's detection settings, adjusted, for work that reads many files in this process.
     pub fn scrubber_with(
         &self,
         adjust: impl FnOnce(&mut DetectorConfig),

@@ -9,7 +9,7 @@ use tacita_vault::{
     Value,
 };
 
-use crate::{AgentName, Choices};
+use crate::{AgentName, Choices, Failure};
 
 /// Where a bare name belongs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -187,6 +187,10 @@ pub struct SourceInfo {
     /// Its source.
     pub source: Source,
 }
+
+/// Takes the secrets out of a failure that a client is about to print.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct MaskFailure(pub(crate) Failure);
 
 /// Asks for all that a scrubber needs, so that a scan of many files can run in the client.
 #[derive(Serialize, Deserialize)]

@@ -92,6 +92,7 @@ calls! {
     owner export_secrets(ExportSecrets) -> Value;
     owner list_sources(ListSources) -> Vec<SourceInfo>;
     owner masks(GetMasks) -> Masks;
+    owner mask_failure(MaskFailure) -> Failure;
 
     anyone list_captured(ListCaptured) -> Vec<CapturedInfo>;
     owner settle_captured(SettleCaptured) -> usize;

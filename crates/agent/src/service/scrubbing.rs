@@ -10,7 +10,7 @@ use tacita_vault::{Capture, Captures};
 
 use super::Session;
 use crate::Failure;
-use crate::protocol::{GetMasks, Masks};
+use crate::protocol::{GetMasks, MaskFailure, Masks};
 
 /// Labels past this many are counted together, so that an endless stream of tokens needs no endless memory.
 const MAX_LABELS: usize = 1_000;
@@ -132,14 +132,15 @@ impl Session<'_> {
 
     /// A message may repeat what the caller typed, and a caller may have typed a value where a name belongs.
     pub(crate) fn scrub_failure(&self, failure: Failure) -> Failure {
-        match self.scrubber() {
-            Ok(scrubber) => Failure::new(
-                failure.kind,
-                scrubber.scrub_text(&failure.message),
-                scrubber.scrub_text(&failure.next_step),
-            ),
-            Err(graver) => graver,
-        }
+        self.mask_failure(MaskFailure(failure)).unwrap_or_else(|graver| graver)
+    }
+
+    pub(crate) fn mask_failure(
+        &self,
+        MaskFailure(failure): MaskFailure,
+    ) -> Result<Failure, Failure> {
+        let scrubber = self.scrubber()?;
+        Ok(failure.scrubbed(&scrubber))
     }
 
     pub(crate) fn masks(&self, _: GetMasks) -> Result<Masks, Failure> {

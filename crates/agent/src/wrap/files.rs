@@ -40,7 +40,7 @@ pub(super) fn view(
     view.show_programs(wrap.program.as_ref(), &env::var_os("PATH").unwrap_or_default());
 
     // Hooks call it inside, and the owner will run it again outside.
-    let tacita = env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
+    let tacita = crate::this_program()?;
     view.show(&tacita);
     view.protect(&tacita);
     Ok(view)

@@ -85,7 +85,7 @@ fn incoming(json: &str, template: &Card, screen: &Screen) -> Result<Incoming> {
             return Err(MemoryError::Unexpected { field: "agent", expected: "an agent's name" });
         }
     }
-    Ok(Incoming { card: screen.admit(card)?, agent, exported_as })
+    Ok(Incoming { agent, exported_as, ..Incoming::admit(card, screen)? })
 }
 
 struct Fields(Map<String, Value>);

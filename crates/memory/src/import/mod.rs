@@ -43,9 +43,15 @@ pub struct Incoming {
     /// In an export, the shelf that it was on.
     pub(crate) agent: Option<String>,
     pub(crate) exported_as: Option<CardId>,
+    pub(crate) lost_tags: bool,
 }
 
 impl Incoming {
+    fn admit(card: Card, screen: &Screen) -> Result<Self> {
+        let lost_tags = card.has_too_many_tags();
+        Ok(Self { lost_tags, ..screen.admit(card)?.into() })
+    }
+
     /// What will be stored.
     pub fn card(&self) -> &Card {
         &self.card.0
@@ -54,7 +60,7 @@ impl Incoming {
 
 impl From<Admitted> for Incoming {
     fn from(card: Admitted) -> Self {
-        Self { card, agent: None, exported_as: None }
+        Self { card, agent: None, exported_as: None, lost_tags: false }
     }
 }
 
@@ -158,9 +164,8 @@ fn from_blocks(
     let admit = |piece: cut::Piece| {
         progress.advance(1)?;
         let (text, title, tags) = (piece.text, piece.title, tags.clone());
-        let card = screen.admit(Card { text, title, tags, ..template.clone() });
-        let card = card.map_err(|error| error.at_line(piece.line))?;
-        Ok(Incoming { card, agent: None, exported_as: None })
+        let card = Card { text, title, tags, ..template.clone() };
+        Incoming::admit(card, screen).map_err(|error| error.at_line(piece.line))
     };
     pieces.into_iter().map(admit).collect()
 }

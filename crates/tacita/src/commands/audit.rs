@@ -11,11 +11,13 @@ use tacita_agent::protocol::{
     AnchorVerified, CheckOutput, Covered, GetStatus, ShowAudit, VerifyAnchor, VerifyAudit,
 };
 use tacita_audit::{Entry, OutputHasher};
+use tacita_store::files::Draft;
 
 use super::Outcome;
 use crate::context::Context;
 use crate::input;
 use crate::output::{self, count, join};
+use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -41,7 +43,7 @@ enum Action {
     /// Write every receipt, and the signed checkpoint, as JSON Lines
     Export {
         /// The file to write
-        #[arg(long, value_name = "FILE")]
+        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
         out: PathBuf,
     },
     /// Verify every device's log in this home, or an export
@@ -120,21 +122,12 @@ fn word(variant: impl Serialize) -> String {
 /// The file appears whole or not at all.
 fn export(context: &Context, out: &Path) -> Outcome {
     let client = context.client()?;
-    let unwritable = |error: &io::Error| Failure::io(format!("write {}", out.display()), error);
-    if out.symlink_metadata().is_ok() {
-        let refusal = Failure::usage(
-            format!("{} exists", out.display()),
-            "Name a new file, or pass `--yes` to replace it.",
-        );
-        context.confirm(&format!("Replace {}?", out.display()), refusal)?;
-    }
+    let unwritable = |error| Failure::io(format!("write {}", out.display()), &error);
+    context.may_replace(out)?;
     let spinner = crate::progress::spinner("Exporting");
-    let folder =
-        out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut draft = tempfile::NamedTempFile::new_in(folder).map_err(|error| unwritable(&error))?;
-    let summary = client.export_audit(&mut draft)?;
-    draft.as_file().sync_all().map_err(|error| unwritable(&error))?;
-    draft.persist(out).map_err(|error| unwritable(&error.error))?;
+    let mut draft = Draft::replacing(out).map_err(unwritable)?;
+    let summary = client.export_audit(draft.file())?;
+    draft.finish().map_err(unwritable)?;
     drop(spinner);
     context.report(&summary, || {
         let Covered { entries, owner } = &summary;

@@ -16,7 +16,7 @@ Examples:
   tacita completions fish > ~/.config/fish/completions/tacita.fish")]
 pub(crate) struct Args {
     /// The shell
-    #[arg(value_enum)]
+    #[arg(value_enum, ignore_case = true)]
     shell: Shell,
 }
 

@@ -41,7 +41,7 @@ enum Action {
 #[derive(clap::Args)]
 struct Target {
     /// The setting
-    #[arg(value_parser = keys())]
+    #[arg(ignore_case = true, value_parser = keys())]
     key: Key,
     /// For this agent alone, in place of what holds for all
     #[arg(long = "for", value_name = "AGENT")]
@@ -51,7 +51,10 @@ struct Target {
 fn keys() -> impl TypedValueParser<Value = Key> {
     PossibleValuesParser::new(Key::ALL.map(|key| PossibleValue::new(key.name()).help(key.about())))
         .try_map(|name| {
-            Key::ALL.into_iter().find(|key| key.name() == name).ok_or("no such setting")
+            Key::ALL
+                .into_iter()
+                .find(|key| key.name().eq_ignore_ascii_case(&name))
+                .ok_or("no such setting")
         })
 }
 

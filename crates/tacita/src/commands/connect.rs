@@ -1,10 +1,7 @@
 //! `tacita connect` and `tacita disconnect`
 
-use std::env;
-
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
-use tacita_agent::Failure;
 use tacita_agent::hosts::{self, Host, Program};
 use tacita_agent::protocol::{ListRoutes, RemoveRoutes};
 
@@ -31,14 +28,14 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 pub(crate) struct Target {
     /// The agent
-    #[arg(value_parser = PossibleValuesParser::new(Host::ALL.map(Host::name)).try_map(|name| name.parse::<Host>()))]
+    #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(Host::ALL.map(Host::name)).try_map(|name| name.to_lowercase().parse::<Host>()))]
     pub(super) host: Host,
 }
 
 pub(crate) fn connect(context: &Context, args: &Args) -> Outcome {
     context.require_owner()?;
     let (host, home) = (args.target.host, context.home()?);
-    let binary = env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
+    let binary = tacita_agent::this_program()?;
     let proxy = (home.is_initialised() && !args.no_proxy).then(|| context.client()).transpose()?;
     let program = Program { binary: &binary, home: home.path() };
     let mut connected = hosts::connect(&host.locate()?, program, proxy.as_ref())?;

@@ -18,6 +18,7 @@ use super::Outcome;
 use super::share::offer;
 use crate::context::Context;
 use crate::output::{self, count};
+use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -49,7 +50,7 @@ enum Action {
         #[command(flatten)]
         from: Target,
         /// Where to write it [default: its own name, here]
-        #[arg(long, value_name = "FILE")]
+        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
         to: Option<PathBuf>,
         /// Replace files that are there
         #[arg(long)]

@@ -1,10 +1,7 @@
 //! `tacita git-hook`
 
-use std::env;
-
 use clap::Subcommand;
 use serde_json::json;
-use tacita_agent::Failure;
 use tacita_scan::hook;
 
 use super::Outcome;
@@ -33,8 +30,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
     let folder = context.caller().folder;
     let (hook, done) = match args.action {
         Action::Install => {
-            let binary =
-                env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
+            let binary = tacita_agent::this_program()?;
             (Some(hook::install(&folder, &binary)?), "Installed")
         }
         Action::Uninstall => {

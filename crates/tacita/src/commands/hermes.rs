@@ -1,6 +1,6 @@
 //! `tacita hermes`
 
-use std::{env, path};
+use std::path;
 
 use clap::Subcommand;
 use serde_json::json;
@@ -68,7 +68,7 @@ fn install(context: &Context, no_proxy: bool, memory: bool, offer: &Offer) -> Ou
         // Without a home this fails before anything is changed.
         context.client()?;
     }
-    let binary = env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
+    let binary = tacita_agent::this_program()?;
     let is_new = !hermes.path().exists();
     let report = install::install(&hermes, &binary, home.path())?;
     let provider = hermes_memory::settle(context, &hermes, memory, report.config_changed)?;

@@ -1,7 +1,6 @@
 //! `tacita hermes snapshot` and `restore`, and the offer of snapshots that `install` makes.
 
 use std::collections::BTreeSet;
-use std::env;
 use std::process::ExitCode;
 
 use serde_json::json;
@@ -162,8 +161,7 @@ pub(super) fn restore(context: &Context, args: RestoreArgs) -> Outcome {
 
     let mut routes = Vec::new();
     if done.restored.problems.is_empty() {
-        let binary =
-            env::current_exe().map_err(|error| Failure::io("find this program", &error))?;
+        let binary = tacita_agent::this_program()?;
         for profile in HermesHome::at(home.0.clone()).with_profiles() {
             let Some(was_routed) = install::former_routing(&profile)? else { continue };
             install::install(&profile, &binary, tacita.path())?;

@@ -51,9 +51,9 @@ pub(super) enum Keystore {
 }
 
 const NEXT: &str = "\
-Until there is a kit and a remote, losing this machine loses everything. Next:
-  tacita recovery kit --out kit.txt    Make the recovery kit, and print it
+Until there is a remote and a kit, losing this machine loses everything. Next:
   tacita remote add NAME URL           Choose a folder or an S3 bucket for the backups
+  tacita recovery kit --out kit.txt    Make the recovery kit, and print it
   tacita secret import .env            Store your keys
   tacita hermes install                Protect Hermes Agent";
 

@@ -61,10 +61,7 @@ fn rotate(context: &Context) -> Outcome {
 }
 
 fn move_keys(context: &Context, keystore: Keystore, token: token::Flags) -> Outcome {
-    context.require_owner()?;
-    if tacita_agent::wrap::socket_inside().is_some() {
-        return Err(Failure::inside_wrap());
-    }
+    context.require_owner_outside_wrap()?;
     let token = token.named(matches!(keystore, Keystore::Pkcs11))?;
     let home = context.home()?;
     let asks = home.keystore()?.asks();

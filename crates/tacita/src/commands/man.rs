@@ -13,6 +13,7 @@ use super::Outcome;
 use crate::cli::Cli;
 use crate::context::Context;
 use crate::output::count;
+use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -20,7 +21,7 @@ Examples:
   tacita man --out ~/.local/share/man/man1")]
 pub(crate) struct Args {
     /// The folder to write them in, over any earlier ones
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = usage::destination())]
     out: PathBuf,
 }
 

@@ -1,6 +1,6 @@
 //! `tacita proxy`
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 
 use serde_json::json;
 use tacita_agent::Failure;
@@ -9,7 +9,7 @@ use tacita_proxy::model::{Mount, Settings};
 
 use super::Outcome;
 use crate::context::Context;
-use crate::unlock;
+use crate::{unlock, usage};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,10 +47,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
 }
 
 fn loopback(text: &str) -> Result<SocketAddr, Failure> {
-    let port = text.strip_prefix("localhost:").unwrap_or(text).parse();
-    let address =
-        port.map(|port| (Ipv4Addr::LOCALHOST, port).into()).or(text.parse::<SocketAddr>());
-    address.ok().filter(|address| address.ip().is_loopback()).ok_or_else(|| {
+    usage::address(text).ok().filter(|address| address.ip().is_loopback()).ok_or_else(|| {
         let message = "the proxy listens only on a loopback address, since it takes requests that hold secrets";
         Failure::usage(message, "Write `--listen` like 127.0.0.1:8484 or [::1]:8484.")
     })

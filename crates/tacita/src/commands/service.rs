@@ -28,7 +28,7 @@ enum Action {
     /// Print the definition that `install` would write
     Print {
         /// The service manager [default: this system's]
-        #[arg(value_enum)]
+        #[arg(value_enum, ignore_case = true)]
         manager: Option<Kind>,
     },
 }

@@ -5,7 +5,7 @@ use std::{io, thread};
 
 use serde_json::json;
 use tacita_agent::protocol::{Caller, ForgetPasskey};
-use tacita_agent::{Client, Failure};
+use tacita_agent::Client;
 use tacita_ui::Ui;
 
 use super::Outcome;
@@ -40,10 +40,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
-    context.require_owner()?;
-    if tacita_agent::wrap::socket_inside().is_some() {
-        return Err(Failure::inside_wrap());
-    }
+    context.require_owner_outside_wrap()?;
     let home = context.home()?;
     // Only now is there a terminal at which to unlock. Without a home, the pages make one.
     if home.is_initialised() {

@@ -32,6 +32,7 @@ mod server;
 mod services;
 mod serving;
 mod sharing;
+mod slips;
 mod snapshot;
 mod standing;
 mod support;

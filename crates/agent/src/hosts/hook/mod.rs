@@ -121,7 +121,7 @@ fn consult(
     let request = Consult {
         host,
         conversation: input.session_id,
-        binary: env::current_exe().map_err(|error| Failure::io("find this program", &error))?,
+        binary: crate::this_program()?,
         user_home: env::home_dir().unwrap_or_default(),
         event,
     };

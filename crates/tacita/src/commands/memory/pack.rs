@@ -16,6 +16,7 @@ use crate::commands::chain::sign_and_settle;
 use crate::context::Context;
 use crate::input;
 use crate::output::{self, count};
+use crate::usage;
 
 const PATIENCE_SECONDS: u64 = 300;
 
@@ -29,7 +30,7 @@ pub(super) enum Action {
         #[arg(long)]
         tag: Vec<String>,
         /// A new file; with --yes, any
-        #[arg(long, value_name = "FILE")]
+        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
         out: PathBuf,
     },
     /// Verify a pack, and add it to this device's guide

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::ExitCode;
 
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tacita_agent::Failure;
@@ -45,7 +46,8 @@ pub(super) fn recall(
 /// Answers every line, so that answers stay in step with questions. A faulty one gets no cards and an `error`.
 pub(super) fn batch(context: &Context, limit: usize, among: &CardSelection) -> Outcome {
     let client = context.client()?;
-    let mut input = Questions { reader: BufReader::with_capacity(1 << 16, io::stdin()), line: 0 };
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(io::stdin());
+    let mut input = Questions { reader: BufReader::with_capacity(1 << 16, text), line: 0 };
     let mut status = ExitCode::SUCCESS;
     while let Some(lines) = input.ready((CARDS_AT_ONCE / limit).max(1))? {
         let queries = lines.iter().filter_map(|(_, query)| query.clone()).collect();
@@ -85,15 +87,15 @@ pub(super) fn withdrawn(context: &Context, filter: CardFilter) -> Outcome {
 }
 
 pub(super) fn export(context: &Context, out: &Path) -> Outcome {
-    let out = RawPath::absolute(out)?;
-    let cards = context.task(&ExportCards { out: out.clone(), overwrite: context.yes })?;
+    let (overwrite, out) = (context.may_replace(out)?, RawPath::absolute(out)?);
+    let cards = context.task(&ExportCards { out: out.clone(), overwrite })?;
     context.report(&json!({ "cards": cards, "out": out }), || {
         format!("Wrote {} to {}, not encrypted.", count(cards, "card"), out.display())
     })
 }
 
 struct Questions {
-    reader: BufReader<io::Stdin>,
+    reader: BufReader<DecodeReaderBytes<io::Stdin, Vec<u8>>>,
     line: usize,
 }
 
@@ -127,7 +129,7 @@ impl Questions {
 }
 
 fn no_query() -> Failure {
-    Failure::usage("not a JSON object with a `query`", r#"Each line is UTF-8 like {"query": "…"}."#)
+    Failure::usage("not a JSON object with a `query`", r#"Each line is like {"query": "…"}."#)
 }
 
 fn report(context: &Context, cards: Vec<ShownCard>, if_none: &str) -> Outcome {

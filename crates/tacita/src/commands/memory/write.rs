@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 use tacita_agent::Failure;
 use tacita_agent::protocol::{
-    AddCard, AddedCard, CardLabels, EditCard, ForgetCards, ImportCards, MAX_DOCUMENT,
+    AddCard, AddedCard, CardLabels, EditCard, ForgetCards, ImportCards, MAX_DOCUMENT, MAX_TAGS,
     RESTORABLE_DAYS, RawPath, RestoreCard, decode_text,
 };
 
@@ -60,6 +60,12 @@ pub(super) fn import(
     let format = format.map(str::parse).transpose()?;
     let request = ImportCards { path: RawPath::absolute(file)?, piped, format, labels };
     let imported = context.task(&request)?;
+    if imported.lost_tags > 0 {
+        let cards = count(imported.lost_tags, "card");
+        output::note(&format!(
+            "warning: {cards} had over {MAX_TAGS} tags, and kept the first {MAX_TAGS}."
+        ));
+    }
     context.report(&imported, || {
         let mut text = format!("Added {}.", count(imported.added, "card"));
         if imported.known > 0 {

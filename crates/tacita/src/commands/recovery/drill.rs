@@ -1,7 +1,6 @@
 //! `tacita recovery drill`
 
-use std::env;
-use std::path::Path;
+use std::{env, path};
 
 use tacita_agent::protocol::{Drill, RawPath};
 use tacita_agent::{recovery, standing};
@@ -28,7 +27,7 @@ pub(super) fn run(context: &Context, args: &Args) -> Outcome {
     let (seed, scratch) = (args.words.seed()?, RawPath::absolute(env::temp_dir())?);
     let has_home = context.home()?.is_initialised();
     let drilled = match &args.remote {
-        Some(url) if url.contains('/') || Path::new(url).is_dir() || !has_home => {
+        Some(url) if url.contains(path::is_separator) || !has_home => {
             let remote = Remote::parse("origin", url, Access::from_environment())?;
             progress::watch(|progress| recovery::drill(&seed, &remote, &scratch.0, progress))?
         }

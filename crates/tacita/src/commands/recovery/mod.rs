@@ -47,10 +47,7 @@ enum Command {
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
-    context.require_owner()?;
-    if tacita_agent::wrap::socket_inside().is_some() {
-        return Err(Failure::inside_wrap());
-    }
+    context.require_owner_outside_wrap()?;
     match args.command {
         Command::Kit(args) => papers::kit(context, &args),
         Command::Shares(args) => papers::shares(context, &args),

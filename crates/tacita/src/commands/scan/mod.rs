@@ -87,13 +87,14 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
 
     let format = args.format.unwrap_or(if context.json { Format::Json } else { Format::Text });
     print(&report, format)?;
-    if report.findings.is_empty() {
-        return Ok(ExitCode::SUCCESS);
-    }
-    if args.write_baseline {
+    // A file that was named must exist for the next scan, even with nothing in it.
+    if args.write_baseline && (args.baseline.is_some() || !report.findings.is_empty()) {
         baseline.accept(&report.findings);
         baseline.write(&baseline_path)?;
         output::note(&format!("Accepted in {}.", baseline_path.display()));
+        return Ok(ExitCode::SUCCESS);
+    }
+    if report.findings.is_empty() {
         return Ok(ExitCode::SUCCESS);
     }
     if args.fix {

@@ -1,6 +1,6 @@
 //! `tacita server admin`. It speaks to the database, so what it changes holds on every instance at once.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,11 +11,12 @@ use serde_json::json;
 use tacita_agent::Failure;
 use tacita_platform::access;
 use tacita_server::{AccountInfo, Admin, Database, SystemClock};
+use tacita_store::files::Draft;
 
 use super::values::{self, End, Quota};
 use super::{Outcome, failure, storage};
 use crate::context::Context;
-use crate::output;
+use crate::{output, usage};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -62,7 +63,7 @@ pub(super) enum Command {
     /// Print the key log's signed checkpoint, for publishing elsewhere
     Checkpoint {
         /// Replace this file with it, in one step
-        #[arg(long, value_name = "FILE")]
+        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
         out: Option<PathBuf>,
     },
 }
@@ -169,12 +170,9 @@ fn checkpoint(context: &Context, admin: &Admin, out: Option<&Path>) -> Outcome {
 
 /// A web server that serves the file never sees half of it.
 fn publish(note: &str, out: &Path) -> io::Result<()> {
-    let out = std::path::absolute(out)?;
-    let mut draft = tempfile::NamedTempFile::new_in(out.parent().unwrap_or(&out))?;
-    draft.write_all(note.as_bytes())?;
-    access::set_mode(draft.as_file(), 0o644)?;
-    draft.as_file().sync_all()?;
-    draft.persist(out).map(drop).map_err(|failed| failed.error)
+    let mut draft = Draft::replacing(out)?;
+    access::set_mode(draft.file(), 0o644)?;
+    draft.finish_with(note.as_bytes())
 }
 
 fn changed(context: &Context, account: AccountInfo) -> Outcome {

@@ -1,6 +1,5 @@
-//! Sizes, lengths of time, dates and addresses, as operators write them.
+//! Sizes, lengths of time and dates, as operators write them.
 
-use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use jiff::{Span, SpanRelativeTo, Timestamp};
@@ -62,12 +61,4 @@ pub(super) fn end(text: &str) -> Parsed<End> {
             .map(|time| End(Some(time)))
             .ok_or("write a date with the year first, a length such as 90d, `now` or `never`"),
     }
-}
-
-/// A port alone is one on loopback, so that nothing is opened to others by omission.
-pub(super) fn address(text: &str) -> Parsed<SocketAddr> {
-    let text = text.trim();
-    let port = text.strip_prefix("localhost:").unwrap_or(text).parse();
-    (port.map(|port| (Ipv4Addr::LOCALHOST, port).into()).or_else(|_| text.parse()))
-        .map_err(|_| "write an address and a port, such as 127.0.0.1:8470, 0.0.0.0:443 or [::]:443")
 }

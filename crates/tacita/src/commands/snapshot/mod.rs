@@ -21,6 +21,7 @@ use tacita_store::{Fingerprint, StoreError};
 use super::Outcome;
 use crate::context::Context;
 use crate::output::{self, count, join};
+use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -78,7 +79,7 @@ enum Action {
         /// An id, or `latest`
         id: String,
         /// The folder to restore into
-        #[arg(long, value_name = "DIR")]
+        #[arg(long, value_name = "DIR", value_parser = usage::destination())]
         to: PathBuf,
         /// Only this file or folder, as it was or as it would lie in DIR
         #[arg(long = "path", value_name = "PATH")]
