@@ -4,8 +4,8 @@ use std::process::{self, ExitCode};
 use std::{io, thread};
 
 use serde_json::json;
-use tacita_agent::protocol::{Caller, ForgetPasskey};
 use tacita_agent::Client;
+use tacita_agent::protocol::{Caller, ForgetPasskey};
 use tacita_ui::Ui;
 
 use super::Outcome;

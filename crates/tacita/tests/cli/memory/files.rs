@@ -22,7 +22,7 @@ fn lines_keep_their_order_refs_and_dates_however_they_were_saved() {
     let sandbox = Sandbox::new();
     assert_eq!(
         sandbox.import("talk.txt", utf16).ok().json(),
-        json!({"added": 2, "known": 1, "forgotten": 0})
+        json!({"added": 2, "known": 1, "forgotten": 0, "lost_tags": 1})
     );
     assert_eq!(sandbox.import("talk.json", array).ok().json()["added"], 0);
     let piped = sandbox.pipe(["memory", "import", "-", "--json"], format!("\u{feff}{text}"));
