@@ -1,4 +1,4 @@
-"""One daemon under every kind of work at once, for BENCH_SECONDS. Nothing of it may grow."""
+"""One daemon under every kind of work at once, for BENCH_SECONDS. It may leak nothing."""
 
 import itertools
 import json
@@ -6,7 +6,7 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
@@ -20,6 +20,8 @@ from proxy import conversation, post, proxied
 
 SECONDS = int(os.environ.get("BENCH_SECONDS", "600"))
 PARTS = 5
+# Rounds enough to fill the caches, and for a steady median.
+WINDOW = 50
 # A connection's thread ends a moment after its client.
 REST = 0.1
 
@@ -34,26 +36,27 @@ class Use(NamedTuple):
 
 def soak() -> None:
     with machine() as home, proxied(home) as (_, address, _):
-        works = Load(home, address).works()
+        rounds = Load(home, address).rounds()
         samples: list[Use] = []
         end = time.monotonic() + SECONDS
-        with ThreadPoolExecutor(len(works)) as pool:
-            while time.monotonic() < end or len(samples) < PARTS:
-                for running in [pool.submit(work) for work in works]:
-                    running.result()
-                time.sleep(REST)
-                samples.append(use(home.daemon["pid"]))
+        while time.monotonic() < end or len(samples) < PARTS:
+            samples.append(next(rounds))
         home.tacita("check")
         receipts = json.loads(home.tacita("status", "--json"))["receipts"]
+        # The history is the owner's data, and takes room. A new daemon has all of it, and no leak.
+        home.tacita("daemon", "stop")
+        home.start()
+        fresh = median(list(itertools.islice(rounds, WINDOW, 2 * WINDOW)))
 
     print(f"soak of {SECONDS} s, {len(samples):,} rounds, {receipts:,} receipts, by fifths:")
     bounds = [len(samples) * part // PARTS for part in range(PARTS + 1)]
     parts = [median(samples[start:stop]) for start, stop in itertools.pairwise(bounds)]
     for part in parts:
         print(f"  {part.mib:.1f} MiB, {part.files:g} open files, {part.threads:g} threads")
-    # The first part fills the caches.
-    early, late = parts[1], parts[-1]
-    report.bound("soak's memory", late.mib / early.mib, "times the second fifth's", target=1.1)
+    # The first part opens what stays open.
+    early, late = parts[1], median(samples[-WINDOW:])
+    print(f"  {late.mib:.1f} MiB at the end, and {fresh.mib:.1f} MiB in a new daemon on that home")
+    report.bound("soak's memory", late.mib / fresh.mib, "times a new daemon's", target=1.1)
     report.bound("soak's open files", late.files - early.files, "more", target=0)
     report.bound("soak's threads", late.threads - early.threads, "more", target=0)
 
@@ -70,8 +73,14 @@ class Load:
         self.rotation = itertools.cycle([letters(40).encode(), letters(40).encode()])
         home.tacita("remote", "add", "origin", str(home.folder / "remote"))
 
-    def works(self) -> list[Callable[[], None]]:
-        return [self.hooks, self.commands, self.model, self.cards, self.files, self.broken_clients]
+    def rounds(self) -> Iterator[Use]:
+        works = [self.hooks, self.commands, self.model, self.cards, self.files, self.broken_clients]
+        with ThreadPoolExecutor(len(works)) as pool:
+            while True:
+                for running in [pool.submit(work) for work in works]:
+                    running.result()
+                time.sleep(REST)
+                yield use(self.home.daemon["pid"])
 
     def hooks(self) -> None:
         with plugin.connect(self.home) as daemon:

@@ -45,7 +45,7 @@ pub fn become_daemon() -> io::Result<()> {
     // This fails only for a process that already leads its group, as under a service manager.
     let _ = process::setsid();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    share_heaps();
+    limit_heaps();
     process::umask(Mode::from_raw_mode(0o077));
 
     // Each stream is a connection.
@@ -57,13 +57,19 @@ pub fn become_daemon() -> io::Result<()> {
     Ok(())
 }
 
-/// glibc keeps eight heaps for each core, and each holds on to the buffers of the threads that came by.
+/// glibc keeps eight heaps for each core, and lets the free end of each grow to twice the largest buffer that it
+/// has seen. Not even [`release_free_memory`] takes that end back.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code, reason = "the standard library has no such call")]
-fn share_heaps() {
+fn limit_heaps() {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    // SAFETY: this sets a number, before any other thread runs.
-    unsafe { libc::mallopt(libc::M_ARENA_MAX, cores.try_into().unwrap_or(i32::MAX)) };
+    // SAFETY: these set numbers, before any other thread runs.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, cores.try_into().unwrap_or(i32::MAX));
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
+        // That call freezes this limit, at a size that would map each chunk of a file anew.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
+    }
 }
 
 /// Gives the system back the free pages that lie between those in use. glibc would keep them for good.
