@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,7 @@ PACKAGES = [
     "statsmodels==0.14.5",
 ]
 SOURCE = re.compile(r"\.(py[ix]?|[ch]|js|json|toml|ya?ml|cfg|md|rst)")
+ROUNDS = 3
 
 Places = set[tuple[str, int]]
 
@@ -48,15 +50,21 @@ def measure(
     """Prints a scanner's figures, and returns its MB per CPU second."""
     found = scanner(corpus)
     right = len(found & labelled)
-    before = children_cpu()
+    # This round is not timed, or whichever scanner came first would pay for reading the disk.
     findings = scanner(source)
-    pace = size / (children_cpu() - before)
+    pace = size / statistics.median(cpu_seconds(scanner, source) for _ in range(ROUNDS))
     print(
         f"{scanner.__name__}: recall {right / len(labelled):.1%} and precision "
         f"{right / len(found):.1%} on {len(labelled)} lines; {len(findings)} findings in "
         f"{size:.0f} MB at {pace:.0f} MB per CPU second"
     )
     return pace
+
+
+def cpu_seconds(scanner: Callable[[Path], Places], folder: Path) -> float:
+    before = children_cpu()
+    scanner(folder)
+    return children_cpu() - before
 
 
 def tacita(folder: Path) -> Places:
