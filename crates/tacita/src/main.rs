@@ -1,5 +1,6 @@
 //! The command line: arguments in, text or JSON out. What a command does is decided in the crates below.
 
+mod argument;
 mod cli;
 mod commands;
 mod context;

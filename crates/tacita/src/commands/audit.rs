@@ -14,10 +14,10 @@ use tacita_audit::{Entry, OutputHasher};
 use tacita_store::files::Draft;
 
 use super::Outcome;
+use crate::argument;
 use crate::context::Context;
 use crate::input;
 use crate::output::{self, count, join};
-use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -43,7 +43,7 @@ enum Action {
     /// Write every receipt, and the signed checkpoint, as JSON Lines
     Export {
         /// The file to write
-        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
+        #[arg(long, value_name = "FILE", value_parser = argument::destination())]
         out: PathBuf,
     },
     /// Verify every device's log in this home, or an export

@@ -16,9 +16,9 @@ use tacita_drive::{Change, DrivePath, Entry, Item, Scope};
 
 use super::Outcome;
 use super::share::offer;
+use crate::argument;
 use crate::context::Context;
 use crate::output::{self, count};
-use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -50,7 +50,7 @@ enum Action {
         #[command(flatten)]
         from: Target,
         /// Where to write it [default: its own name, here]
-        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
+        #[arg(long, value_name = "FILE", value_parser = argument::destination())]
         to: Option<PathBuf>,
         /// Replace files that are there
         #[arg(long)]

@@ -10,10 +10,10 @@ use serde_json::json;
 use tacita_agent::Failure;
 
 use super::Outcome;
+use crate::argument;
 use crate::cli::Cli;
 use crate::context::Context;
 use crate::output::count;
-use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -21,7 +21,7 @@ Examples:
   tacita man --out ~/.local/share/man/man1")]
 pub(crate) struct Args {
     /// The folder to write them in, over any earlier ones
-    #[arg(long, value_name = "DIR", value_parser = usage::destination())]
+    #[arg(long, value_name = "DIR", value_parser = argument::destination())]
     out: PathBuf,
 }
 

@@ -9,7 +9,7 @@ use tacita_proxy::model::{Mount, Settings};
 
 use super::Outcome;
 use crate::context::Context;
-use crate::{unlock, usage};
+use crate::{argument, unlock};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,7 +47,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
 }
 
 fn loopback(text: &str) -> Result<SocketAddr, Failure> {
-    usage::address(text).ok().filter(|address| address.ip().is_loopback()).ok_or_else(|| {
+    argument::address(text).ok().filter(|address| address.ip().is_loopback()).ok_or_else(|| {
         let message = "the proxy listens only on a loopback address, since it takes requests that hold secrets";
         Failure::usage(message, "Write `--listen` like 127.0.0.1:8484 or [::1]:8484.")
     })

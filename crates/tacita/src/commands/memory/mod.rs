@@ -15,8 +15,8 @@ use tacita_agent::protocol::SendCards;
 
 use self::flags::{Labels, Selection};
 use super::Outcome;
+use crate::argument;
 use crate::context::Context;
-use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -114,7 +114,7 @@ enum Action {
     /// Write the cards as JSON Lines, not encrypted
     Export {
         /// A new file; with --yes, any
-        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
+        #[arg(long, value_name = "FILE", value_parser = argument::destination())]
         out: PathBuf,
     },
     /// Make a link to some cards, which opens once and lasts 10 minutes

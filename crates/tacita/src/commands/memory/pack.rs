@@ -11,12 +11,12 @@ use tacita_agent::protocol::{
 };
 use tacita_store::files::{replace_file, write_new_private};
 
+use crate::argument;
 use crate::commands::Outcome;
 use crate::commands::chain::sign_and_settle;
 use crate::context::Context;
 use crate::input;
 use crate::output::{self, count};
-use crate::usage;
 
 const PATIENCE_SECONDS: u64 = 300;
 
@@ -30,7 +30,7 @@ pub(super) enum Action {
         #[arg(long)]
         tag: Vec<String>,
         /// A new file; with --yes, any
-        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
+        #[arg(long, value_name = "FILE", value_parser = argument::destination())]
         out: PathBuf,
     },
     /// Verify a pack, and add it to this device's guide

@@ -6,10 +6,10 @@ use tacita_agent::protocol::RawPath;
 use tacita_agent::{Failure, recovery};
 
 use super::{describe, passphrase_of};
+use crate::argument;
 use crate::commands::Outcome;
 use crate::context::Context;
 use crate::progress;
-use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -17,7 +17,7 @@ For a kit that was seen, or a lost device that held the seed. Only what this hom
 so sync first if other devices have work that you trust.")]
 pub(super) struct Args {
     /// A new file for the new kit
-    #[arg(long, value_name = "FILE", value_parser = usage::destination())]
+    #[arg(long, value_name = "FILE", value_parser = argument::destination())]
     out: PathBuf,
 }
 

@@ -10,12 +10,12 @@ use tacita_agent::{Failure, Kind};
 use super::{Words, passphrase_of, seed_in};
 use crate::commands::Outcome;
 use crate::context::Context;
-use crate::{output, usage};
+use crate::{argument, output};
 
 #[derive(clap::Args)]
 pub(super) struct KitArgs {
     /// A new file, which only you can read
-    #[arg(long, value_name = "FILE", value_parser = usage::destination())]
+    #[arg(long, value_name = "FILE", value_parser = argument::destination())]
     out: PathBuf,
     #[command(flatten)]
     from: Earlier,
@@ -30,7 +30,7 @@ pub(super) struct SharesArgs {
     #[arg(long, value_name = "N")]
     count: usize,
     /// The folder for share-1.txt and the others
-    #[arg(long, value_name = "DIR", value_parser = usage::destination())]
+    #[arg(long, value_name = "DIR", value_parser = argument::destination())]
     out: PathBuf,
     #[command(flatten)]
     from: Earlier,

@@ -12,7 +12,7 @@ use tacita_vault::Value;
 use super::{NameArgs, PlaceArgs};
 use crate::commands::Outcome;
 use crate::context::Context;
-use crate::{output, usage};
+use crate::{argument, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -45,7 +45,7 @@ pub(crate) struct ExportArgs {
 #[derive(clap::Args)]
 struct Destination {
     /// Write a new file that only you can read
-    #[arg(long, value_name = "FILE", value_parser = usage::destination())]
+    #[arg(long, value_name = "FILE", value_parser = argument::destination())]
     out: Option<PathBuf>,
 }
 

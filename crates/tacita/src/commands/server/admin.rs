@@ -16,7 +16,7 @@ use tacita_store::files::Draft;
 use super::values::{self, End, Quota};
 use super::{Outcome, failure, storage};
 use crate::context::Context;
-use crate::{output, usage};
+use crate::{argument, output};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -63,7 +63,7 @@ pub(super) enum Command {
     /// Print the key log's signed checkpoint, for publishing elsewhere
     Checkpoint {
         /// Replace this file with it, in one step
-        #[arg(long, value_name = "FILE", value_parser = usage::destination())]
+        #[arg(long, value_name = "FILE", value_parser = argument::destination())]
         out: Option<PathBuf>,
     },
 }

@@ -18,8 +18,8 @@ use tacita_server::listener::{ListenError, Listener, LogLevel, Options, TlsFiles
 use tacita_server::{ServerError, Service, Settings, SystemClock};
 
 use super::Outcome;
+use crate::argument;
 use crate::context::Context;
-use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[command(subcommand)]
     command: Option<Command>,
     /// The address and port; port 0 picks a free one
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8470", value_parser = usage::address)]
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8470", value_parser = argument::address)]
     listen: SocketAddr,
     /// The certificate and its issuers', as PEM; a renewed one is picked up
     #[arg(long, value_name = "FILE", requires = "tls_key")]
@@ -47,7 +47,7 @@ pub(crate) struct Args {
     #[arg(long = "trusted-proxy", value_name = "NETWORK", value_delimiter = ',')]
     trusted_proxies: Vec<TrustedProxy>,
     /// Serve /metrics and /healthz here too, to anyone who can connect
-    #[arg(long, value_name = "ADDR", value_parser = usage::address)]
+    #[arg(long, value_name = "ADDR", value_parser = argument::address)]
     metrics_listen: Option<SocketAddr>,
     /// Requests a second for each member; an address gets 20 times that; 0 for no limits
     #[arg(long, value_name = "N", default_value_t = 500)]

@@ -19,9 +19,9 @@ use tacita_agent::{Failure, Kind};
 use tacita_store::{Fingerprint, StoreError};
 
 use super::Outcome;
+use crate::argument;
 use crate::context::Context;
 use crate::output::{self, count, join};
-use crate::usage;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -79,7 +79,7 @@ enum Action {
         /// An id, or `latest`
         id: String,
         /// The folder to restore into
-        #[arg(long, value_name = "DIR", value_parser = usage::destination())]
+        #[arg(long, value_name = "DIR", value_parser = argument::destination())]
         to: PathBuf,
         /// Only this file or folder, as it was or as it would lie in DIR
         #[arg(long = "path", value_name = "PATH")]
