@@ -16,7 +16,8 @@ from detection import published_source
 from machine import MIB, TACITA, letters, machine, peak_mib, scratch
 
 RANDOM_MIB = int(os.environ.get("BENCH_MIB", "512"))
-ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
+# The wait for a shared disk varies a lot from one round to the next.
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "7"))
 NEAR_A_COPY = 1.3
 
 
